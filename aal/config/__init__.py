@@ -1,0 +1,1 @@
+"""Hydra composition and building; the only package that knows Hydra."""

@@ -1,0 +1,1 @@
+"""Named data sets, users' files, and splits."""

@@ -1,0 +1,95 @@
+"""Divide a data set into the items that a learner may ask about and the items that it is tested on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from aal import checks
+from aal.errors import AalError
+from aal.records import UNLABELLED, Array, Dataset
+
+
+@dataclass(frozen=True)
+class Split:
+    """Indices into a data set. With no test part, each item is predicted before the learner may ask about it."""
+
+    train: Array
+    test: Array | None
+
+
+@runtime_checkable
+class Splitter(Protocol):
+    def split(self, dataset: Dataset, seed: int, trial: int) -> Split: ...
+
+
+class Published:
+    """The data set's own split."""
+
+    def split(self, dataset: Dataset, seed: int, trial: int) -> Split:
+        if dataset.is_test is None:
+            raise AalError("This data set has no published split. Use split=holdout.")
+        return Split(np.flatnonzero(~dataset.is_test), np.flatnonzero(dataset.is_test))
+
+
+@dataclass
+class Holdout:
+    """A stratified random split: a new one each trial, or with `fixed` the same one for every trial and seed."""
+
+    test_share: float
+    fixed: bool = False
+
+    def __post_init__(self) -> None:
+        checks.number("split.test_share", self.test_share, 0.01, 0.99)
+
+    def split(self, dataset: Dataset, seed: int, trial: int) -> Split:
+        groups, targets = _distinct_items(dataset)
+        rng = np.random.default_rng(0 if self.fixed else [seed, trial])
+        in_test = np.zeros(len(targets), dtype=bool)
+        for target in np.unique(targets):
+            members = rng.permutation(np.flatnonzero(targets == target))
+            in_test[members[: min(round(self.test_share * len(members)), len(members) - 1)]] = True
+        return _split_by(dataset, in_test[groups])
+
+
+@dataclass
+class CrossValidation:
+    """Stratified folds. Each trial tests on the next fold, and the folds are drawn again when all are used."""
+
+    folds: int
+
+    def __post_init__(self) -> None:
+        checks.whole_number("split.folds", self.folds, least=2)
+
+    def split(self, dataset: Dataset, seed: int, trial: int) -> Split:
+        groups, targets = _distinct_items(dataset)
+        repeat, fold = divmod(trial, self.folds)
+        by_class = np.lexsort((np.random.default_rng([seed, repeat]).random(len(targets)), targets))
+        return _split_by(dataset, np.isin(groups, by_class[fold :: self.folds]))
+
+
+class TimeOrder:
+    """Test, then train, on every item in the data set's order."""
+
+    def split(self, dataset: Dataset, seed: int, trial: int) -> Split:
+        return Split(np.flatnonzero(dataset.targets != UNLABELLED), None)
+
+
+def _distinct_items(dataset: Dataset) -> tuple[Array, Array]:
+    """Return each item's group of identical items, and each group's class. A group is never divided."""
+    numbers: dict[object, int] = {}
+    keys = (item if isinstance(item, str) else item.tobytes() for item in dataset.items)
+    groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+    targets = np.full(len(numbers), UNLABELLED)
+    np.maximum.at(targets, groups, dataset.targets)
+    return groups, targets
+
+
+def _split_by(dataset: Dataset, in_test: Array) -> Split:
+    labelled = dataset.targets != UNLABELLED
+    split = Split(np.flatnonzero(labelled & ~in_test), np.flatnonzero(labelled & in_test))
+    if not len(split.train) or not (labelled & in_test).any():
+        raise AalError(f"{labelled.sum()} labelled items are too few to split for training and testing. Add more.")
+    return split

@@ -1,0 +1,1 @@
+"""The simulation loop, its metrics, recorders and reports."""

@@ -1,0 +1,57 @@
+"""What the simulation loop drives: one learner on one trial's data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from aal.learners.predictor import Predictor
+from aal.records import Answer, Array, Items, Query
+
+
+@dataclass(frozen=True)
+class TrialData:
+    """One trial's items. Targets index `classes`, and are for the session and the oracle, never for the learner."""
+
+    train: Items
+    """The pool, or the stream in its order."""
+    train_targets: Array
+    test: Items | None
+    """None under test-then-train."""
+    test_targets: Array
+    classes: tuple[str, ...]
+    columns: tuple[str, ...]
+    seeds: Array
+    """Indices into `train` whose labels are free."""
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Probabilities of shape (items, all the data set's classes), beside the true targets."""
+
+    probabilities: Array
+    targets: Array
+
+    @classmethod
+    def aligned(cls, probabilities: Array, known: list, classes: tuple[str, ...], targets: Array) -> Predictions:
+        """Put a learner's columns, named by `known`, in the data set's order. A class that it lacks gets 0."""
+        full = np.zeros((len(probabilities), len(classes)))
+        full[:, [classes.index(label) for label in known]] = probabilities
+        return cls(full, targets)
+
+
+class Session(Protocol):
+    def ask(self) -> Query | None:
+        """Return the next question, whose item indexes `TrialData.train`, or None when the data has run out."""
+
+    def tell(self, query: Query, answer: Answer) -> None: ...
+
+    def predictions(self) -> Predictions:
+        """Predict the test part; under test-then-train, return the predictions made so far."""
+
+    def diagnostics(self) -> dict[str, float]:
+        """Return the strategy's own numbers, for TensorBoard and diagnostics.csv."""
+
+    def predictor(self) -> Predictor: ...

@@ -1,0 +1,1 @@
+"""Turn items into numbers, and cut documents into views."""

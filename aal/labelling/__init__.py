@@ -1,0 +1,1 @@
+"""The labelling tool: journal, server, page and study."""

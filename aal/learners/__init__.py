@@ -1,0 +1,1 @@
+"""Ask and tell, for a pool and for a stream."""

@@ -1,0 +1,62 @@
+"""A trained classifier with its features and class names: what a saved model holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from aal.data.items import as_items
+from aal.errors import AalError
+from aal.protocols import Classifier, Featurizer
+from aal.records import Array, Kind, Label
+from aal.storage import read_state, write_state
+
+FORMAT = 1
+CHUNK = 5_000
+
+
+@dataclass(frozen=True)
+class Predictor:
+    features: Featurizer
+    model: Classifier
+    classes: list[Label]
+    kind: Kind
+    columns: tuple[str, ...] = ()
+    """The file columns that the items came from, if they are known."""
+    width: int | None = None
+    """The number of values in a numeric row."""
+
+    def predict_proba(self, items: Iterable[Any]) -> Array:
+        """Return probabilities of shape (items, classes), with columns in the order of `classes`."""
+        items = as_items(items, self.kind, self.width, self.columns)
+        probabilities = np.empty((len(items), len(self.classes)))
+        for start in range(0, len(items) if self.classes else 0, CHUNK):
+            features = self.features.transform(items[start : start + CHUNK])
+            probabilities[start : start + CHUNK] = self.model.predict_proba(features).numpy()
+        return probabilities
+
+    def predict(self, items: Iterable[Any]) -> list[Label]:
+        """Return the likeliest class of each item."""
+        if not self.classes:
+            raise AalError("There are no classes to predict yet. Tell the learner a label first.")
+        return [self.classes[index] for index in self.predict_proba(items).argmax(axis=1)]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write one file, for `aal.load_model` and `python -m aal predict`."""
+        write_state(Path(path).expanduser(), {"format": FORMAT, **vars(self)})
+
+
+def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predictor:
+    """Open a saved model. The file holds data alone; name any of your own classes that it needs in `trusted`."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise AalError(f"There is no model file {path}. A run saves one as model.aal in its folder.")
+    state = read_state(path, trusted, newest_format=FORMAT)
+    return Predictor(
+        state["features"], state["model"], state["classes"], state["kind"], tuple(state["columns"]), state["width"]
+    )

@@ -1,0 +1,1 @@
+"""Classifiers as torch modules, and their solvers."""

@@ -1,0 +1,75 @@
+"""The frozen values that pass between packages."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Label: TypeAlias = str | int
+Kind: TypeAlias = Literal["text", "table"]
+Array: TypeAlias = NDArray[Any]
+Items: TypeAlias = list[str] | Array
+"""Documents, or a float table of shape (rows, columns) in which NaN is a missing value."""
+
+WHOLE = "whole"
+UNLABELLED = -1
+MAX_CLASSES = 1_000
+
+
+@dataclass(frozen=True)
+class Query:
+    """A question: show `text`, which is `size` words of item number `item`, cut by the view named `view`.
+
+    An item that is shown uncut has the view "whole". A numeric row has size 0.
+    """
+
+    item: int
+    view: str
+    size: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A label, or None for "can't tell", and the seconds that it took, if they were timed."""
+
+    label: Label | None
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Items with their true classes, for a simulation."""
+
+    items: Items
+    targets: Array
+    """One index into `classes` per item, or UNLABELLED."""
+    classes: tuple[str, ...]
+    description: str
+    """One line, shown with every result."""
+    columns: tuple[str, ...] = ()
+    """The names of a table's columns, or of the file columns that the text came from."""
+    is_test: Array | None = None
+    """The published split, if there is one."""
+    min_words: int = 0
+    """Shorter documents stay out of the pool."""
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.items)
+
+
+def kind_of(items: Items) -> Kind:
+    return "table" if isinstance(items, np.ndarray) else "text"
+
+
+def take(items: Items, indices: Array) -> Items:
+    return items[indices] if isinstance(items, np.ndarray) else [items[index] for index in indices]
+
+
+def row_query(item: int, row: Array) -> Query:
+    """Return the question about a numeric row, which is always shown whole."""
+    return Query(item, WHOLE, 0, ", ".join(f"{value:g}" for value in row.tolist()))

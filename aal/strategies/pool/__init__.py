@@ -1,0 +1,1 @@
+"""Strategies that choose from a pool."""

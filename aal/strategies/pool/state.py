@@ -1,0 +1,45 @@
+"""All that a pool strategy may know."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from torch import Tensor
+
+from aal.features.pool import Pool
+from aal.protocols import Classifier
+from aal.records import Answer, Array, Query
+
+
+@dataclass(frozen=True)
+class PoolState:
+    pool: Pool
+    student: Classifier
+    """Fitted on `targets`."""
+    classes: int
+    targets: Mapping[int, int]
+    """The class index of each labelled item, in the order in which they were labelled."""
+    history: Sequence[tuple[Query, Answer]]
+    """Every question and its answer, oldest first. An undo removes one, and a correction replaces its answer."""
+    unasked: Array
+    """The items that are neither labelled nor asked about yet."""
+    unanswered: Array
+    """The items that got nothing but "can't tell", which may be asked again with more text."""
+
+    def probabilities(self, items: Array) -> Tensor:
+        """Return the student's probabilities for whole items, of shape (items, classes)."""
+        return self.student.predict_proba(self.pool.rows[items])
+
+    def subsample(self, size: int | None, rng: np.random.Generator) -> Array:
+        """Return `size` unasked items in random order, or with None all of them."""
+        count = len(self.unasked) if size is None else min(size, len(self.unasked))
+        return rng.choice(self.unasked, count, replace=False)
+
+
+@runtime_checkable
+class PoolStrategy(Protocol):
+    def select(self, state: PoolState, count: int) -> list[Query]:
+        """Return up to `count` questions about different items, best first; none when nothing is worth asking."""

@@ -1,0 +1,1 @@
+"""Strategies that decide on each passing row."""
