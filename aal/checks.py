@@ -34,5 +34,17 @@ def one_of(name: str, value: Any, options: tuple[str, ...]) -> str:
     return str(value)
 
 
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise AalError(f"{name} must be true or false, not {value!r}.")
+    return value
+
+
+def sizes(name: str, value: Any) -> list[int]:
+    if not isinstance(value, list | tuple) or not value:
+        raise AalError(f"{name} must be a list of word counts, such as [10,25,50], not {value!r}.")
+    return sorted({whole_number(f"Each of {name}", size) for size in value})
+
+
 def _is_finite(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)

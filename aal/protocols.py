@@ -71,3 +71,12 @@ class View(Protocol):
 
     def cut(self, text: str, size: int) -> str:
         """Return about `size` words of the text, or all of a text that is no longer than that."""
+
+
+@runtime_checkable
+class Neutrality(Protocol):
+    def fit(self, features: Matrix, sizes: Tensor, answered: Tensor) -> None:
+        """Learn from every snippet shown so far, and whether it got a label."""
+
+    def __call__(self, features: Matrix, sizes: Tensor) -> Tensor:
+        """Return each snippet's chance of getting a label."""

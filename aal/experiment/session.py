@@ -16,13 +16,16 @@ class TrialData:
     """One trial's items. Targets index `classes`, and are for the session and the oracle, never for the learner."""
 
     train: Items
-    """The pool, or the stream in its order."""
     train_targets: Array
     test: Items | None
     """None under test-then-train."""
     test_targets: Array
     classes: tuple[str, ...]
     columns: tuple[str, ...]
+    positions: Array
+    """Where each item of `train` stands in the data set."""
+    order: Array
+    """Indices into `train`, in the order in which a stream passes."""
     seeds: Array
     """Indices into `train` whose labels are free."""
 

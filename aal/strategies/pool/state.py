@@ -31,6 +31,8 @@ class PoolState:
 
     def probabilities(self, items: Array) -> Tensor:
         """Return the student's probabilities for whole items, of shape (items, classes)."""
+        if 2 * len(items) > len(self.pool):  # Scoring every row is then quicker than copying most of them.
+            return self.student.predict_proba(self.pool.all_rows)[items]
         return self.student.predict_proba(self.pool.rows[items])
 
     def subsample(self, size: int | None, rng: np.random.Generator) -> Array:

@@ -1,0 +1,37 @@
+"""The command line: find the command, and turn a user's mistake into a short message."""
+
+from __future__ import annotations
+
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from aal.errors import AalError
+
+COMMANDS = ("report", "label", "study", "export", "predict")
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    logging.basicConfig(format="%(message)s", stream=sys.stdout)
+    logging.getLogger("aal").setLevel(logging.INFO)
+    try:
+        if arguments and arguments[0] in COMMANDS:
+            importlib.import_module(f"aal.cli.{arguments[0]}").run(arguments[1:])
+        else:
+            from aal.config.launch import launch
+
+            launch(arguments)
+    except KeyboardInterrupt:
+        print("\nStopped. What was finished is kept.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (AalError, OSError) as error:
+        print(f"aal: {error}", file=sys.stderr)
+        return 2
+    return 0

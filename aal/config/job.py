@@ -1,0 +1,65 @@
+"""One simulation, from settings to a run folder."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+
+import torch
+from threadpoolctl import threadpool_limits
+
+from aal.config.assemble import make_pool, make_pool_learner
+from aal.config.build import Builder
+from aal.config.compose import Settings
+from aal.config.pairing import is_stream, paired
+from aal.errors import AalError
+from aal.experiment.pool_session import PoolSession, TestFeatures
+from aal.experiment.runner import Runner
+from aal.experiment.session import Session, TrialData
+from aal.experiment.trials import Trials
+from aal.features.pool import Pool
+from aal.oracles.base import Oracle
+
+
+def run_job(settings: Settings, folder: Path) -> None:
+    torch.set_num_threads(settings["threads"])
+    build = Builder(settings)
+    for group in ("device", "strategy", "model", "features", "split", "cost", "oracle"):
+        build(group)  # A wrong setting should not have to wait for the data.
+    dataset = build("dataset").load()
+    settings = paired(settings, dataset.kind)
+    build = Builder(settings)
+    source = Trials(dataset, build("split"), settings["seed"], settings["seed_labels"], settings["limit"])
+    cost, budget = build("cost"), settings["budget"]
+    if settings["rate"] is not None and not is_stream(settings):
+        raise AalError("rate is for stream strategies. Set a budget instead, or use strategy=stream_recommended.")
+    if settings["rate"] is not None:
+        budget = budget or math.inf
+        expected = min(budget, settings["rate"] * len(source.draw(0).order))
+    else:
+        budget = expected = budget or (
+            max(10 * len(dataset.classes), 100) if cost.unit == "labels" else settings["default_seconds"]
+        )
+    runner = Runner(source, Sessions(settings, budget), cost, build("logger"), budget, expected, settings, folder)
+    with threadpool_limits(settings["threads"]):
+        runner.run()
+
+
+class Sessions:
+    """Starts each trial. Trials on the same split share their features and their oracle."""
+
+    def __init__(self, settings: Settings, budget: float) -> None:
+        self.settings, self.budget = settings, budget
+        self.oracle: Oracle = Builder(settings)("oracle")
+        self.shared: tuple[Pool, TestFeatures] | None = None
+
+    def __call__(self, data: TrialData, trial: int) -> tuple[Session, Oracle]:
+        return self._pool_session(data, trial), self.oracle
+
+    def _pool_session(self, data: TrialData, trial: int) -> Session:
+        if data.test is None:
+            raise AalError("A pool strategy sees every row at once, so it cannot go in time order. Use split=holdout.")
+        if self.shared is None or self.shared[0].items is not data.train:
+            self.shared = make_pool(self.settings, data.train, data.columns), TestFeatures(data.test)
+        pool, test = self.shared
+        return PoolSession(make_pool_learner(self.settings, pool, data.classes, trial), data, test)

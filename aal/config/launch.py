@@ -1,0 +1,83 @@
+"""Hand the command line to Hydra, for a run or a sweep. Nothing here imports torch before a job starts."""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import json
+import logging
+import os
+import sys
+from pathlib import Path
+from unittest import mock
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from aal.config.compose import CONF, Settings, settings_of, use_config_dir
+from aal.config.mistakes import explained
+from aal.errors import AalError
+
+log = logging.getLogger(__name__)
+
+NEXT_STEP = """
+That was generated data. Next, try real film reviews (an 80 MB download):
+  python -m aal strategy=dynamic_unc dataset=imdb"""
+
+
+def launch(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--config-dir", "-cd")
+    environment = {"HYDRA_FULL_ERROR": "1"}  # Otherwise Hydra prints errors its own way, and exits.
+    if folder := parser.parse_known_args(arguments)[0].config_dir:
+        # A sweep's workers are new processes, which must find the user's classes too.
+        paths = [os.environ.get("PYTHONPATH"), str(use_config_dir(folder))]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    # Hydra takes flags only before or after all of the overrides.
+    overrides = [word for word in arguments if "=" in word and not word.startswith("-")]
+    flags = [word for word in arguments if word not in overrides]
+    with (
+        mock.patch.object(sys, "argv", ["aal", *overrides, *flags]),
+        mock.patch.dict(os.environ, environment),
+        explained(),
+    ):
+        hydra.main(str(CONF), "config", version_base="1.3")(job)()
+
+
+def job(config: DictConfig) -> None:
+    context = HydraConfig.get()
+    folder = Path(context.runtime.output_dir)
+    try:
+        with explained():
+            settings = settings_of(config, context)
+        settings["request"] = _digest(settings)
+        if settings["skip_finished"] and _is_finished(folder, settings):
+            log.info("Skipping %s, which is finished.", folder)
+            return
+        from aal.config.job import run_job
+
+        run_job(settings, folder)
+    except Exception as error:
+        if context.mode == RunMode.MULTIRUN:  # The sweep goes on, and at its end raises only the first error.
+            log.error("Job %s failed: %s", context.job.num, error)
+        raise
+    if settings["choices"]["dataset"] == "demo" and context.mode == RunMode.RUN:
+        log.info(NEXT_STEP)
+
+
+def _is_finished(folder: Path, settings: Settings) -> bool:
+    try:
+        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return False
+    if summary.get("settings", {}).get("request") != settings["request"]:
+        raise AalError(f"{folder} holds a run with other settings. Choose another folder, or drop skip_finished.")
+    return bool(summary["complete"])
+
+
+def _digest(settings: Settings) -> str:
+    """Digest what the user asked for, less the settings that cannot change a result."""
+    asked = {key: value for key, value in settings.items() if key not in ("skip_finished", "overrides")}
+    return hashlib.sha256(json.dumps(asked).encode()).hexdigest()

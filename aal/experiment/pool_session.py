@@ -1,0 +1,48 @@
+"""A pool learner on one trial's data."""
+
+from __future__ import annotations
+
+from aal.experiment.session import Predictions, TrialData
+from aal.learners.pool import PoolLearner
+from aal.learners.predictor import Predictor
+from aal.protocols import Featurizer, Matrix
+from aal.records import Answer, Items, Query
+
+
+class TestFeatures:
+    """The test items' features, computed once for all the trials that share a split."""
+
+    __test__ = False
+
+    def __init__(self, items: Items) -> None:
+        self.items = items
+        self._known: list[tuple[Featurizer, Matrix]] = []
+
+    def under(self, features: Featurizer) -> Matrix:
+        if not any(known is features for known, _ in self._known):
+            self._known = [*self._known[-1:], (features, features.transform(self.items))]
+        return next(matrix for known, matrix in self._known if known is features)
+
+
+class PoolSession:
+    def __init__(self, learner: PoolLearner, data: TrialData, test: TestFeatures) -> None:
+        self.learner, self.data, self.test = learner, data, test
+        for item in data.seeds:
+            learner.teach(item, data.classes[data.train_targets[item]])
+
+    def ask(self) -> Query | None:
+        return self.learner.ask()
+
+    def tell(self, query: Query, answer: Answer) -> None:
+        self.learner.tell(query, answer.label, answer.seconds)
+
+    def predictions(self) -> Predictions:
+        predictor = self.predictor()
+        probabilities = predictor.model.predict_proba(self.test.under(predictor.features)).numpy()
+        return Predictions.aligned(probabilities, predictor.classes, self.data.classes, self.data.test_targets)
+
+    def diagnostics(self) -> dict[str, float]:
+        return getattr(self.learner.strategy, "diagnostics", dict)()
+
+    def predictor(self) -> Predictor:
+        return self.learner.predictor()

@@ -1,0 +1,85 @@
+"""Write and read the files of a run."""
+
+from __future__ import annotations
+
+import csv
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from aal.errors import AalError
+from aal.experiment.metrics import SCORES
+from aal.experiment.simulation import Row, Trial
+from aal.files import atomic_path
+from aal.records import Array
+
+FORMAT = 1
+FINAL = (*SCORES, "queries", "labels", "spent", "classes_found")
+CURVE = ("trial", "spent", "queries", "labels", *SCORES, "classes_found")
+QUERIES = ("trial", "step", "item", "size", "answer", "seconds", "view")
+
+
+def write_run(folder: Path, trials: Sequence[Trial], facts: dict[str, Any]) -> None:
+    """The summary goes last, so that it never counts a trial that the tables lack."""
+    _write_table(folder / "curve.csv", CURVE, ({"trial": t.number, **row} for t in trials for row in t.curve))
+    _write_table(folder / "queries.csv", QUERIES, ({"trial": t.number, **row} for t in trials for row in t.queries))
+    if diagnostics := [{"trial": trial.number, **row} for trial in trials for row in trial.diagnostics]:
+        _write_table(folder / "diagnostics.csv", list({name: 0 for row in diagnostics for name in row}), diagnostics)
+    final = {key: [trial.curve[-1][key] for trial in trials] for key in FINAL}
+    with atomic_path(folder / "summary.json") as scratch:
+        summary = {"format": FORMAT, "final": final, **facts}
+        scratch.write_text(json.dumps(summary, indent=1, allow_nan=False, ensure_ascii=False), encoding="utf-8")
+
+
+def clear_run(folder: Path) -> None:
+    """Remove an earlier run's results, so that they cannot be taken for the new one's."""
+    names = ("summary.json", "curve.csv", "queries.csv", "diagnostics.csv", "curve.png", "model.aal")
+    for path in [
+        *(folder / name for name in names),
+        *folder.glob("events.out.*"),
+        *folder.glob("trial_*/events.out.*"),
+    ]:
+        path.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    summary: dict[str, Any]
+
+    @classmethod
+    def read(cls, folder: Path) -> Run:
+        path = folder / "summary.json"
+        try:
+            summary = json.loads(path.read_text(encoding="utf-8"))
+            found = int(summary["format"])
+            if found <= FORMAT and (missing := {"final", "settings", "data", "unit"} - set(summary)):
+                raise ValueError(f"it lacks {', '.join(sorted(missing))}")
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise AalError(f"{path} is damaged, or is not from a run ({error}). Remove it, or run it again.") from error
+        if found > FORMAT:
+            raise AalError(f"{path} has format {found}, and this aal reads up to {FORMAT}. Upgrade aal.")
+        return cls(folder, summary)
+
+    def table(self, name: str, columns: Sequence[str]) -> list[dict[str, Array]]:
+        """Return numeric columns of one of the CSV files, for each finished trial. An empty cell is NaN."""
+        path = self.folder / name
+        try:
+            with path.open(newline="", encoding="utf-8") as file:
+                rows = [[float(row[key] or "nan") for key in ("trial", *columns)] for row in csv.DictReader(file)]
+        except (OSError, ValueError, KeyError, csv.Error) as error:
+            raise AalError(f"{path} is missing or damaged ({error}). Remove its folder, or run it again.") from error
+        values = np.array(rows).reshape(-1, 1 + len(columns))
+        trials = range(len(self.summary["final"]["spent"]))
+        return [dict(zip(columns, values[values[:, 0] == trial, 1:].T, strict=True)) for trial in trials]
+
+
+def _write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    with atomic_path(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, columns, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)

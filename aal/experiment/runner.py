@@ -1,0 +1,121 @@
+"""Run the trials of one simulation, and keep its folder up to date."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from aal.cache import fingerprint
+from aal.errors import AalError
+from aal.experiment.curves import plus_minus
+from aal.experiment.loggers import Logger
+from aal.experiment.metrics import SCORES
+from aal.experiment.run_folder import FINAL, clear_run, write_run
+from aal.experiment.session import Session, TrialData
+from aal.experiment.simulation import Trial, simulate
+from aal.experiment.trials import Trials
+from aal.oracles.base import Knowledge, Oracle
+from aal.progress import progress
+from aal.protocols import CostModel
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Runner:
+    source: Trials
+    start: Callable[[TrialData, int], tuple[Session, Oracle]]
+    """Builds a trial's learner, and returns it with the oracle for the trial's split."""
+    cost: CostModel
+    logger: Logger
+    budget: float
+    expected_spend: float
+    """The budget, or for a stream that keeps to a rate instead, what that is likely to come to."""
+    settings: dict[str, Any]
+    folder: Path
+    done: list[Trial] = field(default_factory=list)
+    oracle_fits: list[dict[str, Any]] = field(default_factory=list)
+
+    def run(self) -> None:
+        """Run every trial. After an interruption or an error, the folder holds the finished ones."""
+        dataset = self.source.dataset
+        log.info("%s: %s items, %d classes.", dataset.description, f"{len(dataset.targets):,}", len(dataset.classes))
+        choices = self.settings["choices"]
+        log.info("The annotator is simulated: oracle=%s, cost=%s.", choices["oracle"], choices["cost"])
+        try:
+            self._run_trials(fingerprint(dataset.items, dataset.targets, dataset.classes, dataset.min_words))
+        finally:
+            if self.done:
+                self._finish()
+
+    def _run_trials(self, content: str) -> None:
+        count = self.settings["trials"]
+        checkpoints = np.linspace(0, self.expected_spend, self.settings["checkpoints"] + 1)[:-1]
+        prepared_for = None
+        for number in range(count):
+            data = self.source.draw(number)
+            session, oracle = self.start(data, number)
+            if data.train is not prepared_for:
+                self._prepare(oracle, data)
+                prepared_for = data.train
+            trial = Trial(number)
+            with progress(f"Trial {number + 1} of {count}", self.expected_spend, self.cost.unit) as advance:
+                simulate(trial, session, data, oracle, self.cost, self.budget, checkpoints, advance)
+            if not self.done:
+                clear_run(self.folder)
+            self.done.append(trial)
+            write_run(self.folder, self.done, self._facts(content))
+            self.logger.log_trial(self.folder, trial)
+            if number == 0:
+                self._save_model(session)
+            scores = ", ".join(f"{name} {plus_minus([trial.curve[-1][name]])}" for name in SCORES[:2])
+            log.info("Trial %d of %d: %s, from %d labels.", number + 1, count, scores, trial.curve[-1]["labels"])
+
+    def _prepare(self, oracle: Oracle, data: TrialData) -> None:
+        fit = oracle.prepare(Knowledge(data.train, data.test, data.test_targets, len(data.classes)))
+        if "cant_tell" in fit and not self.oracle_fits:
+            rates = zip(fit["sizes"], fit["cant_tell"], fit["target"], strict=True)
+            told = ", ".join(f"{rate:.0%} at {size} words (people {target:.0%})" for size, rate, target in rates)
+            log.info('With C=%g and threshold=%.2f it says "can\'t tell" to %s.', fit["C"], fit["threshold"], told)
+        if fit:
+            self.oracle_fits.append(fit)
+
+    def _facts(self, content: str) -> dict[str, Any]:
+        dataset = self.source.dataset
+        return {
+            "complete": len(self.done) == self.settings["trials"],
+            "unit": self.cost.unit,
+            "budget": self.budget if np.isfinite(self.budget) else None,
+            "data": {"description": dataset.description, "classes": dataset.classes, "fingerprint": content},
+            "oracle": self.oracle_fits,
+            "settings": self.settings,
+        }
+
+    def _save_model(self, session: Session) -> None:
+        try:
+            session.predictor().save(self.folder / "model.aal")
+        except AalError as error:
+            log.warning("The model is not saved. %s", error)
+
+    def _finish(self) -> None:
+        from aal.experiment.plots import plot_curves
+
+        name = self.settings["choices"]["strategy"]
+        curves = {
+            score: {name: [np.array([(row["spent"], row[score]) for row in t.curve], dtype=float).T for t in self.done]}
+            for score in SCORES
+        }
+        heading = f"{name}, {len(self.done)} of {self.settings['trials']} trials: mean and 95% interval"
+        title = f"{self.source.dataset.description}\n{heading}"
+        plot_curves(self.folder / "curve.png", curves, self.cost.unit, title)  # type: ignore[arg-type]
+        self.logger.log_run(self.folder, self.done, self.settings)
+        rows = [
+            f"  {key:<18} {plus_minus([trial.curve[-1][key] for trial in self.done], 3 if key in SCORES else 1)}"
+            for key in FINAL
+        ]
+        log.info("\n%s\n%s\nResults are in %s", heading, "\n".join(rows), self.folder)

@@ -1,0 +1,73 @@
+"""The loop that every simulation runs: ask, answer, pay, tell."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from aal.experiment.metrics import score
+from aal.experiment.session import Session, TrialData
+from aal.oracles.base import Oracle
+from aal.protocols import CostModel
+from aal.records import Answer, Array
+
+Row = dict[str, Any]
+
+
+@dataclass
+class Trial:
+    number: int
+    curve: list[Row] = field(default_factory=list)
+    queries: list[Row] = field(default_factory=list)
+    diagnostics: list[Row] = field(default_factory=list)
+
+
+def simulate(
+    trial: Trial,
+    session: Session,
+    data: TrialData,
+    oracle: Oracle,
+    cost: CostModel,
+    budget: float,
+    checkpoints: Array,
+    advance: Callable[[float], object],
+) -> None:
+    """Fill in the trial. It is scored on reaching each checkpoint, which is an amount spent, and at its end."""
+    spent, labels, passed = 0.0, 0, 0
+    found = set(data.train_targets[data.seeds].tolist())
+
+    def measure() -> None:
+        counts = {"spent": round(spent, 6), "queries": len(trial.queries), "labels": labels}
+        trial.curve.append({**counts, **score(session.predictions()), "classes_found": len(found)})
+
+    while spent < budget and (query := session.ask()) is not None:
+        if (reached := int(np.searchsorted(checkpoints, spent, side="right"))) > passed:
+            passed = reached
+            measure()
+        target = oracle.answer(query, int(data.train_targets[query.item]))
+        label = None if target is None else data.classes[target]
+        price = float(cost.expected(np.array([query.size]))[0])
+        session.tell(query, Answer(label, price))
+        spent += price
+        if target is not None:
+            labels += 1
+            found.add(target)
+        step = len(trial.queries)
+        item = int(data.positions[query.item])
+        trial.queries.append(
+            {
+                "step": step,
+                "item": item,
+                "size": query.size,
+                "answer": label,
+                "seconds": round(price, 6),
+                "view": query.view,
+            }
+        )
+        if numbers := session.diagnostics():
+            trial.diagnostics.append({"step": step, "spent": round(spent, 6), **numbers})
+        advance(price)
+    measure()

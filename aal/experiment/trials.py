@@ -1,0 +1,74 @@
+"""Draw a trial's data. It depends on the seed and the trial alone, so that strategies can be compared in pairs."""
+
+from __future__ import annotations
+
+import zlib
+
+import numpy as np
+
+from aal import checks
+from aal.data.splits import Splitter
+from aal.errors import AalError
+from aal.experiment.session import TrialData
+from aal.features.words import first_words
+from aal.records import UNLABELLED, Array, Dataset, take
+
+SEED_LABELS = {"none": 0, "one": 1, "commonest": 2, "each": None}
+
+
+def generator(seed: int, trial: int, purpose: str) -> np.random.Generator:
+    """Each purpose has its own stream, so that one component's draws never shift another's."""
+    return np.random.default_rng([seed, trial, zlib.crc32(purpose.encode())])
+
+
+class Trials:
+    def __init__(self, dataset: Dataset, splitter: Splitter, seed: int, seed_labels: str, limit: int | None) -> None:
+        self.dataset, self.splitter, self.seed = dataset, splitter, seed
+        self.seed_classes = SEED_LABELS[checks.one_of("seed_labels", seed_labels, tuple(SEED_LABELS))]
+        self.limit = None if limit is None else checks.whole_number("limit", limit, least=2)
+        self._last: TrialData | None = None
+        self._last_key = b""
+
+    def draw(self, trial: int) -> TrialData:
+        """Successive trials on the same split share their `train` and `test` objects."""
+        split = self.splitter.split(self.dataset, self.seed, trial)
+        key = split.train.tobytes() + b"|" + (b"" if split.test is None else split.test.tobytes())
+        if self._last is None or key != self._last_key:
+            self._last, self._last_key = self._gather(split.train, split.test), key
+        data = self._last
+        count = len(data.train_targets)
+        order = np.arange(count) if data.test is None else generator(self.seed, trial, "order").permutation(count)
+        commonest = np.argsort(-np.bincount(data.train_targets), kind="stable")[: self.seed_classes]
+        in_order = data.train_targets[order]
+        firsts = [order[np.argmax(in_order == target)] for target in commonest if (in_order == target).any()]
+        return TrialData(**{**vars(data), "order": order, "seeds": np.array(firsts, dtype=np.int64)})
+
+    def _gather(self, train: Array, test: Array | None) -> TrialData:
+        dataset = self.dataset
+        train = np.array([item for item in train if self._can_be_asked(item)], dtype=np.int64)
+        if not len(train):
+            raise AalError(f"No training document has {max(1, dataset.min_words)} words. Lower dataset.min_words.")
+        if test is None:
+            train = train[: self.limit]
+        else:
+            train, test = self._thinned(train), self._thinned(test)
+        return TrialData(
+            train=take(dataset.items, train),
+            train_targets=dataset.targets[train],
+            test=None if test is None else take(dataset.items, test),
+            test_targets=dataset.targets[[] if test is None else test],
+            classes=dataset.classes,
+            columns=dataset.columns,
+            positions=train,
+            order=train[:0],
+            seeds=train[:0],
+        )
+
+    def _can_be_asked(self, position: int) -> bool:
+        item = self.dataset.items[position]
+        if self.dataset.targets[position] == UNLABELLED:
+            return False
+        return not isinstance(item, str) or first_words(item, max(1, self.dataset.min_words) - 1) != item
+
+    def _thinned(self, items: Array) -> Array:
+        return items if self.limit is None else np.sort(np.random.default_rng(0).permutation(items)[: self.limit])

@@ -1,0 +1,106 @@
+"""The features of "Anytime Active Learning": which stemmed n-grams a document contains."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from aal import checks
+from aal.cache import cached, fingerprint
+from aal.features.ngram_index import UNKNOWN, find_ngrams
+from aal.features.tokens import Tokenizer
+from aal.protocols import State
+from aal.records import Array, Items, Kind
+
+DOCUMENTS_PER_REQUIRED_USE = 20  # A small pool lowers the minimum, or it would have no features.
+DOCUMENTS_WORTH_CACHING = 1_000
+
+
+class NgramRows:
+    """The fitted documents' features, from which those of any prefix follow without tokenising again."""
+
+    def __init__(self, first_seen: csr_array) -> None:
+        self.first_seen = first_seen
+
+    def __getitem__(self, items: Array) -> csr_array:
+        return _binary(self.first_seen[items])
+
+    def prefixes(self, items: Array, sizes: Sequence[int]) -> list[csr_array]:
+        """Return, for each size, the features of the items' first words."""
+        rows = self.first_seen[items]
+        return [_with_values(rows, rows.data <= size) for size in sizes]
+
+
+class Ngrams:
+    """Binary 1- to `longest`-grams that occur in at least `min_documents` of the fitted documents.
+
+    >>> Ngrams(longest=2).fit(["Cats purr", "A cat purred"])[np.arange(2)].sum(axis=1).tolist()
+    [3.0, 5.0]
+    """
+
+    reads: ClassVar[tuple[Kind, ...]] = ("text",)
+
+    def __init__(self, longest: int = 3, min_documents: int = 5, stemmer: str | None = "porter") -> None:
+        self.longest = checks.whole_number("features.longest", longest)
+        self.min_documents = checks.whole_number("features.min_documents", min_documents)
+        self.tokenizer = Tokenizer(stemmer)
+        self._adopt([], [np.empty(0, dtype=np.int64)] * longest)
+
+    def fit(self, items: Items) -> NgramRows:
+        if len(items) < DOCUMENTS_WORTH_CACHING:
+            fitted = self._learn(items)
+        else:
+            fitted = cached("ngrams", fingerprint(items, self._settings()), lambda: self._learn(items))
+        self._adopt(fitted["stems"], fitted["keys"])
+        shape = (len(items), sum(map(len, self.keys)))
+        return NgramRows(csr_array((fitted["words"], fitted["indices"], fitted["indptr"]), shape))
+
+    def transform(self, items: Items) -> csr_array:
+        tokens = self.tokenizer(items)
+        stem_keys = np.array([self.stems.get(stem, UNKNOWN) for stem in tokens.stems], dtype=np.int32)
+        return _binary(find_ngrams(tokens, stem_keys, len(items), self.longest, lambda order, *_: self.keys[order]))
+
+    def state(self) -> State:
+        return {"settings": self._settings(), "stems": list(self.stems), "keys": self.keys}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        features = cls(**state["settings"])
+        features._adopt(state["stems"], state["keys"])
+        return features
+
+    def _learn(self, items: Items) -> State:
+        least = min(self.min_documents, max(1, len(items) // DOCUMENTS_PER_REQUIRED_USE))
+        keys: list[Array] = []
+
+        def frequent(order: int, found: Array, documents: Array) -> Array:
+            keys.append(found[documents >= least])
+            return keys[-1]
+
+        tokens = self.tokenizer(items)
+        matrix = find_ngrams(tokens, np.arange(len(tokens.stems), dtype=np.int32), len(items), self.longest, frequent)
+        return {
+            "stems": [tokens.stems[key] for key in keys[0]],
+            "keys": [np.arange(len(keys[0])), *keys[1:]],
+            "words": matrix.data,
+            "indices": matrix.indices,
+            "indptr": matrix.indptr,
+        }
+
+    def _adopt(self, stems: list[str], keys: list[Array]) -> None:
+        self.stems = {stem: number for number, stem in enumerate(stems)}
+        self.keys = keys
+
+    def _settings(self) -> State:
+        return {"longest": self.longest, "min_documents": self.min_documents, "stemmer": self.tokenizer.stemmer}
+
+
+def _binary(rows: csr_array) -> csr_array:
+    return _with_values(rows, np.ones(rows.nnz, dtype=np.float32))
+
+
+def _with_values(rows: csr_array, values: Array) -> csr_array:
+    return csr_array((values.astype(np.float32, copy=False), rows.indices, rows.indptr), rows.shape)

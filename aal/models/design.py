@@ -1,0 +1,73 @@
+"""Feature matrices as torch tensors, dense or sparse, whichever multiplies faster."""
+
+from __future__ import annotations
+
+import warnings
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from aal.protocols import Matrix
+
+SMALL = 400_000  # Up to this many cells, a dense product beats the sparse one's overhead.
+
+
+def as_tensor(features: Matrix, device: torch.device) -> Tensor:
+    if not isinstance(features, np.ndarray):
+        cells = features.shape[0] * features.shape[1]
+        if cells > max(SMALL, 4 * features.nnz) and device.type != "mps":
+            return _sparse_tensor(sparse.csr_array(features)).to(device)
+        features = features.toarray()
+    return torch.from_numpy(np.require(features, np.float32, ["C", "W"])).to(device)
+
+
+def multiply(features: Matrix, weight: Tensor) -> Tensor:
+    if isinstance(features, np.ndarray):
+        return as_tensor(features, weight.device) @ weight
+    if weight.device.type == "cuda":
+        return product(_sparse_tensor(sparse.csr_array(features)).to(weight.device), weight)
+    return torch.from_numpy(features @ weight.cpu().numpy()).to(weight)
+
+
+def product(matrix: Tensor, columns: Tensor) -> Tensor:
+    """Multiply. Torch's sparse kernel for a vector is much faster than that for a matrix of one column."""
+    return (matrix @ columns[:, 0])[:, None] if columns.shape[1] == 1 else matrix @ columns
+
+
+def _sparse_tensor(matrix: sparse.csr_array) -> Tensor:
+    parts = (matrix.indptr.astype(np.int32, copy=False), matrix.indices.astype(np.int32, copy=False))
+    values = torch.from_numpy(matrix.data.astype(np.float32, copy=False))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+        return torch.sparse_csr_tensor(*map(torch.from_numpy, parts), values, matrix.shape, check_invariants=False)
+
+
+class Standardised:
+    """A matrix with centred, scaled columns and a last column of ones. A sparse one stays sparse.
+
+    Solvers take far fewer steps on it, since common words no longer all point the same way.
+    """
+
+    def __init__(self, features: Matrix, mean: Tensor, scale: Tensor) -> None:
+        self.mean, self.scale = mean[:, None], scale[:, None]
+        self.matrix = as_tensor(features, mean.device)
+        self.is_dense = self.matrix.layout == torch.strided
+        if self.is_dense:
+            self.matrix = torch.nn.functional.pad((self.matrix - mean) / scale, (0, 1), value=1.0)
+            self.transposed = self.matrix.T
+        else:
+            self.transposed = as_tensor(features.T, mean.device)
+
+    def times(self, weight: Tensor) -> Tensor:
+        if self.is_dense:
+            return torch.mm(self.matrix, weight)
+        plain = weight[:-1] / self.scale
+        return product(self.matrix, plain) + (weight[-1:] - self.mean.T @ plain)
+
+    def transposed_times(self, residual: Tensor) -> Tensor:
+        if self.is_dense:
+            return torch.mm(self.transposed, residual)
+        total = residual.sum(dim=0, keepdim=True)
+        return torch.cat([(product(self.transposed, residual) - self.mean * total) / self.scale, total])

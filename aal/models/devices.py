@@ -1,0 +1,34 @@
+"""Choose where the models run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import torch
+
+from aal import checks
+from aal.errors import AalError
+
+PRECISIONS = ("32-true", "bf16-mixed", "16-mixed")
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    precision: str
+    """For networks. The logistic solver always works in 32 bits, since it must resolve small gradients."""
+
+
+def choose(accelerator: str, precision: str = "32-true") -> Hardware:
+    checks.one_of("device.accelerator", accelerator, ("cpu", "cuda", "mps", "auto"))
+    checks.one_of("device.precision", precision, PRECISIONS)
+    if accelerator == "cpu":  # Lightning takes seconds to import.
+        return Hardware(torch.device("cpu"), precision)
+
+    from lightning.fabric import Fabric
+    from lightning.fabric.accelerators import CUDAAccelerator, MPSAccelerator
+
+    kind = {"cuda": CUDAAccelerator, "mps": MPSAccelerator}.get(accelerator)
+    if kind is not None and not kind.is_available():
+        raise AalError(f"torch {torch.__version__} finds no {accelerator} device here. Use device=cpu or device=auto.")
+    return Hardware(Fabric(accelerator=accelerator, devices=1, precision=precision).device, precision)  # type: ignore[arg-type]

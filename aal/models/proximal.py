@@ -1,0 +1,99 @@
+"""Proximal gradient descent on the logistic loss: stochastic on mini-batches, or accelerated on the full batch.
+
+The variables are standardised weights, with the intercept in the last row. Gradients are written out, because on these
+small problems autograd costs more than the arithmetic.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from aal.models.design import Standardised
+
+STEPS_BETWEEN_CHECKS = 10
+POWER_STEPS = 6
+
+
+class Penalty(Protocol):
+    def __call__(self, strength: Tensor) -> Callable[[Tensor], Tensor]:
+        """Return the proximal operator of the penalty, at one strength for each row of weights."""
+
+
+def soft_threshold(strength: Tensor) -> Callable[[Tensor], Tensor]:
+    lower = -strength
+    return lambda weight: weight - torch.clamp(weight, lower, strength)
+
+
+def shrink(strength: Tensor) -> Callable[[Tensor], Tensor]:
+    factor = 1 / (1 + strength)
+    return lambda weight: weight * factor
+
+
+def link(scores: Tensor) -> Tensor:
+    """Turn scores into probabilities. Two classes share one column: that of the second."""
+    return torch.sigmoid(scores) if scores.shape[1] == 1 else torch.softmax(scores, dim=1)
+
+
+@dataclass(frozen=True)
+class Loss:
+    design: Standardised
+    targets: Tensor
+    weights: Tensor | None
+
+    def residual(self, weight: Tensor) -> Tensor:
+        residual = link(self.design.times(weight)).sub_(self.targets)
+        return residual if self.weights is None else residual.mul_(self.weights)
+
+    def gradient(self, weight: Tensor) -> Tensor:
+        return self.design.transposed_times(self.residual(weight))
+
+    def safe_step(self, width: int) -> float:
+        """Return one over the loss's greatest curvature, by power iteration."""
+        vector = torch.cos(torch.arange(width, device=self.targets.device, dtype=torch.float32))[:, None] + 1
+        for _ in range(POWER_STEPS):
+            scores = self.design.times(vector / vector.norm())
+            vector = self.design.transposed_times(scores if self.weights is None else scores * self.weights)
+        total = len(self.targets) if self.weights is None else float(self.weights.sum())
+        return (4 if self.targets.shape[1] == 1 else 2) / (1.1 * max(float(vector.norm()), total))
+
+
+def accelerated(
+    loss: Loss, penalty: Penalty, strength: Tensor, weight: Tensor, tolerance: Tensor, steps: int
+) -> tuple[Tensor, int]:
+    """FISTA (Beck and Teboulle 2009) with restarts. Return the weights and the number of steps that are left."""
+    step = loss.safe_step(len(weight))
+    proximal, small_move = penalty(step * strength), step * tolerance
+    ahead, age = weight, 0
+    while steps > 0:
+        for _ in range(STEPS_BETWEEN_CHECKS):
+            start, before = ahead, weight
+            weight = proximal(torch.add(ahead, loss.gradient(ahead), alpha=-step))
+            age += 1
+            ahead = torch.lerp(before, weight, 1 + (age - 1) / (age + 2))
+        steps -= STEPS_BETWEEN_CHECKS
+        move = weight - start
+        if bool((move.abs() <= small_move).all()):
+            break
+        if float((move * (weight - before)).sum()) < 0:
+            ahead, age = weight, 0
+    return weight, steps
+
+
+def stochastic(
+    batches: Sequence[Loss], penalty: Penalty, strength: Tensor, weight: Tensor, epochs: int, rng: np.random.Generator
+) -> Tensor:
+    """Proximal SGD with variance reduction (Xiao and Zhang 2014), so that a constant step converges."""
+    step = min(batch.safe_step(len(weight)) for batch in batches)
+    proximal = penalty(step * strength / len(batches))
+    for _ in range(epochs):
+        anchors = [batch.gradient(weight) for batch in batches]
+        mean = torch.stack(anchors).mean(dim=0)
+        for index in rng.permutation(len(batches)):
+            weight = proximal(weight - step * (batches[index].gradient(weight) - anchors[index] + mean))
+    return weight

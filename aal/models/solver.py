@@ -1,0 +1,114 @@
+"""Minimise a penalised logistic loss. Under L1 most weights stay zero, so only a working set of columns is solved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from aal.models import proximal
+from aal.models.design import Standardised
+from aal.protocols import Matrix
+from aal.records import Array
+
+LARGE = 5_000  # From this many rows, mini-batches go first.
+MINI_BATCH = 1_000
+EPOCHS = 4
+NEW_COLUMNS = 64
+ROUNDING = 2e-6  # What float32 can resolve of a gradient, for each row.
+
+
+@dataclass
+class Solver:
+    """Minimises the sum of the rows' losses plus the penalty over C. The intercept is not penalised."""
+
+    features: Matrix
+    targets: Tensor
+    """Probabilities of shape (rows, classes), or (rows, 1) for two classes."""
+    weights: Tensor | None
+    C: float
+    tolerance: float
+    steps: int
+    """Counts down as it works."""
+
+    def l2(self, weight: Tensor, bias: Tensor) -> bool:
+        """Improve `weight` and `bias` in place, and return whether they have converged."""
+        columns = np.flatnonzero(self._reach())
+        start = weight[columns]
+        weight.zero_()
+        weight[columns], _ = self._descend(self._columns(columns), start, bias, power=2)
+        return self.steps > 0
+
+    def l1(self, weight: Tensor, bias: Tensor) -> bool:
+        # No residual exceeds 1, so a column whose values sum to 1/C or less can never earn a weight.
+        columns = np.flatnonzero(self._reach() * self.C > 1)
+        features = self._columns(columns)
+        features = features if isinstance(features, np.ndarray) else features.tocsc()
+        found = weight[columns]
+        working = np.flatnonzero(found.any(dim=1).cpu().numpy())
+        while self.steps > 0:
+            found[working], residual = self._descend(features[:, working], found[working], bias, power=1)
+            pull = np.abs(features.T @ residual.cpu().numpy()).max(axis=1, initial=0) * self.C
+            pull[working] = 0
+            if not (pull > 1 + self.tolerance).any():
+                break
+            active = np.flatnonzero(found.any(dim=1).cpu().numpy())
+            near = np.flatnonzero(pull > 0.9)
+            entering = near[np.argsort(-pull[near], kind="stable")[: max(NEW_COLUMNS, len(active))]]
+            working = np.union1d(active, entering)
+        weight.zero_()
+        weight[columns] = found
+        return self.steps > 0
+
+    def _reach(self) -> Array:
+        return abs(self.features).T @ self._row_weights()
+
+    def _row_weights(self) -> Array:
+        return np.ones(len(self.targets), np.float32) if self.weights is None else self.weights[:, 0].cpu().numpy()
+
+    def _columns(self, columns: Array) -> Matrix:
+        return self.features if len(columns) == self.features.shape[1] else self.features[:, columns]
+
+    def _descend(self, features: Matrix, weight: Tensor, bias: Tensor, power: int) -> tuple[Tensor, Tensor]:
+        """Solve on these columns alone. Set the bias, and return the weights and the residuals."""
+        row_weights = self._row_weights()
+        total = float(row_weights.sum())
+        mean, scale = self._moments(features, row_weights / total, ridge=4 / (self.C * total) if power == 2 else 0)
+        loss = proximal.Loss(Standardised(features, mean, scale), self.targets, self.weights)
+        penalty = proximal.soft_threshold if power == 1 else proximal.shrink
+        strength = torch.cat([scale**-power / self.C, scale.new_zeros(1)])[:, None]
+        tolerance = (self.tolerance / self.C / torch.cat([scale, scale.new_ones(1)]))[:, None]
+        solution = torch.cat([weight * scale[:, None], (bias + mean @ weight)[None]])
+        if len(row_weights) >= LARGE and power == 1:
+            rng = np.random.default_rng(0)  # Only the route to the optimum depends on it.
+            solution = proximal.stochastic(
+                self._batches(features, mean, scale, rng), penalty, strength, solution, EPOCHS, rng
+            )
+        tolerance = tolerance.clamp(min=ROUNDING * total, max=self.tolerance * total / 10)
+        solution, self.steps = proximal.accelerated(loss, penalty, strength, solution, tolerance, self.steps)
+        weight = solution[:-1] / scale[:, None]
+        bias.copy_(solution[-1] - mean @ weight)
+        return weight, loss.residual(solution)
+
+    def _moments(self, features: Matrix, shares: Array, ridge: float) -> tuple[Tensor, Tensor]:
+        shares = shares.astype(np.float64) / shares.sum(dtype=np.float64)
+        mean = features.T @ shares
+        if isinstance(features, np.ndarray):
+            variance = ((features - mean) ** 2).T @ shares
+        else:
+            variance = (features * features).T @ shares - mean**2
+        variance = np.maximum(variance, 1e-6 * mean**2) + ridge + 1e-12
+        return torch.from_numpy(mean).to(self.targets), torch.from_numpy(np.sqrt(variance)).to(self.targets)
+
+    def _batches(self, features: Matrix, mean: Tensor, scale: Tensor, rng: np.random.Generator) -> list[proximal.Loss]:
+        features = features if isinstance(features, np.ndarray) else features.tocsr()
+        return [
+            proximal.Loss(
+                Standardised(features[rows], mean, scale),
+                self.targets[rows],
+                None if self.weights is None else self.weights[rows],
+            )
+            for rows in np.array_split(rng.permutation(len(self.targets)), len(self.targets) // MINI_BATCH)
+        ]

@@ -1,0 +1,37 @@
+"""What a simulated annotator knows, and what it must offer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+from torch import nn
+
+from aal.records import Array, Items, Query
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """An annotator's experience, which no learner sees: labelled items from outside the pool."""
+
+    pool: Items
+    items: Items | None
+    targets: Array
+    classes: int
+
+
+@runtime_checkable
+class Oracle(Protocol):
+    def prepare(self, knowledge: Knowledge) -> dict[str, Any]:
+        """Get ready for a split. Return JSON values that describe the result, for summary.json."""
+
+    def answer(self, query: Query, truth: int) -> int | None:
+        """Return a class index, or None for "can't tell"."""
+
+
+class Perfect(nn.Module):
+    def prepare(self, knowledge: Knowledge) -> dict[str, Any]:
+        return {}
+
+    def answer(self, query: Query, truth: int) -> int | None:
+        return truth

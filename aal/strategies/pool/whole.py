@@ -1,0 +1,39 @@
+"""The usual baselines, which show whole items."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+
+from aal import checks
+from aal.records import Array, Query
+from aal.strategies.pool.state import PoolState
+
+
+class Random:
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.rng = rng
+
+    def select(self, state: PoolState, count: int) -> list[Query]:
+        return [state.pool.query(item) for item in state.subsample(count, self.rng)]
+
+
+class Uncertainty:
+    """Asks about the items whose likeliest class is least likely, or whose classes have the greatest entropy."""
+
+    def __init__(self, rng: np.random.Generator, measure: str = "least_confident", subsample: int | None = 250) -> None:
+        self.rng = rng
+        self.measure = checks.one_of("strategy.measure", measure, ("least_confident", "entropy"))
+        self.subsample = None if subsample is None else checks.whole_number("strategy.subsample", subsample)
+
+    def select(self, state: PoolState, count: int) -> list[Query]:
+        items = state.subsample(self.subsample and max(self.subsample, count), self.rng)
+        if not len(items):
+            return []
+        probabilities = state.probabilities(items)
+        doubt = entropy(probabilities) if self.measure == "entropy" else 1 - probabilities.amax(dim=1).numpy()
+        return [state.pool.query(item) for item in items[np.argsort(-doubt, kind="stable")[:count]]]
+
+
+def entropy(probabilities: torch.Tensor) -> Array:
+    return torch.special.entr(probabilities).sum(dim=1).numpy()

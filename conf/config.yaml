@@ -1,0 +1,46 @@
+# A later group may change the choice of an earlier one: a data set picks its oracle, and a strategy its model.
+defaults:
+  - _self_
+  - logger: tensorboard
+  - device: cpu
+  - split: half
+  - view: first
+  - neutrality: l1_logistic
+  - polish: none
+  - model: l1_logistic
+  - features: ngrams
+  - oracle: calibrated
+  - cost: reading
+  - dataset: demo
+  - strategy: dynamic_unc
+  - experiment: null
+  - override hydra/help: aal
+  - override hydra/job_logging: aal
+
+seed: 0
+trials: 3
+budget: null  # Seconds, or labels under cost=unit. With null: default_seconds, or max(10 × classes, 100) labels.
+default_seconds: 3600
+rate: null  # For a stream: the share of rows to ask about, in place of the default budget.
+batch_size: 1  # Questions between refits.
+seed_labels: commonest  # Free labels: one from each of the two commonest classes. Or none, one, each.
+limit: null  # Use at most this many training items, and this many test items.
+checkpoints: 20  # How many times a trial is scored after its start.
+threads: 1  # For each job.
+skip_finished: false
+
+# What "Anytime Active Learning" gives for the data set. Its IMDB rates stand in for data that it did not study.
+paper:
+  C: null
+  threshold: null
+  rates: {10: 0.53, 25: 0.33, 50: 0.24, 75: 0.12, 100: 0.13}
+
+hydra:
+  job:
+    name: aal
+    chdir: false
+  run:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
+  sweep:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
+    subdir: ${hydra.job.num}

@@ -1,0 +1,3 @@
+_target_: aal.costs.fixed.ReadingCost
+per_question: 5.0
+per_word: 0.123

@@ -1,0 +1,2 @@
+# The budget counts questions.
+_target_: aal.costs.fixed.UnitCost

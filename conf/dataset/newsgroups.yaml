@@ -1,0 +1,8 @@
+# @package _global_
+defaults:
+  - override /split: published
+
+dataset:
+  _target_: aal.data.usenet.Newsgroups
+  path: null
+  groups: null  # Or some of them, such as [sci.med,sci.space].

@@ -1,0 +1,3 @@
+_target_: aal.models.devices.choose
+accelerator: cuda
+precision: 32-true

@@ -1,0 +1,19 @@
+app_name: aal
+header: ""
+footer: ""
+template: |
+  aal: the best classifier per second of an annotator's attention.
+
+    aal [key=value ...]         Simulate a run, such as: aal strategy=dynamic_unc dataset=imdb
+    aal -m key=a,b ...          Sweep
+    aal report DIR ...          Compare runs
+    aal label FILE ...          Label your own documents in the browser
+    aal study FILE ...          Time a person on snippets of each size
+    aal export WORKSPACE ...    Write the labels, the predictions and the model
+    aal predict MODEL FILE ...  Classify a file
+
+  Each command takes --help. In a run, choose with group=option:
+
+  $APP_CONFIG_GROUPS
+  Root keys: seed, trials, budget, rate, batch_size, seed_labels, limit, checkpoints, threads, skip_finished.
+  Add --cfg job to see every setting, and --config-dir DIR for options of your own.

@@ -1,0 +1,1 @@
+_target_: aal.models.neutrality.AlwaysAnswers

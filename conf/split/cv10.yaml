@@ -1,0 +1,2 @@
+_target_: aal.data.splits.CrossValidation
+folds: 10

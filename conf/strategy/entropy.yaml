@@ -1,0 +1,3 @@
+_target_: aal.strategies.pool.whole.Uncertainty
+measure: entropy
+subsample: null
