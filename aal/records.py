@@ -72,4 +72,4 @@ def take(items: Items, indices: Array) -> Items:
 
 def row_query(item: int, row: Array) -> Query:
     """Return the question about a numeric row, which is always shown whole."""
-    return Query(item, WHOLE, 0, ", ".join(f"{value:g}" for value in row.tolist()))
+    return Query(item, WHOLE, 0, ", ".join(["%g"] * len(row)) % tuple(row.tolist()))

@@ -7,8 +7,8 @@ defaults:
   - view: first
   - neutrality: l1_logistic
   - polish: none
-  - model: l1_logistic
   - features: ngrams
+  - model: l1_logistic
   - oracle: calibrated
   - cost: reading
   - dataset: demo
@@ -28,6 +28,18 @@ limit: null  # Use at most this many training items, and this many test items.
 checkpoints: 20  # How many times a trial is scored after its start.
 threads: 1  # For each job.
 skip_finished: false
+
+stream:
+  warm_up: 1024  # Bins and scales are fitted on this many first rows.
+  memory: 1000  # Labelled rows kept, for a model that must be refitted.
+  half_life: null  # In refits, a row's weight halves with this many newer rows of its class.
+
+# Turns documents into a table, for a stream or for naive Bayes.
+reducer:
+  _target_: aal.features.tfidf.Lsa
+  dimensions: 20
+  longest: 1
+  stemmer: porter
 
 # What "Anytime Active Learning" gives for the data set. Its IMDB rates stand in for data that it did not study.
 paper:

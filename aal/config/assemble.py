@@ -8,18 +8,34 @@ from aal.config.build import Builder
 from aal.config.compose import Settings
 from aal.config.pairing import is_stream
 from aal.errors import AalError
+from aal.experiment.trials import generator
+from aal.features.chain import Chain
 from aal.features.pool import Pool
+from aal.learners.pacing import Pacer
 from aal.learners.pool import PoolLearner
+from aal.learners.stream import StreamLearner
 from aal.records import Items, Label
 
 
 def make_pool(settings: Settings, items: Items, columns: tuple[str, ...] = ()) -> Pool:
-    return Pool(items, Builder(settings)("features"), columns)
+    build = Builder(settings)
+    return Pool(
+        items, Chain(build("reducer"), build("features")) if settings["reducer"] else build("features"), columns
+    )
 
 
 def make_pool_learner(settings: Settings, pool: Pool, classes: Iterable[Label], trial: int = 0) -> PoolLearner:
     build = Builder(settings, trial)
     return PoolLearner(pool, build("model"), build("strategy"), classes, settings["batch_size"], build("polish"))
+
+
+def make_stream_learner(
+    settings: Settings, budget: float | None, length: int | None = None, columns: tuple[str, ...] = (), trial: int = 0
+) -> StreamLearner:
+    build = Builder(settings, trial)
+    pacer = Pacer(generator(settings["seed"], trial, "pacer"), budget, settings["rate"], length)
+    limits = {key: settings["stream"][key] for key in ("warm_up", "memory", "half_life")}
+    return StreamLearner(build("features"), build("model"), build("strategy"), pacer, columns=columns, **limits)
 
 
 def require_pool_strategy(settings: Settings) -> None:

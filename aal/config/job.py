@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from pathlib import Path
 
+import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from aal.config.assemble import make_pool, make_pool_learner
+from aal.config.assemble import make_pool, make_pool_learner, make_stream_learner
 from aal.config.build import Builder
 from aal.config.compose import Settings
 from aal.config.pairing import is_stream, paired
@@ -16,8 +17,10 @@ from aal.errors import AalError
 from aal.experiment.pool_session import PoolSession, TestFeatures
 from aal.experiment.runner import Runner
 from aal.experiment.session import Session, TrialData
+from aal.experiment.stream_session import Stream, StreamSession
 from aal.experiment.trials import Trials
 from aal.features.pool import Pool
+from aal.features.words import count_words
 from aal.oracles.base import Oracle
 
 
@@ -54,7 +57,19 @@ class Sessions:
         self.shared: tuple[Pool, TestFeatures] | None = None
 
     def __call__(self, data: TrialData, trial: int) -> tuple[Session, Oracle]:
-        return self._pool_session(data, trial), self.oracle
+        start = self._stream_session if is_stream(self.settings) else self._pool_session
+        return start(data, trial), self.oracle
+
+    def _stream_session(self, data: TrialData, trial: int) -> Session:
+        build = Builder(self.settings, trial)
+        stream = Stream.of(data, build("reducer") if self.settings["reducer"] else None)
+        # In seconds, the simulation keeps to the budget. The learner is told how many questions that may buy.
+        sizes = np.array([count_words(item) if isinstance(item, str) else 0 for item in data.train[:100]])
+        budget = self.budget / float(build("cost").expected(sizes).mean())
+        learner = make_stream_learner(
+            self.settings, budget, len(stream.order), () if stream.reducer else data.columns, trial
+        )
+        return StreamSession(learner, data, stream)
 
     def _pool_session(self, data: TrialData, trial: int) -> Session:
         if data.test is None:

@@ -16,31 +16,43 @@ def is_stream(settings: Settings) -> bool:
 
 
 def paired(settings: Settings, kind: Kind) -> Settings:
-    """A file's kind is known only once it is read, so the options that the user left alone are swapped here."""
-    choices = settings["choices"]
+    """A file's kind is known only once it is read, so the options that the user left alone are swapped here.
+
+    Documents that must be treated as a table get a "reducer", which comes before the features.
+    """
+    strategy = settings["choices"]["strategy"]
     if not _reads(settings, "strategy", kind):
         raise AalError(
-            f"strategy={choices['strategy']} cannot work on {NOUNS[kind]}, which have no first words to show. "
+            f"strategy={strategy} cannot work on {NOUNS[kind]}, which have no first words to show. "
             "Use strategy=uncertainty, strategy=recommended or strategy=feedback."
         )
-    if kind == "table":
-        typed = {override.lstrip("+").partition("=")[0].partition(".")[0] for override in settings["overrides"]}
-        for group, option in FOR_TABLES.items():
-            if group not in typed and not _reads(settings, group, kind):
-                settings = _swapped(settings, group, option)
-    wanted: Kind = "table" if is_stream(settings) else kind  # A stream's documents arrive as reduced features.
-    for group, option in FOR_TABLES.items():
-        if not _reads(settings, group, wanted if group == "features" else kind):
-            better = option if wanted == "table" else "lsa"
-            raise AalError(
-                f"{group}={settings['choices'][group]} does not go with strategy={choices['strategy']} "
-                f"on {NOUNS[kind]}. Use {group}={better}."
-            )
-    return settings
+    if _needs_bins(settings, "strategy") and not _needs_bins(settings, "model"):
+        raise AalError(f"strategy={strategy} needs model=naive_bayes. strategy=stream_recommended takes any model.")
+    typed = {override.lstrip("+").partition("=")[0] for override in settings["overrides"]}
+    swaps = FOR_TABLES | ({"features": "bins"} if _needs_bins(settings, "model") else {})
+    if kind == "text":
+        if not (is_stream(settings) or _needs_bins(settings, "model") or not _reads(settings, "features", "text")):
+            return {**settings, "reducer": None}
+        if not _reads(settings, "features", "table"):
+            reducer = settings["features" if "features" in typed else "reducer"]
+            settings = {**_swapped(settings, "features", swaps["features"]), "reducer": reducer}
+        return settings
+    for group, option in swaps.items():
+        if not _reads(settings, group, kind):
+            if group in typed:
+                raise AalError(
+                    f"{group}={settings['choices'][group]} is for documents. On a table, use {group}={option}."
+                )
+            settings = _swapped(settings, group, option)
+    return {**settings, "reducer": None}
 
 
 def _reads(settings: Settings, group: str, kind: Kind) -> bool:
     return kind in getattr(target_of(settings[group], group), "reads", (kind,))
+
+
+def _needs_bins(settings: Settings, group: str) -> bool:
+    return getattr(target_of(settings[group], group), "needs_bins", False)
 
 
 def _swapped(settings: Settings, group: str, option: str) -> Settings:

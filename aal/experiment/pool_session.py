@@ -36,6 +36,9 @@ class PoolSession:
     def tell(self, query: Query, answer: Answer) -> None:
         self.learner.tell(query, answer.label, answer.seconds)
 
+    def finish(self) -> dict[str, float]:
+        return {}
+
     def predictions(self) -> Predictions:
         predictor = self.predictor()
         probabilities = predictor.model.predict_proba(self.test.under(predictor.features)).numpy()

@@ -30,8 +30,9 @@ def write_run(folder: Path, trials: Sequence[Trial], facts: dict[str, Any]) -> N
     if diagnostics := [{"trial": trial.number, **row} for trial in trials for row in trial.diagnostics]:
         _write_table(folder / "diagnostics.csv", list({name: 0 for row in diagnostics for name in row}), diagnostics)
     final = {key: [trial.curve[-1][key] for trial in trials] for key in FINAL}
+    baselines = {key: [trial.baselines[key] for trial in trials] for key in trials[0].baselines}
     with atomic_path(folder / "summary.json") as scratch:
-        summary = {"format": FORMAT, "final": final, **facts}
+        summary = {"format": FORMAT, "final": final, "baselines": baselines, **facts}
         scratch.write_text(json.dumps(summary, indent=1, allow_nan=False, ensure_ascii=False), encoding="utf-8")
 
 

@@ -118,4 +118,5 @@ class Runner:
             f"  {key:<18} {plus_minus([trial.curve[-1][key] for trial in self.done], 3 if key in SCORES else 1)}"
             for key in FINAL
         ]
+        rows += [f"  {key} {plus_minus([t.baselines[key] for t in self.done])}" for key in self.done[0].baselines]
         log.info("\n%s\n%s\nResults are in %s", heading, "\n".join(rows), self.folder)

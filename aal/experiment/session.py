@@ -51,6 +51,9 @@ class Session(Protocol):
 
     def tell(self, query: Query, answer: Answer) -> None: ...
 
+    def finish(self) -> dict[str, float]:
+        """End the trial, and return any baselines to report beside it."""
+
     def predictions(self) -> Predictions:
         """Predict the test part; under test-then-train, return the predictions made so far."""
 

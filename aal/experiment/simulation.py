@@ -23,6 +23,7 @@ class Trial:
     curve: list[Row] = field(default_factory=list)
     queries: list[Row] = field(default_factory=list)
     diagnostics: list[Row] = field(default_factory=list)
+    baselines: Row = field(default_factory=dict)
 
 
 def simulate(
@@ -70,4 +71,5 @@ def simulate(
         if numbers := session.diagnostics():
             trial.diagnostics.append({"step": step, "spent": round(spent, 6), **numbers})
         advance(price)
+    trial.baselines = session.finish()
     measure()

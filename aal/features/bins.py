@@ -1,0 +1,59 @@
+"""Numbers as categories, for naive Bayes."""
+
+from __future__ import annotations
+
+from typing import ClassVar, Self
+
+import numpy as np
+
+from aal import checks
+from aal.protocols import State
+from aal.records import Array, Items, Kind
+
+MISSING = -1
+
+
+class Bins:
+    """Each column's quantile bin, or MISSING. A value beyond those fitted goes in the outermost bin.
+
+    >>> bins = Bins(bins=2)
+    >>> bins.fit(np.array([[1.0], [2.0], [3.0], [4.0]])).tolist()
+    [[0], [0], [1], [1]]
+    >>> bins.transform(np.array([[1e9], [np.nan]])).tolist()
+    [[1], [-1]]
+    """
+
+    reads: ClassVar[tuple[Kind, ...]] = ("table",)
+
+    def __init__(self, bins: int = 10) -> None:
+        self.bins = checks.whole_number("features.bins", bins, least=2)
+        self.edges: Array = np.zeros((1, bins - 1))
+
+    def fit(self, items: Items) -> Array:
+        self.edges = np.array([self._edges_of(column[~np.isnan(column)]) for column in np.asarray(items).T])
+        return self.transform(items)
+
+    def transform(self, items: Items) -> Array:
+        table = np.asarray(items)
+        bins = (table[:, :, None] > self.edges).sum(axis=2)
+        bins[np.isnan(table)] = MISSING
+        return bins
+
+    def state(self) -> State:
+        return {"edges": self.edges}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        features = cls(state["edges"].shape[1] + 1)
+        features.edges = state["edges"]
+        return features
+
+    def _edges_of(self, values: Array) -> Array:
+        if not len(values):
+            return np.full(self.bins - 1, np.inf)
+        edges = np.quantile(values, np.arange(1, self.bins) / self.bins, method="lower")
+        # A value that fills several quantiles gets a bin to itself, apart from rarer values on both sides.
+        repeated = np.append(edges[:-1] == edges[1:], False)
+        edges = np.unique(np.where(repeated, np.nextafter(edges, -np.inf), edges))
+        edges = edges[edges >= values.min()]
+        return np.append(edges, np.full(self.bins - 1 - len(edges), np.inf))

@@ -1,0 +1,108 @@
+"""Weighted words, and their main directions (latent semantic analysis). Neither needs a download."""
+
+from __future__ import annotations
+
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from aal import checks
+from aal.cache import cached, fingerprint
+from aal.features.ngrams import DOCUMENTS_WORTH_CACHING, Ngrams
+from aal.protocols import State
+from aal.records import Array, Items, Kind
+
+MOST_DOCUMENTS = 30_000  # A sample of this size finds the same directions, so the cost stops growing with the pool.
+
+
+class Tfidf:
+    """The commonest n-grams, weighted by their rarity, with each document scaled to unit length."""
+
+    reads: ClassVar[tuple[Kind, ...]] = ("text",)
+
+    def __init__(self, longest: int = 2, stemmer: str | None = "porter", terms: int = 50_000) -> None:
+        self.ngrams = Ngrams(longest, min_documents=2, stemmer=stemmer)
+        self.terms = checks.whole_number("features.terms", terms)
+        self.columns: Array = np.zeros(0, dtype=np.int64)
+        self.idf: Array = np.zeros(0, dtype=np.float32)
+
+    def fit(self, items: Items) -> csr_array:
+        present = self.ngrams.fit(items)[np.arange(len(items))]
+        documents = np.bincount(present.indices, minlength=present.shape[1])
+        self.columns = np.sort(np.argsort(-documents, kind="stable")[: self.terms])
+        self.idf = (1 + np.log((1 + len(items)) / (1 + documents[self.columns]))).astype(np.float32)
+        return self._weighted(present)
+
+    def transform(self, items: Items) -> csr_array:
+        return self._weighted(self.ngrams.transform(items))
+
+    def state(self) -> State:
+        return {"ngrams": self.ngrams, "columns": self.columns, "idf": self.idf}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        features = cls()
+        features.ngrams, features.columns, features.idf = state["ngrams"], state["columns"], state["idf"]
+        return features
+
+    def _weighted(self, present: csr_array) -> csr_array:
+        rows = present[:, self.columns]
+        lengths = np.sqrt(rows @ self.idf**2)
+        rows.data = self.idf[rows.indices] / np.repeat(lengths, np.diff(rows.indptr))
+        return rows
+
+
+class Lsa:
+    """TF-IDF projected on its main directions, centred, with each document scaled to unit length."""
+
+    reads: ClassVar[tuple[Kind, ...]] = ("text",)
+
+    def __init__(
+        self, dimensions: int = 200, longest: int = 2, stemmer: str | None = "porter", terms: int = 50_000
+    ) -> None:
+        self.dimensions = checks.whole_number("features.dimensions", dimensions)
+        self.tfidf = Tfidf(longest, stemmer, terms)
+        self.directions: Array = np.zeros((0, 1), dtype=np.float32)
+        self.centre: Array = np.zeros(1, dtype=np.float32)
+        self.fitted_terms: csr_array | None = None
+        """The fitted documents' TF-IDF, for self-training."""
+
+    def fit(self, items: Items) -> Array:
+        terms = self.fitted_terms = self.tfidf.fit(items)
+        if len(items) < DOCUMENTS_WORTH_CACHING:
+            found = self._decompose(terms)
+        else:
+            key = fingerprint(terms.data, terms.indices, terms.indptr, self.dimensions)
+            found = cached("lsa", key, lambda: self._decompose(terms))
+        self.directions, self.centre = found["directions"], found["centre"]
+        return self._projected(terms)
+
+    def transform(self, items: Items) -> Array:
+        return self._projected(self.tfidf.transform(items))
+
+    def state(self) -> State:
+        return {"tfidf": self.tfidf, "directions": self.directions, "centre": self.centre}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        features = cls()
+        features.tfidf, features.directions, features.centre = state["tfidf"], state["directions"], state["centre"]
+        return features
+
+    def _decompose(self, terms: csr_array) -> State:
+        from sklearn.utils.extmath import randomized_svd
+
+        directions = np.zeros((terms.shape[1], 1), dtype=np.float32)
+        if terms.nnz:
+            sample = terms[np.sort(np.random.default_rng(0).permutation(terms.shape[0])[:MOST_DOCUMENTS])]
+            directions = randomized_svd(sample, min(self.dimensions, *sample.shape), n_iter=4, random_state=0)[2].T
+        directions = np.ascontiguousarray(directions, dtype=np.float32)
+        return {"directions": directions, "centre": terms.mean(axis=0).astype(np.float32) @ directions}
+
+    def _projected(self, terms: csr_array) -> Array:
+        return unit_length(terms @ self.directions - self.centre)
+
+
+def unit_length(rows: Array) -> Array:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)

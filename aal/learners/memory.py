@@ -1,0 +1,39 @@
+"""The labelled rows that a stream learner keeps."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aal.records import Array
+
+
+class Memory:
+    """When it is full, the commonest class gives up its oldest row, so that rare classes are not forgotten."""
+
+    def __init__(self, capacity: int, width: int) -> None:
+        self._rows = np.empty((capacity, width))
+        self._targets = np.empty(capacity, dtype=np.int64)
+        self._times = np.empty(capacity, dtype=np.int64)
+        self.added = 0
+
+    def add(self, row: Array, target: int) -> int:
+        """Return the place that the row takes."""
+        place = self.added
+        if place >= len(self._rows):
+            members = np.flatnonzero(self._targets == np.bincount(self._targets).argmax())
+            place = int(members[self._times[members].argmin()])
+        self._rows[place], self._targets[place], self._times[place] = row, target, self.added
+        self.added += 1
+        return place
+
+    @property
+    def rows(self) -> Array:
+        return self._rows[: self.added]
+
+    @property
+    def targets(self) -> Array:
+        return self._targets[: self.added]
+
+    @property
+    def times(self) -> Array:
+        return self._times[: self.added]

@@ -1,0 +1,77 @@
+"""Turn a stream's scores into decisions that keep to a threshold, a rate or a budget."""
+
+from __future__ import annotations
+
+import random
+from bisect import bisect_left, insort
+from collections import deque
+
+import numpy as np
+
+from aal import checks
+
+WINDOW = 300
+SLACK = 4  # How many questions it may get ahead of its rate.
+SHARE_WHILE_ONE_CLASS = 0.5
+SHARE_WITHOUT_A_PLAN = 0.1
+
+
+class Pacer:
+    """A row's rank is taken among the last WINDOW rows, so that it does not matter how a strategy scales its scores."""
+
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        budget: float | None = None,
+        rate: float | None = None,
+        length: int | None = None,
+    ) -> None:
+        self.budget = np.inf if budget is None else budget
+        self.rate = None if rate is None else checks.number("rate", checks.positive("rate", rate), 0, 1)
+        self.length = length
+        """How many rows will pass, if that is known. A budget is then spread over them."""
+        self.seen = self.asked = 0
+        self._random = random.Random(int(rng.integers(2**63))).random
+        self._recent: deque[float] = deque()
+        self._ranked: list[float] = []
+
+    def first_wanted(self, scores: list[float], threshold: float | None, one_class: bool) -> int | None:
+        """Decide on each score in turn, and stop after the first that is wanted."""
+        if self.asked >= self.budget:
+            self.seen += len(scores)
+            return None
+        by_threshold = threshold is not None and self.rate is None and not one_class
+        for index, score in enumerate(scores):
+            self.seen += 1
+            if score >= threshold if by_threshold else self._share_above(score) < self._share(one_class):  # type: ignore[operator]
+                self.asked += 1
+                return index
+        return None
+
+    def take_first(self) -> int | None:
+        """Ask about a row unscored, as far as the rate allows: before the first label there is nothing to go by."""
+        self.seen += 1
+        if self.asked >= self.budget or (self.rate is not None and self._share(one_class=True) <= 0):
+            return None
+        self.asked += 1
+        return 0
+
+    def _share(self, one_class: bool) -> float:
+        if self.rate is not None:
+            return self.rate * (1 + (self.rate * self.seen - self.asked) / SLACK) if self.rate < 1 else 1.0
+        if self.length is not None:
+            share = (self.budget - self.asked) / max(1, self.length - self.seen + 1)
+        else:
+            share = SHARE_WITHOUT_A_PLAN
+        # A committee of one class cannot disagree, so a threshold would never be reached again.
+        return max(share, SHARE_WHILE_ONE_CLASS) if one_class else share
+
+    def _share_above(self, score: float) -> float:
+        chance, ranked = self._random(), self._ranked
+        score += 1e-10 * chance  # Breaks ties.
+        if len(ranked) == WINDOW:
+            del ranked[bisect_left(ranked, self._recent.popleft())]
+        above = len(ranked) - bisect_left(ranked, score)
+        self._recent.append(score)
+        insort(ranked, score)
+        return (above + 1 - chance) / len(ranked)

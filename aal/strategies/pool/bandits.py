@@ -1,0 +1,113 @@
+"""The stream paper's two pool baselines, which learn from feedback which criterion to follow."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import torch
+
+from aal import checks
+from aal.records import Array, Query
+from aal.strategies.pool.distances import nearest_distance
+from aal.strategies.pool.state import PoolState
+from aal.strategies.pool.whole import entropy
+
+
+class Exploration:
+    """Osugi, Kun and Scott 2005: a coin chooses between the smallest margin and the farthest item.
+
+    The coin favours exploring for as long as exploring turns the model's predictions.
+    """
+
+    def __init__(
+        self, rng: np.random.Generator, learning_rate: float = 1.0, epsilon: float = 0.1, subsample: int = 2_500
+    ) -> None:
+        self.rng, self.subsample = rng, checks.whole_number("strategy.subsample", subsample)
+        self.learning_rate = checks.positive("strategy.learning_rate", learning_rate)
+        self.epsilon = checks.number("strategy.epsilon", epsilon, 0, 0.5)
+        self.chance = 1 - self.epsilon
+        self._explored: tuple[Array, Array] | None = None
+
+    def select(self, state: PoolState, count: int) -> list[Query]:
+        items = state.subsample(max(self.subsample, count), self.rng)
+        if not len(items):
+            return []
+        if self._explored is not None:
+            watched, before = self._explored
+            self._reward(before, state.probabilities(watched).numpy())
+        probabilities = state.probabilities(items).numpy()
+        self._explored = (items, probabilities) if self.rng.random() < self.chance else None
+        scores = -_margin(probabilities) if self._explored is None else _remoteness(state, items)
+        return [state.pool.query(item) for item in items[np.argsort(-scores, kind="stable")[:count]]]
+
+    def diagnostics(self) -> dict[str, float]:
+        return {"exploration": self.chance}
+
+    def _reward(self, before: Array, after: Array) -> None:
+        cosine = 0.0
+        if before.shape == after.shape:
+            before, after = before - 1 / before.shape[1], after - 1 / after.shape[1]  # Signed, as an SVM's outputs are.
+            cosine = float((before * after).sum() / max(np.linalg.norm(before) * np.linalg.norm(after), 1e-12))
+        self.chance = max(
+            min(self.chance * self.learning_rate * math.exp(3 - 4 * cosine), 1 - self.epsilon), self.epsilon
+        )
+
+
+class Comb:
+    """Baram, El-Yaniv and Luz 2004: EXP4 weighs three experts, rewarded by the entropy of the predicted classes.
+
+    The experts are the smallest margin, the farthest item, and, for their costly error reduction, the greatest entropy.
+    """
+
+    def __init__(
+        self, rng: np.random.Generator, sharpness: float = 100.0, gamma: float = 0.1, subsample: int = 2_500
+    ) -> None:
+        self.rng, self.subsample = rng, checks.whole_number("strategy.subsample", subsample)
+        self.sharpness = checks.positive("strategy.sharpness", sharpness)
+        self.gamma = checks.number("strategy.gamma", checks.positive("strategy.gamma", gamma), 0, 1)
+        self.log_weights = np.zeros(3)
+        self._last: tuple[Array, float, Array] | None = None
+
+    def select(self, state: PoolState, count: int) -> list[Query]:
+        items = state.subsample(max(self.subsample, count), self.rng)
+        if not len(items):
+            return []
+        if self._last is not None:
+            watched, before, credit = self._last
+            gain = math.exp(_class_entropy(state.probabilities(watched))) - math.exp(before)
+            self.log_weights += self.gamma * credit * (gain - (1 - math.e)) / (2 * math.e - 2)
+        probabilities = state.probabilities(items)
+        ratings = np.array([-_margin(probabilities.numpy()), _remoteness(state, items), entropy(probabilities)], float)
+        spread = np.maximum(np.ptp(ratings, axis=1, keepdims=True), 1e-12)
+        advice = np.exp(self.sharpness * (ratings - ratings.max(axis=1, keepdims=True)) / spread)
+        # The effective pool: what some expert rates near its best.
+        effective = np.argsort(-advice.max(axis=0), kind="stable")[: max(count, int((advice.max(axis=0) > 0.05).sum()))]
+        advice = advice[:, effective] / advice[:, effective].sum(axis=1, keepdims=True)
+        chances = (1 - self.gamma) * self._weights() @ advice + self.gamma / len(effective)
+        drawn = self.rng.choice(len(effective), min(count, len(effective)), replace=False, p=chances / chances.sum())
+        credit = (advice[:, drawn] / chances[drawn]).mean(axis=1) / len(effective)
+        self._last = (items, _class_entropy(probabilities), credit)
+        return [state.pool.query(item) for item in items[effective[drawn]]]
+
+    def diagnostics(self) -> dict[str, float]:
+        return dict(zip(("margin", "farthest", "entropy"), self._weights().tolist(), strict=True))
+
+    def _weights(self) -> Array:
+        weights = np.exp(self.log_weights - self.log_weights.max())
+        return weights / weights.sum()
+
+
+def _margin(probabilities: Array) -> Array:
+    ranked = np.sort(probabilities, axis=1)
+    return ranked[:, -1] - ranked[:, -min(2, ranked.shape[1])]
+
+
+def _remoteness(state: PoolState, items: Array) -> Array:
+    return nearest_distance(state.pool.rows[items], state.pool.rows[np.fromiter(state.targets, dtype=np.int64)])
+
+
+def _class_entropy(probabilities: torch.Tensor) -> float:
+    """The entropy of the shares of the predicted classes, from 0 to 1."""
+    shares = torch.bincount(probabilities.argmax(dim=1)) / len(probabilities)
+    return float(torch.special.entr(shares).sum()) / math.log(max(2, probabilities.shape[1]))

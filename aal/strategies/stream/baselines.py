@@ -1,0 +1,80 @@
+"""The stream strategies that the paper compares itself with, and random sampling."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+
+from aal import checks
+from aal.models.lookup import Lookup, softmax
+from aal.models.naive_bayes import NaiveBayes
+from aal.records import Array
+from aal.strategies.stream import criteria
+from aal.strategies.stream.committee import Committee, as_naive_bayes, values_present
+from aal.strategies.stream.state import StreamState
+
+
+class StreamRandom:
+    threshold: float | None = None
+
+    def refresh(self, state: StreamState) -> None:
+        """The model plays no part."""
+
+    def scores(self, features: Array) -> Array:
+        return np.zeros(len(features))  # The learner breaks ties at random.
+
+
+class FixedMix:
+    """Vote entropy at a fixed weight, and novelty at the rest: 0 is low-likelihood, 1 qbc-entropy, 0.5 low-lik+qbc."""
+
+    needs_bins = True
+
+    def __init__(
+        self, rng: np.random.Generator, weight: float, threshold: float = 0.5, members: int = 3, gamma: float = 0.2
+    ) -> None:
+        self.weight = checks.number("strategy.weight", weight, 0, 1)
+        self.threshold: float | None = checks.number("strategy.threshold", threshold, 0, 1)
+        self.committee = Committee(members, gamma, rng)
+
+    def refresh(self, state: StreamState) -> None:
+        self.committee.draw(state.model)
+
+    def scores(self, features: Array) -> Array:
+        log_likelihood, votes = self.committee(features)
+        novelty = criteria.novelty(log_likelihood, values_present(features))
+        return criteria.mix(self.weight, criteria.vote_entropy(votes), novelty)
+
+
+class MinimalVariance:
+    """After Zhu et al. 2007: asks where an ensemble, with one member for each recent chunk, varies the most.
+
+    Their learner keeps a chunk of rows to choose from. Here a chunk is a run of labels, and each row is judged at once.
+    """
+
+    needs_bins = True
+    threshold: float | None = None
+
+    def __init__(self, members: int = 5, chunk: int = 50) -> None:
+        self.members = checks.whole_number("strategy.members", members, least=2)
+        self.chunk = checks.whole_number("strategy.chunk", chunk)
+
+    def refresh(self, state: StreamState) -> None:
+        model = as_naive_bayes(state.model)
+        recent = np.argsort(state.times)[-self.members * self.chunk :]
+        features, targets = state.features[recent], state.targets[recent]
+        ensemble = [NaiveBayes(model.categories, model.alpha) for _ in range(self.members)]
+        for member, chunk in zip(ensemble, np.array_split(np.arange(len(recent)), self.members), strict=True):
+            member.fit(features[chunk], torch.from_numpy(targets[chunk]), state.classes)
+        self.lookup = Lookup(torch.stack([member.likelihoods() for member in ensemble]))
+        self.log_prior = model.log_prior()[:, None]
+        # Weights in inverse proportion to the members' error variances give the ensemble its least variance.
+        errors = self._votes(features) - (targets == np.arange(state.classes)[:, None])
+        precision = 1 / ((errors**2).mean(axis=(1, 2)) + 1e-9)
+        self.weights = (precision / precision.sum())[:, None, None]
+
+    def scores(self, features: Array) -> Array:
+        votes = self._votes(features)
+        return (self.weights * (votes - (self.weights * votes).sum(axis=0)) ** 2).sum(axis=(0, 1))
+
+    def _votes(self, features: Array) -> Array:
+        return softmax(self.lookup(features) + self.log_prior)

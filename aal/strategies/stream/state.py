@@ -1,0 +1,34 @@
+"""All that a stream strategy may know."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+from aal.protocols import Classifier
+from aal.records import Array
+
+
+@dataclass(frozen=True)
+class StreamState:
+    model: Classifier
+    classes: int
+    features: Array
+    """The labelled rows that the learner still remembers."""
+    targets: Array
+    times: Array
+    """When each was labelled, counted in labels."""
+    is_feedback: bool
+    """Whether a label from the stream changed the model, rather than a seed label or new bins."""
+
+
+@runtime_checkable
+class StreamStrategy(Protocol):
+    threshold: float | None
+    """Rows that score at least this are asked about. With None, or under a rate, the highest-ranking ones are."""
+
+    def refresh(self, state: StreamState) -> None:
+        """Take note of a changed model. It is called before the first `scores`."""
+
+    def scores(self, features: Array) -> Array:
+        """Return how much each row is wanted. It must change nothing, since some of the rows are scored again."""

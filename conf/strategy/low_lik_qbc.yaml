@@ -1,0 +1,14 @@
+# @package _global_
+# Vote entropy and novelty in equal parts.
+defaults:
+  - override /dataset: digits
+  - override /oracle: perfect
+  - override /cost: unit
+  - override /model: naive_bayes
+
+strategy:
+  _target_: aal.strategies.stream.baselines.FixedMix
+  weight: 0.5
+  threshold: 0.5
+  members: 3
+  gamma: 0.2

@@ -1,0 +1,12 @@
+# @package _global_
+# Asks about rows that no class explains.
+defaults:
+  - override /dataset: digits
+  - override /oracle: perfect
+  - override /cost: unit
+  - override /model: naive_bayes
+
+strategy:
+  _target_: aal.strategies.stream.baselines.FixedMix
+  weight: 0.0
+  threshold: 0.5
