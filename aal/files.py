@@ -32,5 +32,5 @@ def atomic_path(path: Path) -> Iterator[Path]:
 def refuse_overwrite(output: Path, *inputs: Path) -> None:
     """Refuse an output that is one of the inputs, under any name."""
     for source in inputs:
-        if output.exists() and source.exists() and output.samefile(source):
+        if output.resolve() == source.resolve() or (output.exists() and source.exists() and output.samefile(source)):
             raise AalError(f"{output} is also an input, and would be overwritten. Choose another name for the output.")

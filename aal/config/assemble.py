@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from aal.config.build import Builder
-from aal.config.compose import Settings
-from aal.config.pairing import is_stream
+from aal.config.compose import Settings, compose
+from aal.config.pairing import is_stream, paired
 from aal.errors import AalError
 from aal.experiment.trials import generator
 from aal.features.chain import Chain
@@ -14,7 +15,24 @@ from aal.features.pool import Pool
 from aal.learners.pacing import Pacer
 from aal.learners.pool import PoolLearner
 from aal.learners.stream import StreamLearner
-from aal.records import Items, Label
+from aal.records import Items, Kind, Label
+
+
+def pool_settings(overrides: Sequence[str], kind: Kind, config_dir: str | Path | None = None) -> Settings:
+    """Return the settings of a pool learner outside a simulation."""
+    settings = compose(["strategy=recommended", *overrides], config_dir)
+    if is_stream(settings):
+        name = settings["choices"]["strategy"]
+        raise AalError(f"strategy={name} is for streams. Use strategy=recommended, or aal.stream_learner.")
+    return paired(settings, kind)
+
+
+def stream_settings(overrides: Sequence[str], config_dir: str | Path | None = None) -> Settings:
+    settings = compose(["strategy=stream_recommended", *overrides], config_dir)
+    if not is_stream(settings):
+        name = settings["choices"]["strategy"]
+        raise AalError(f"strategy={name} needs a pool. Use strategy=stream_recommended, or aal.pool_learner.")
+    return paired(settings, "table")
 
 
 def make_pool(settings: Settings, items: Items, columns: tuple[str, ...] = ()) -> Pool:
@@ -36,9 +54,3 @@ def make_stream_learner(
     pacer = Pacer(generator(settings["seed"], trial, "pacer"), budget, settings["rate"], length)
     limits = {key: settings["stream"][key] for key in ("warm_up", "memory", "half_life")}
     return StreamLearner(build("features"), build("model"), build("strategy"), pacer, columns=columns, **limits)
-
-
-def require_pool_strategy(settings: Settings) -> None:
-    if is_stream(settings):
-        name = settings["choices"]["strategy"]
-        raise AalError(f"strategy={name} is for streams. Use strategy=recommended, or aal.stream_learner.")

@@ -34,8 +34,6 @@ def options(group: str) -> list[str]:
 
 def compose(overrides: Sequence[str] = (), config_dir: str | Path | None = None) -> Settings:
     """Hydra's public `compose` needs its global state, which may belong to the caller's own Hydra program."""
-    if isinstance(overrides, str):
-        raise AalError(f"overrides must be a list, such as [{overrides!r}].")
     search_path = create_config_search_path(str(CONF))
     if config_dir is not None:
         search_path.append("user", f"file://{use_config_dir(config_dir)}")

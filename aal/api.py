@@ -1,0 +1,82 @@
+"""The Python front door."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from aal import checks
+from aal.config.assemble import make_pool, make_pool_learner, make_stream_learner, pool_settings, stream_settings
+from aal.data.items import as_items, as_label
+from aal.errors import AalError
+from aal.learners.pool import PoolLearner
+from aal.learners.stream import StreamLearner
+from aal.records import Label, kind_of
+
+
+def pool_learner(
+    items: Iterable[Any],
+    classes: Iterable[Label] = (),
+    overrides: Sequence[str] = (),
+    seed: int | None = None,
+    *,
+    labels: Iterable[Label | None] | None = None,
+    config_dir: str | Path | None = None,
+) -> PoolLearner:
+    """Return a learner that asks about `items`: documents, or rows of numbers.
+
+    `labels` holds any that you already have: one for each item, with None for the rest.
+
+    >>> texts = ["great film", "awful film", "a great cast", "an awful plot"]
+    >>> learner = pool_learner(texts, classes=["neg", "pos"], labels=["pos", None, None, None])
+    >>> while query := learner.ask():
+    ...     learner.tell(query, "pos" if "great" in query.text else "neg", seconds=2.0)
+    >>> learner.predict(["just great", "just awful"])
+    ['pos', 'neg']
+    """
+    held = as_items(items)
+    if not len(held):
+        raise AalError("There are no items. Pass a list of documents, or of rows of numbers.")
+    known = [None] * len(held) if labels is None else [as_label(label) for label in labels]
+    if len(known) != len(held):
+        raise AalError(f"There are {len(held):,} items but {len(known):,} labels. Put None where there is no label.")
+    settings = pool_settings(_seeded(overrides, seed), kind_of(held), config_dir)
+    columns = tuple(map(str, getattr(items, "columns", ())))
+    learner = make_pool_learner(settings, make_pool(settings, held, columns), classes)
+    for item, label in enumerate(known):
+        if label is not None:
+            learner.teach(item, label)
+    return learner
+
+
+def stream_learner(
+    overrides: Sequence[str] = (),
+    rate: float | None = None,
+    seed: int | None = None,
+    *,
+    config_dir: str | Path | None = None,
+) -> StreamLearner:
+    """Return a learner that decides on each passing row at once, and asks about a share `rate` of them.
+
+    >>> stream = stream_learner(rate=0.2)
+    >>> asked = 0
+    >>> for step in range(200):
+    ...     row = [step * 37 % 100]
+    ...     if stream.wants(row):
+    ...         stream.tell(row, "high" if row[0] >= 50 else "low")
+    ...         asked += 1
+    >>> stream.predict([[10], [90]]), 35 <= asked <= 45
+    (['low', 'high'], True)
+    """
+    overrides = _seeded(overrides, seed)
+    if rate is not None:
+        overrides.append(f"rate={checks.positive('rate', rate):.12f}")
+    settings = stream_settings(overrides, config_dir)
+    return make_stream_learner(settings, settings["budget"])
+
+
+def _seeded(overrides: Sequence[str], seed: int | None) -> list[str]:
+    if isinstance(overrides, str):
+        raise AalError(f"overrides must be a list, such as [{overrides!r}].")
+    return [*overrides] if seed is None else [*overrides, f"seed={checks.whole_number('seed', seed, least=0)}"]

@@ -1,0 +1,53 @@
+"""The arguments that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import csv
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from aal.errors import AalError
+
+if TYPE_CHECKING:
+    from aal.data.files.table import Table
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, description: str | None) -> None:
+        super().__init__(f"aal {command}", description=description, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        raise AalError(f"{message}. See: {self.prog} --help")
+
+    def add_file_options(self) -> None:
+        self.add_argument("--text", metavar="COL", help="the text column, or several to join: title,abstract")
+        group = self.add_argument_group("how to read the file, where it is not worked out correctly")
+        group.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether there is a header row")
+        group.add_argument("--encoding", help="such as utf-8 or cp1251")
+        group.add_argument("--delimiter", help="one character, or tab")
+        group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
+        group.add_argument("--sheet", help="the sheet of an xlsx file")
+
+
+def path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def listed(text: str | None) -> list[str]:
+    """
+    >>> listed('bug, "fees, taxes",')
+    ['bug', 'fees, taxes']
+    """
+    return [name.strip() for name in next(csv.reader([text or ""], skipinitialspace=True), []) if name.strip()]
+
+
+def read_file(options: argparse.Namespace, *expected: str) -> tuple[Table, list[str]]:
+    """Return the file's table, and the names that --text gives."""
+    from aal.data.files.read import read_table
+    from aal.data.files.table import Hints
+
+    names = (*listed(options.text), *expected)
+    hints = Hints(options.header, options.encoding, options.delimiter, options.decimal, options.sheet, names)
+    table = read_table(options.file, hints)
+    return table, [options.text] if options.text and table.has(options.text) else listed(options.text)

@@ -1,0 +1,83 @@
+"""Classify a file with a saved model. The output is the file with aal_prediction and aal_confidence added."""
+
+from __future__ import annotations
+
+import logging
+import pkgutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aal.cli.arguments import Parser, path, read_file
+from aal.errors import AalError
+from aal.files import refuse_overwrite
+
+if TYPE_CHECKING:
+    from aal.data.files.table import Table
+    from aal.learners.predictor import Predictor
+    from aal.records import Items
+
+log = logging.getLogger(__name__)
+
+
+def run(arguments: list[str]) -> None:
+    parser = Parser("predict", __doc__)
+    parser.add_argument("model", type=path)
+    parser.add_argument("file", type=path)
+    parser.add_argument("--out", type=path, required=True, metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx")
+    parser.add_argument("--trust", action="append", default=[], metavar="CLASS", help="your class that the model needs")
+    parser.add_file_options()
+    options = parser.parse_args(arguments)
+
+    from aal.data.files.write import write_table, writer_for
+    from aal.learners.predictor import load_model
+
+    writer_for(options.out)
+    refuse_overwrite(options.out, options.file, options.model)
+    model = load_model(options.model, map(_imported, options.trust))
+    table, texts = read_file(options, *model.columns)
+    items = _items(model, table, texts, options.decimal)
+    log.info("\n  ".join([f"{table.name}:", *table.notes]))
+    write_table(options.out, table, prediction_columns(model, items))
+    log.info("Wrote %s rows to %s.", f"{len(items):,}", options.out)
+
+
+def prediction_columns(model: Predictor, items: Items) -> dict[str, list]:
+    from aal.learners.predictor import CHUNK
+    from aal.progress import progress
+
+    if not model.classes:
+        raise AalError("The model knows no class yet. Give it labels, and save it again.")
+    labels, confidences = [], []
+    with progress("Predicting", len(items), "rows") as advance:
+        for start in range(0, len(items), CHUNK):
+            probabilities = model.predict_proba(items[start : start + CHUNK])
+            labels += [model.classes[index] for index in probabilities.argmax(axis=1)]
+            confidences += probabilities.max(axis=1).round(6).tolist()
+            advance(len(probabilities))
+    return {"aal_prediction": labels, "aal_confidence": confidences}
+
+
+def _items(model: Predictor, table: Table, texts: list[str], decimal: str | None) -> Items:
+    from aal.data.files import columns
+
+    if model.kind == "text":
+        trained_on = model.columns if all(map(table.has, model.columns)) else ()
+        if not (chosen := columns.text_columns(table, texts or trained_on)):
+            raise AalError(f"The model reads text, and {table.name} seems to have none. {table.listing()} Use --text.")
+        return columns.documents(table, chosen)
+    if texts:
+        raise AalError("The model reads rows of numbers, not text. Leave out --text.")
+    by_name = model.columns if table.has_header else ()
+    chosen = columns.numeric_columns(table, by_name, None if by_name else columns.named_label_column(table, None))
+    if len(chosen) != model.width:
+        raise AalError(f"The model takes {model.width} numeric columns, and {table.name} has {len(chosen)}.")
+    return columns.numbers(table, chosen, decimal)
+
+
+def _imported(name: str) -> type:
+    sys.path.append(str(Path.cwd()))
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise AalError(f"Cannot import {name} ({error}). Add its folder to PYTHONPATH.") from error

@@ -1,0 +1,13 @@
+"""What people call their columns. In each list, an earlier group wins over a later one."""
+
+TEXT_NAMES = (
+    {"text"},
+    {"document", "body", "content", "review", "message", "sentence", "comment", "description", "abstract", "tweet"},
+)
+LABEL_NAMES = (
+    {"aal_label"},
+    {"label"},
+    {"labels", "class", "category", "target", "y", "sentiment", "topic", "tag", "intent"},
+)
+NOT_FEATURES = {"id", "index", "row", "unnamed: 0", "aal_label", "aal_prediction", "aal_confidence"}
+KNOWN_NAMES = NOT_FEATURES.union(*TEXT_NAMES, *LABEL_NAMES)

@@ -1,0 +1,99 @@
+"""Numbers as people write them, with a decimal point or a decimal comma."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from aal.data.files.table import Table, as_text
+from aal.errors import AalError
+from aal.records import Array
+
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "inf", "-inf", "infinity", "-infinity"}
+TRUTH = {"true": 1.0, "false": 0.0}
+MARKS = (".", ",")
+
+
+def _pattern(mark: str, groups: str) -> re.Pattern[str]:
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{groups} '’\u00a0\u202f]\d{{3}})+"
+    return re.compile(rf"[+-]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d+)?")
+
+
+PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def parse(cell: Any, mark: str) -> float | None:
+    """Return the cell's value under this decimal mark: NaN if it is missing, and None if it is no number.
+
+    >>> parse("1.234,5", ","), parse("1,234.5", "."), parse("1,5", ".")
+    (1234.5, 1234.5, None)
+    """
+    text = (str(cell) if isinstance(cell, Number) else as_text(cell)).strip().lower().replace("−", "-")
+    if text in MISSING:
+        return math.nan
+    mark = "." if isinstance(cell, Number) else mark
+    if not PATTERNS[mark].fullmatch(text):
+        return TRUTH.get(text)
+    return float(re.sub(rf"[^\de+{mark}-]", "", text).replace(",", "."))
+
+
+def is_number(cell: Any) -> bool:
+    return any((value := parse(cell, mark)) is not None and not math.isnan(value) for mark in MARKS)
+
+
+def is_blank(cell: Any) -> bool:
+    return as_text(cell).strip().lower() in MISSING
+
+
+def read_numbers(table: Table, columns: Sequence[int], decimal: str | None) -> Array:
+    """Return the columns as floats. A column of values such as 1,234 follows the columns that leave no doubt."""
+    marks = MARKS if decimal is None else (decimal,)
+    readings = [_readings(table, column, marks) for column in columns]
+    proven = {next(iter(reading)) for reading in readings if len(reading) == 1}
+    values = []
+    for column, reading in zip(columns, readings, strict=True):
+        if len(reading) == 2 and not np.array_equal(*reading.values(), equal_nan=True):
+            values.append(reading[next(iter(proven)) if len(proven) == 1 else _likely_mark(table, column)])
+        else:
+            values.append(next(iter(reading.values())))
+    if "," in proven and decimal is None:
+        table.notes.append("Read with decimal commas.")
+    numbers = np.column_stack(values)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _readings(table: Table, column: int, marks: Sequence[str]) -> dict[str, Array]:
+    cells = [row[column] for row in table.rows]
+    readings, failures = {}, []
+    for mark in marks:
+        values = []
+        for cell in cells:
+            if (value := parse(cell, mark)) is None:
+                failures.append(len(values))
+                break
+            values.append(value)
+        else:
+            readings[mark] = np.array(values)
+    if not readings:
+        row = max(failures)
+        cause = "has another decimal mark than expected" if is_number(cells[row]) else "is not a number"
+        raise AalError(f"{table.place(row, column)}: {as_text(cells[row])!r:.40} {cause}. Mend or empty that cell.")
+    return readings
+
+
+def _likely_mark(table: Table, column: int) -> str:
+    row = next((row for row, text in enumerate(table.texts(column)) if "," in text), None)
+    if row is None:
+        return "."
+    if table.delimiter == ";":
+        table.notes.append(f"Read {table.columns[column]!r} with decimal commas.")
+        return ","
+    raise AalError(
+        f"{table.place(row, column)}: the comma in {table.rows[row][column]!r} may mark decimals or thousands. "
+        "Give the decimal mark: --decimal , or in a simulation \"dataset.decimal=','\"."
+    )
