@@ -30,7 +30,7 @@ def run(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
 
     from aal.data.files.write import write_table, writer_for
-    from aal.learners.predictor import load_model
+    from aal.learners.predictor import load_model, prediction_columns
 
     writer_for(options.out)
     refuse_overwrite(options.out, options.file, options.model)
@@ -40,22 +40,6 @@ def run(arguments: list[str]) -> None:
     log.info("\n  ".join([f"{table.name}:", *table.notes]))
     write_table(options.out, table, prediction_columns(model, items))
     log.info("Wrote %s rows to %s.", f"{len(items):,}", options.out)
-
-
-def prediction_columns(model: Predictor, items: Items) -> dict[str, list]:
-    from aal.learners.predictor import CHUNK
-    from aal.progress import progress
-
-    if not model.classes:
-        raise AalError("The model knows no class yet. Give it labels, and save it again.")
-    labels, confidences = [], []
-    with progress("Predicting", len(items), "rows") as advance:
-        for start in range(0, len(items), CHUNK):
-            probabilities = model.predict_proba(items[start : start + CHUNK])
-            labels += [model.classes[index] for index in probabilities.argmax(axis=1)]
-            confidences += probabilities.max(axis=1).round(6).tolist()
-            advance(len(probabilities))
-    return {"aal_prediction": labels, "aal_confidence": confidences}
 
 
 def _items(model: Predictor, table: Table, texts: list[str], decimal: str | None) -> Items:

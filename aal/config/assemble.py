@@ -47,6 +47,12 @@ def make_pool_learner(settings: Settings, pool: Pool, classes: Iterable[Label], 
     return PoolLearner(pool, build("model"), build("strategy"), classes, settings["batch_size"], build("polish"))
 
 
+def check_pool_learner(settings: Settings) -> None:
+    """Build each part, which checks its settings, without waiting for the features."""
+    for group in ("features", "model", "strategy", "polish"):
+        Builder(settings)(group)
+
+
 def make_stream_learner(
     settings: Settings, budget: float | None, length: int | None = None, columns: tuple[str, ...] = (), trial: int = 0
 ) -> StreamLearner:

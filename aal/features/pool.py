@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from aal.features.ngrams import NgramRows
-from aal.features.views import GAP, First
+from aal.features.views import First, snippet
 from aal.features.words import count_words
 from aal.protocols import Featurizer, Matrix, View
 from aal.records import WHOLE, Array, Items, Query, kind_of, row_query
@@ -37,11 +37,7 @@ class Pool:
     def query(self, item: int, view: View | None = None, size: int | None = None) -> Query:
         """Return the question that shows `size` words of an item, or without a view or a size the whole of it."""
         item, content = int(item), self.items[item]
-        if not isinstance(content, str):
-            return row_query(item, content)
-        if view is None or size is None or (text := view.cut(content, int(size))) == content:
-            return Query(item, WHOLE, int(self.words[item]), content)
-        return Query(item, view.name, count_words(text.replace(GAP, " ")), text)
+        return snippet(item, content, view, size) if isinstance(content, str) else row_query(item, content)
 
     def shown_words(self, items: Array, view: View, size: int) -> Array:
         """Return about how many words of each item the view would show."""

@@ -12,8 +12,9 @@ import numpy as np
 
 from aal.data.items import as_items
 from aal.errors import AalError
+from aal.progress import progress
 from aal.protocols import Classifier, Featurizer
-from aal.records import Array, Kind, Label
+from aal.records import Array, Items, Kind, Label
 from aal.storage import read_state, write_state
 
 FORMAT = 1
@@ -60,3 +61,16 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predi
     return Predictor(
         state["features"], state["model"], state["classes"], state["kind"], tuple(state["columns"]), state["width"]
     )
+
+
+def prediction_columns(model: Predictor, items: Items) -> dict[str, list]:
+    if not model.classes:
+        raise AalError("The model knows no class yet. Give it labels, and save it again.")
+    labels, confidences = [], []
+    with progress("Predicting", len(items), "rows") as advance:
+        for start in range(0, len(items), CHUNK):
+            probabilities = model.predict_proba(items[start : start + CHUNK])
+            labels += [model.classes[index] for index in probabilities.argmax(axis=1)]
+            confidences += probabilities.max(axis=1).round(6).tolist()
+            advance(len(probabilities))
+    return {"aal_prediction": labels, "aal_confidence": confidences}

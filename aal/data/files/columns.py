@@ -32,7 +32,7 @@ def text_columns(table: Table, wanted: Sequence[str], label: int | None = None) 
         names = [table.columns[column] for column in found]
         raise AalError(
             f"The text of {table.name} may be in {' or '.join(map(repr, names))}. {table.listing()} Name one or more "
-            f"with --text {','.join(names)} or, in a simulation, \"dataset.text=[{','.join(names)}]\"."
+            f'with --text {",".join(names)} or, in a simulation, "dataset.text=[{",".join(names)}]".'
         )
     return found
 
@@ -43,21 +43,34 @@ def named_label_column(table: Table, wanted: str | None, texts: Sequence[str] = 
     taken = [table.find(name) for name in texts]
     found = _named(table, LABEL_NAMES, [column for column in range(len(table.columns)) if column not in taken])
     if len(found) > 1:
-        raise no_plain_label(table)
+        raise _no_plain_label(table)
     return found[0] if found else None
 
 
-def likely_label_columns(table: Table, texts: Sequence[int]) -> list[int]:
-    """Return the columns with few different values, and of those the ones that are not numbers, if there are any."""
-    few = []
-    for column in set(range(len(table.columns))) - set(texts):
-        values = [plain(as_text(cell)) for cell in _sample(table, column, keep_na=True)]
-        if 2 <= len(set(values)) <= len(values) / 2:
-            few.append(column)
-    return sorted([column for column in few if not _is_numeric(table, column)] or few)
+def only_label_column(table: Table, taken: Sequence[int]) -> int:
+    """Return the one column left, or else the one with few different values, preferring words to numbers."""
+    likely = sorted(set(range(len(table.columns))) - set(taken))
+    if len(likely) > 1:
+        likely = [column for column in likely if _has_few_values(table, column)]
+        likely = [column for column in likely if not _is_numeric(table, column)] or likely
+    if len(likely) != 1:
+        raise _no_plain_label(table)
+    return likely[0]
 
 
-def no_plain_label(table: Table) -> AalError:
+def column_with_classes(table: Table, classes: set[str], texts: Sequence[str]) -> int | None:
+    """Return the column that already holds some of these classes, if there is one."""
+    taken = [table.find(name) for name in texts]
+    values = {n: set(map(plain, set(table.texts(n)))) - {""} for n in range(len(table.columns)) if n not in taken}
+    found = _named(table, LABEL_NAMES, [column for column, held in values.items() if held & classes or not held])
+    # Without a telling name, a column of 0 and 1 could be anything.
+    found = found or [n for n, held in values.items() if held and held <= classes and not _is_numeric(table, n)]
+    if len(found) > 1:
+        raise _no_plain_label(table)
+    return found[0] if found else None
+
+
+def _no_plain_label(table: Table) -> AalError:
     return AalError(
         f"It is not plain which column of {table.name} holds the labels. {table.listing()} "
         "Name it with --label or, in a simulation, dataset.label=."
@@ -114,6 +127,11 @@ def _sample(table: Table, column: int, keep_na: bool = False) -> list[Any]:
 def _is_numeric(table: Table, column: int) -> bool:
     cells = _sample(table, column)
     return sum(map(is_number, cells)) > len(cells) / 2
+
+
+def _has_few_values(table: Table, column: int) -> bool:
+    values = [plain(as_text(cell)) for cell in _sample(table, column, keep_na=True)]
+    return 2 <= len(set(values)) <= len(values) / 2
 
 
 def _is_prose(table: Table, column: int) -> bool:

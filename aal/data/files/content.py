@@ -28,7 +28,7 @@ def unpacked(path: Path) -> tuple[bytes, str]:
     suffix = path.suffix.lower()
     try:
         if suffix == ".gz":
-            return _read(path, lambda: gzip.open(path)), Path(path.stem).suffix.lower()  # noqa: SIM115
+            return _read(path, lambda: gzip.open(path)), Path(path.stem).suffix.lower()
         if suffix == ".zip":
             with zipfile.ZipFile(path) as archive:
                 member = _only_member(path, archive)

@@ -77,9 +77,7 @@ def _header_evidence(cells: list[Any], below: list[list[Any]], known: set[str]) 
     evidence = 0
     for column, cell in enumerate(cells):
         text = plain(as_text(cell))
-        others = [
-            plain(as_text(row[column])[:500]) for row in below if column < len(row) and not is_blank(row[column])
-        ]
+        others = [plain(as_text(row[column])[:500]) for row in below if column < len(row) and not is_blank(row[column])]
         if text in known and others.count(text) < 2:
             evidence += 3
         elif not others or is_blank(cell):

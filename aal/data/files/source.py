@@ -13,7 +13,7 @@ from aal.data.files import columns
 from aal.data.files.labels import read_labels
 from aal.data.files.numbers import MARKS
 from aal.data.files.read import read_table
-from aal.data.files.table import Hints, Table
+from aal.data.files.table import Hints
 from aal.errors import AalError
 from aal.records import UNLABELLED, Dataset, Items
 
@@ -46,7 +46,7 @@ class File:
         label = columns.named_label_column(table, self.label, [*texts, *numeric])
         chosen = [] if numeric else columns.text_columns(table, texts, label)
         if label is None:
-            label = _only_label_column(table, chosen or [table.find(name) for name in numeric])
+            label = columns.only_label_column(table, chosen or [table.find(name) for name in numeric])
         labels = read_labels(table, label, exact=checks.flag("dataset.exact_labels", self.exact_labels))
         if chosen:
             items: Items = columns.documents(table, chosen)
@@ -69,14 +69,6 @@ class File:
             targets[[not text for text in items]] = UNLABELLED
         names = tuple(table.columns[column] for column in chosen) if table.has_header else ()
         return Dataset(items, targets, tuple(classes), table.name, names)
-
-
-def _only_label_column(table: Table, taken: list[int]) -> int:
-    others = sorted(set(range(len(table.columns))) - set(taken))
-    likely = others if len(others) == 1 else columns.likely_label_columns(table, taken)
-    if len(likely) != 1:
-        raise columns.no_plain_label(table)
-    return likely[0]
 
 
 def _names(value: Any) -> list[str]:

@@ -27,7 +27,9 @@ def write_table(path: Path, table: Table, added: Mapping[str, Sequence[Any]]) ->
     """An added column replaces one of its name, which an earlier export or prediction left."""
     write = writer_for(path)
     kept = [column for column, name in enumerate(table.columns) if name not in added]
-    rows = ([*(row[column] for column in kept), *extra] for row, *extra in zip(table.rows, *added.values(), strict=True))
+    rows = (
+        [*(row[column] for column in kept), *extra] for row, *extra in zip(table.rows, *added.values(), strict=True)
+    )
     with atomic_path(path) as scratch:
         write(scratch, [*(table.columns[column] for column in kept), *added], rows)
 

@@ -1,0 +1,70 @@
+"""Keep the server closed to everyone but its own page and its user's scripts."""
+
+from __future__ import annotations
+
+import ipaddress
+import secrets
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY = 65_536
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+class Guard:
+    """With a token, any Host will do: the server cannot know its own names, and a foreign site lacks the token."""
+
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self.app, self.token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        if scope["type"] == "http" and (refusal := self._refusal(scope, Headers(scope=scope))):
+            await JSONResponse({"error": refusal[1]}, refusal[0])(scope, receive, send_with_headers)
+        else:
+            await self.app(scope, receive, send_with_headers)
+
+    def _refusal(self, scope: Scope, headers: Headers) -> tuple[int, str] | None:
+        host, is_api = headers.get("host", ""), scope["path"].startswith("/api/")
+        if self.token is None and not is_loopback(_hostname(host)):
+            return 403, "This server answers only as localhost. To open it to others, start it with --host."
+        is_foreign = headers.get("origin") not in (None, f"http://{host}", f"https://{host}")
+        if is_foreign or (is_api and headers.get("sec-fetch-site") in ("cross-site", "same-site")):
+            return 403, "Requests from other sites are refused."
+        offered = headers.get("authorization", "").encode()
+        if is_api and self.token is not None and not secrets.compare_digest(offered, f"Bearer {self.token}".encode()):
+            return 401, "This needs the token. Open the whole address that the server printed."
+        if "transfer-encoding" in headers:
+            return 413, f"Send a body of at most {MAX_BODY:,} bytes, with a Content-Length."
+        if int(headers.get("content-length", 0)) > MAX_BODY:
+            return 413, f"A body may have at most {MAX_BODY:,} bytes."
+        if scope["method"] == "POST" and not headers.get("content-type", "").lower().startswith("application/json"):
+            return 415, "Send JSON, with Content-Type: application/json."
+        return None
+
+
+def _hostname(host: str) -> str | None:
+    try:
+        return None if "@" in host else urlsplit(f"//{host}").hostname
+    except ValueError:
+        return None

@@ -1,0 +1,61 @@
+"""Listen, say where, and serve until stopped."""
+
+from __future__ import annotations
+
+import logging
+import secrets
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+import uvicorn
+
+from aal.errors import AalError
+from aal.labelling.desk import Desk
+from aal.labelling.guard import is_loopback
+from aal.labelling.routes import make_app
+
+log = logging.getLogger(__name__)
+
+USUAL_PORT = 8765
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """Without a port, take the usual one, so that an open page finds a restarted server, or else any."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+    except (OSError, OverflowError) as error:
+        if port is None:
+            return listen(host, 0)
+        raise AalError(f"Cannot listen on {host}, port {port} ({error}). Choose another --port or --host.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Otherwise each reply waits 40 ms.
+    return listener
+
+
+def token_for(host: str, given: str | None) -> str | None:
+    return given or (None if is_loopback(host) else secrets.token_urlsafe(24))
+
+
+def serve(
+    desk: Desk, export: Callable[[Path], object], listener: socket.socket, token: str | None, browser: bool
+) -> None:
+    host, port = listener.getsockname()[:2]
+    token = token_for(host, token)
+    host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = f"http://{host}:{port}/" + (f"#token={quote(token)}" if token else "")
+    log.info("Open %s\nEvery answer is saved as it is given. Ctrl-C stops the server.", address)
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    config = uvicorn.Config(
+        make_app(desk, export, token), log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=3
+    )
+    try:
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+    finally:
+        desk.close()

@@ -1,0 +1,57 @@
+"""How far the labelling has come, for the page and for TensorBoard."""
+
+from __future__ import annotations
+
+from collections import Counter
+from statistics import median
+from typing import Any
+
+from aal.labelling import estimate
+from aal.labelling.book import label_of
+from aal.labelling.workspace import Workspace
+from aal.records import WHOLE
+
+RECENT = 20
+SIZE_BANDS = (15, 35, 70)
+
+
+def summary(workspace: Workspace) -> dict[str, Any]:
+    book, documents = workspace.book, workspace.documents
+    answered = list(book.answered.values())
+    labels = {item: label for item, label in enumerate(documents.labels) if label is not None}
+    if book.settings["mode"] == "study":  # There the file's labels are the answer key.
+        labels = {}
+    labels |= {question.query.item: label for question in answered if (label := label_of(question)) is not None}
+    counts, checks = Counter(labels.values()), estimate.checks_in(book)
+    times = [question.answer.seconds for question in answered[-RECENT:] if question.answer and question.answer.seconds]
+    sizes = Counter(len(SIZE_BANDS) + 1 if q.query.view == WHOLE else _band(q.query.size) for q in answered)
+    names = [*(f"up to {size} words" for size in SIZE_BANDS), f"over {SIZE_BANDS[-1]} words", WHOLE]
+    budget = book.settings["budget"]
+    return {
+        "items": len(documents.labels),
+        "answers": len(answered),
+        "cant_tell": sum(label_of(question) is None for question in answered),
+        "labels": [[name, counts[name]] for name in book.classes],
+        "sizes": [[names[band], sizes[band]] for band in sorted(sizes)],
+        "seconds": book.seconds,
+        "seconds_left": None if budget is None else max(0.0, budget - book.seconds),
+        "seconds_per_answer": median(times) if times else None,
+        "check_share": book.settings["check_share"],
+        "curve": estimate.curve(checks),
+        "plateau": estimate.plateau(checks),
+    }
+
+
+def scalars(facts: dict[str, Any]) -> dict[str, float]:
+    values = {f"labels/{name}": count for name, count in facts["labels"]}
+    values |= {f"sizes/{name}": count / facts["answers"] for name, count in facts["sizes"]}
+    values |= {f"estimate/{key}": point[key] for point in facts["curve"][-1:] for key in ("accuracy", "low", "high")}
+    values["estimate/stopped_helping"] = float(facts["plateau"] is not None)
+    values["answers/cant_tell_rate"] = facts["cant_tell"] / max(1, facts["answers"])
+    if facts["seconds_per_answer"] is not None:
+        values["answers/seconds"] = facts["seconds_per_answer"]
+    return values
+
+
+def _band(size: int) -> int:
+    return sum(size > limit for limit in SIZE_BANDS)
