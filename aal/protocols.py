@@ -37,23 +37,27 @@ class Rows(Protocol):
     def __getitem__(self, items: Array, /) -> Matrix: ...
 
 
+class Transforms(Protocol):
+    def transform(self, items: Items) -> Matrix: ...
+
+
+class Predicts(Protocol):
+    def predict_proba(self, features: Matrix) -> Tensor:
+        """Return probabilities of shape (rows, classes), on the CPU."""
+
+
 @runtime_checkable
-class Featurizer(Protocol):
+class Featurizer(Transforms, Protocol):
     reads: ClassVar[tuple[Kind, ...]]
 
     def fit(self, items: Items) -> Rows:
         """Learn from unlabelled items, and return their features."""
 
-    def transform(self, items: Items) -> Matrix: ...
-
 
 @runtime_checkable
-class Classifier(Protocol):
+class Classifier(Predicts, Protocol):
     def fit(self, features: Matrix, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
         """Learn from all the labelled rows, of which there may be none. Some of the classes may have no row."""
-
-    def predict_proba(self, features: Matrix) -> Tensor:
-        """Return probabilities of shape (rows, classes), on the CPU."""
 
 
 @runtime_checkable

@@ -33,7 +33,7 @@ def run(arguments: list[str]) -> None:
     if options.model:
         refuse_overwrite(options.model, options.out, *inputs)
     settings = sitting.learner_settings(documents, stored["overrides"], options.config_dir)
-    learner = sitting.learner_maker(documents, settings)()
+    learner = sitting.learner_maker(workspace, settings)()
     labelled = export(documents, workspace.book, learner, options.out)
     log.info("Wrote %s rows to %s, %s with a label.", f"{len(documents.labels):,}", options.out, f"{labelled:,}")
     if options.model:

@@ -42,7 +42,7 @@ def run(arguments: list[str]) -> None:
     with exclusive(folder):
         workspace, settings = _open(folder, documents, options)
         log.info("Preparing %s items.", f"{len(workspace.documents.labels):,}")
-        make_learner, guard = sitting.learner_maker(workspace.documents, settings), threading.Condition()
+        make_learner, guard = sitting.learner_maker(workspace, settings), threading.Condition()
         learners = make_learner(), make_learner()
         with listen(options.host, options.port) as listener:
             auditor = Auditor(workspace, learners[0], guard, settings["choices"]["logger"] != "none")

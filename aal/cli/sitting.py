@@ -71,15 +71,16 @@ def learner_settings(documents: Documents, overrides: list[str], config_dir: Pat
     return pool_settings(overrides, kind_of(documents.items), config_dir)
 
 
-def learner_maker(documents: Documents, settings: Settings) -> Callable[[], PoolLearner]:
+def learner_maker(workspace: Workspace, settings: Settings) -> Callable[[], PoolLearner]:
     """Return a function that makes learners. They share the features, which are fitted on first use."""
     import torch
 
     from aal.config.assemble import make_pool, make_pool_learner
 
     torch.set_num_threads(settings["threads"])
+    documents = workspace.documents
     pool = cache(lambda: make_pool(settings, documents.items, documents.columns))
-    return lambda: make_pool_learner(settings, pool(), ())
+    return lambda: make_pool_learner(settings, pool(), workspace.book.classes)
 
 
 def exporter(workspace: Workspace, make_learner: Callable[[], PoolLearner]) -> Callable[[Path], int]:

@@ -42,9 +42,7 @@ def run(arguments: list[str]) -> None:
             workspace = sitting.resume(folder, "study", documents)
         else:
             workspace = Workspace.create(folder, documents, _settings(documents, options), options.file)
-        make_learner = sitting.learner_maker(
-            workspace.documents, sitting.learner_settings(workspace.documents, [], None)
-        )
+        make_learner = sitting.learner_maker(workspace, sitting.learner_settings(workspace.documents, [], None))
         with listen(options.host, options.port) as listener:
             desk = Desk(workspace, threading.Condition(), Study(workspace))
             serve(desk, sitting.exporter(workspace, make_learner), listener, options.token, not options.no_browser)

@@ -7,7 +7,7 @@ from aal.config.compose import Settings, compose
 from aal.errors import AalError
 from aal.records import Kind
 
-FOR_TABLES = {"features": "numeric", "oracle": "perfect", "cost": "unit", "polish": "none"}
+FOR_TABLES = {"features": "numeric", "oracle": "perfect", "cost": "unit"}
 NOUNS = {"text": "documents", "table": "numeric rows"}
 
 

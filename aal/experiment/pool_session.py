@@ -5,7 +5,7 @@ from __future__ import annotations
 from aal.experiment.session import Predictions, TrialData
 from aal.learners.pool import PoolLearner
 from aal.learners.predictor import Predictor
-from aal.protocols import Featurizer, Matrix
+from aal.protocols import Matrix, Transforms
 from aal.records import Answer, Items, Query
 
 
@@ -16,9 +16,9 @@ class TestFeatures:
 
     def __init__(self, items: Items) -> None:
         self.items = items
-        self._known: list[tuple[Featurizer, Matrix]] = []
+        self._known: list[tuple[Transforms, Matrix]] = []
 
-    def under(self, features: Featurizer) -> Matrix:
+    def under(self, features: Transforms) -> Matrix:
         if not any(known is features for known, _ in self._known):
             self._known = [*self._known[-1:], (features, features.transform(self.items))]
         return next(matrix for known, matrix in self._known if known is features)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from aal import checks
 from aal.cache import cached, fingerprint
@@ -67,6 +68,7 @@ class Lsa:
         self.centre: Array = np.zeros(1, dtype=np.float32)
         self.fitted_terms: csr_array | None = None
         """The fitted documents' TF-IDF, for self-training."""
+        self.with_terms = LsaWithTerms(self)
 
     def fit(self, items: Items) -> Array:
         terms = self.fitted_terms = self.tfidf.fit(items)
@@ -76,10 +78,10 @@ class Lsa:
             key = fingerprint(terms.data, terms.indices, terms.indptr, self.dimensions)
             found = cached("lsa", key, lambda: self._decompose(terms))
         self.directions, self.centre = found["directions"], found["centre"]
-        return self._projected(terms)
+        return self.project(terms)
 
     def transform(self, items: Items) -> Array:
-        return self._projected(self.tfidf.transform(items))
+        return self.project(self.tfidf.transform(items))
 
     def state(self) -> State:
         return {"tfidf": self.tfidf, "directions": self.directions, "centre": self.centre}
@@ -100,8 +102,26 @@ class Lsa:
         directions = np.ascontiguousarray(directions, dtype=np.float32)
         return {"directions": directions, "centre": terms.mean(axis=0).astype(np.float32) @ directions}
 
-    def _projected(self, terms: csr_array) -> Array:
+    def project(self, terms: csr_array) -> Array:
         return unit_length(terms @ self.directions - self.centre)
+
+
+@dataclass(frozen=True)
+class LsaWithTerms:
+    """LSA's columns, and after them TF-IDF's."""
+
+    lsa: Lsa
+
+    def transform(self, items: Items) -> csr_array:
+        terms = self.lsa.tfidf.transform(items)
+        return hstack([csr_array(self.lsa.project(terms)), terms], format="csr")
+
+    def state(self) -> State:
+        return {"lsa": self.lsa}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        return cls(state["lsa"])
 
 
 def unit_length(rows: Array) -> Array:

@@ -13,17 +13,17 @@ import torch
 from aal import checks
 from aal.data.items import as_label
 from aal.errors import AalError
-from aal.features.pool import Pool
+from aal.features.pool import Pool, stack
 from aal.learners.ledger import Ledger
 from aal.learners.predictor import Predictor
-from aal.protocols import Classifier, Featurizer
+from aal.protocols import Classifier, Predicts, Transforms
 from aal.records import Answer, Array, Label, Query
 from aal.strategies.pool.state import PoolState, PoolStrategy
 
 
 @runtime_checkable
 class Polish(Protocol):
-    def __call__(self, state: PoolState) -> tuple[Featurizer, Classifier]:
+    def __call__(self, state: PoolState) -> tuple[Transforms, Predicts]:
         """Return the model to predict with. It may be slow, since it is not used to choose questions."""
 
 
@@ -42,6 +42,12 @@ class PoolLearner:
         self.pool, self.model, self.strategy, self.polish = pool, model, strategy, polish
         self.batch_size = checks.whole_number("batch_size", batch_size)
         self.ledger = Ledger(pool, classes)
+        self._described: dict[str, Array] = getattr(pool.features, "described", {})
+        for name in self._described:
+            if self.classes and name not in map(str, self.classes):
+                raise AalError(f"features.descriptions names {name!r}, which is not one of the classes {self.classes}.")
+        for name in () if self.classes else self._described:
+            self.add_class(name)
         self._waiting: deque[Query] = deque()
         self._asked: set[Query] = set()
         self._fitted_on: tuple[dict[int, int], int] | None = None
@@ -124,10 +130,17 @@ class PoolLearner:
     def state(self, exclude: Iterable[int] = ()) -> PoolState:
         targets, classes = self.ledger.targets, max(1, len(self.ledger.classes))
         if self._fitted_on != (targets, len(self.ledger.classes)):
-            features = self.pool.rows[np.fromiter(targets, dtype=np.int64)]
-            self.model.fit(features, torch.tensor(list(targets.values()), dtype=torch.long), classes)
+            self._fit(classes)
             self._fitted_on, self._predictor = (dict(targets), len(self.ledger.classes)), None
         return PoolState(self.pool, self.model, classes, targets, self.ledger.history, *self.ledger.open_items(exclude))
+
+    def _fit(self, classes: int) -> None:
+        features = self.pool.rows[np.fromiter(self.ledger.targets, dtype=np.int64)]
+        targets = list(self.ledger.targets.values())
+        if self._described:
+            features = stack([features, np.array(list(self._described.values()))])
+            targets += [list(map(str, self.classes)).index(name) for name in self._described]
+        self.model.fit(features, torch.tensor(targets, dtype=torch.long), classes)
 
     def _close(self, item: int) -> None:
         self._waiting = deque(query for query in self._waiting if query.item != item)

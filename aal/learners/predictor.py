@@ -13,7 +13,7 @@ import numpy as np
 from aal.data.items import as_items
 from aal.errors import AalError
 from aal.progress import progress
-from aal.protocols import Classifier, Featurizer
+from aal.protocols import Predicts, Transforms
 from aal.records import Array, Items, Kind, Label
 from aal.storage import read_state, write_state
 
@@ -23,8 +23,8 @@ CHUNK = 5_000
 
 @dataclass(frozen=True)
 class Predictor:
-    features: Featurizer
-    model: Classifier
+    features: Transforms
+    model: Predicts
     classes: list[Label]
     kind: Kind
     columns: tuple[str, ...] = ()

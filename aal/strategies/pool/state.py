@@ -31,14 +31,17 @@ class PoolState:
 
     def probabilities(self, items: Array) -> Tensor:
         """Return the student's probabilities for whole items, of shape (items, classes)."""
-        if 2 * len(items) > len(self.pool):  # Scoring every row is then quicker than copying most of them.
+        # Scoring every row is quicker than copying most of them.
+        if 2 * len(items) > len(self.pool) and not hasattr(self.pool.rows, "within_reach"):
             return self.student.predict_proba(self.pool.all_rows)[items]
         return self.student.predict_proba(self.pool.rows[items])
 
     def subsample(self, size: int | None, rng: np.random.Generator) -> Array:
         """Return `size` unasked items in random order, or with None all of them."""
-        count = len(self.unasked) if size is None else min(size, len(self.unasked))
-        return rng.choice(self.unasked, count, replace=False)
+        items = self.unasked
+        if hasattr(self.pool.rows, "within_reach"):  # Slow features widen the choice little by little.
+            items = self.pool.rows.within_reach(items, len(self.history))
+        return rng.choice(items, len(items) if size is None else min(size, len(items)), replace=False)
 
 
 @runtime_checkable

@@ -1,0 +1,59 @@
+"""Keep one vector for each text on disk, for several threads and processes at once."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+import numpy as np
+
+from aal.cache import cache_folder
+from aal.records import Array
+
+log = logging.getLogger(__name__)
+
+
+class VectorCache:
+    """A cache that cannot be used costs time and nothing else."""
+
+    def __init__(self, key: str) -> None:
+        self.path = cache_folder() / "encoders" / f"{key}.sqlite"
+
+    def get(self, texts: list[str]) -> dict[str, Array]:
+        found = {}
+        try:
+            with self._database() as database:
+                for text in texts:
+                    for (vector,) in database.execute("SELECT vector FROM vectors WHERE key = ?", [_key(text)]):
+                        found[text] = np.frombuffer(vector, dtype=np.float32)
+        except (OSError, sqlite3.Error) as error:
+            self._give_up(error)
+        return found
+
+    def put(self, vectors: dict[str, Array]) -> dict[str, Array]:
+        try:
+            with self._database() as database:
+                rows = [(_key(text), vector.tobytes()) for text, vector in vectors.items()]
+                database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+        except (OSError, sqlite3.Error) as error:
+            self._give_up(error)
+        return vectors
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self.path, timeout=60)) as database, database:
+            database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+            yield database
+
+    def _give_up(self, error: Exception) -> None:
+        log.warning("Cannot use the cache %s (%s).", self.path, error)
+        if type(error) is sqlite3.DatabaseError:  # Damaged, rather than locked or read-only.
+            self.path.unlink(missing_ok=True)
+
+
+def _key(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()

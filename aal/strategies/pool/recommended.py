@@ -1,0 +1,108 @@
+"""The pool strategy to use when the aim is the best model for the time."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from aal import checks
+from aal.features.views import AnyOf, views_in
+from aal.protocols import CostModel, View
+from aal.records import WHOLE, Array, Query
+from aal.strategies.pool.annotator import Annotator
+from aal.strategies.pool.distances import Coverage
+from aal.strategies.pool.fidelity import Fidelity
+from aal.strategies.pool.state import PoolState
+
+NEAR_DUPLICATE = 0.8
+MOST_LANDMARKS = 1_000
+LABELS_TO_COMPARE_VIEWS = 10
+RELEARN = 1.03  # The annotator is learned again when the history has grown by this factor.
+
+
+class Recommended:
+    """Chooses the item by its margin, or to cover the pool; the view by its fidelity; and the size by what the
+    annotator is expected to give per second.
+    """
+
+    def __init__(
+        self,
+        view: View | AnyOf,
+        cost: CostModel,
+        rng: np.random.Generator,
+        sizes: list[int] | None = None,
+        whole: bool = True,
+        start: int = 6,
+        explore: float = 0.1,
+        subsample: int = 250,
+    ) -> None:
+        self.views, self.rng = views_in(view), rng
+        self.sizes = checks.sizes("strategy.sizes", [10, 25, 50, 100, 200] if sizes is None else sizes)
+        self.whole = checks.flag("strategy.whole", whole)
+        self.start = checks.whole_number("strategy.start", start, least=0)
+        self.explore = checks.number("strategy.explore", explore, 0, 1)
+        self.subsample = checks.whole_number("strategy.subsample", subsample)
+        self.is_length_free = cost.unit == "labels"
+        self.annotator = Annotator()
+        self._learned_at = 0
+        self._fidelity: Fidelity | None = None
+
+    def select(self, state: PoolState, count: int) -> list[Query]:
+        if not len(state.unasked):
+            return _second_looks(state, count)
+        items = self._items(state, count)
+        if state.pool.kind == "table" or self.is_length_free:
+            return [state.pool.query(item) for item in items]
+        if not self._learned_at <= len(state.history) < RELEARN * self._learned_at:
+            self.annotator.learn(state)
+            self._learned_at = len(state.history)
+        view = self._view(state)
+        return [self._question(state, item, view) for item in items]
+
+    def diagnostics(self) -> dict[str, float]:
+        if not self._learned_at:
+            return {}
+        per_question, per_word = self.annotator.cost.weights[:2].tolist()
+        return {"seconds_per_question": per_question, "seconds_per_word": per_word, "decay": self.annotator.decay}
+
+    def _items(self, state: PoolState, count: int) -> Array:
+        items = state.subsample(max(self.subsample, 4 * count), self.rng)
+        asked = np.array([*state.unanswered[-MOST_LANDMARKS:], *list(state.targets)[-MOST_LANDMARKS:]], dtype=np.int64)
+        coverage = Coverage(state.pool.rows[items], state.pool.rows[asked])
+        seen = sorted(set(state.targets.values()))
+        doubt = _doubt(state.probabilities(items).numpy()[:, seen]) if len(seen) > 1 else None
+        chosen: list[int] = []
+        while len(chosen) < min(count, len(items)):
+            is_early = len(state.targets) + len(chosen) < self.start
+            values = coverage.gains() if doubt is None or is_early or self.rng.random() < self.explore else doubt
+            # What is nearly a copy of an item asked about, or of one in this batch, comes after everything else.
+            values = np.where(coverage.covered > NEAR_DUPLICATE, values / (1 + values) - coverage.covered - 1, values)
+            values[chosen] = -math.inf
+            chosen.append(int(values.argmax()))
+            coverage.add(chosen[-1])
+        return items[chosen]
+
+    def _view(self, state: PoolState) -> View:
+        if len(self.views) == 1 or len(state.targets) < LABELS_TO_COMPARE_VIEWS:
+            return self.views[0]
+        self._fidelity = self._fidelity or Fidelity(state, self.views, self.rng)
+        return self.views[int(self._fidelity(state).argmax())]
+
+    def _question(self, state: PoolState, item: int, view: View) -> Query:
+        options = [state.pool.query(item, view, size) for size in self.sizes]
+        options += [state.pool.query(item)] if self.whole else []
+        return options[int(self.annotator.worth(options, self.rng).argmax())]
+
+
+def _doubt(probabilities: Array) -> Array:
+    """Return 1 where the two likeliest classes are level, and 0 where the second has no chance."""
+    second, first = np.sort(probabilities, axis=1)[:, -2:].T
+    return 2 * second / np.maximum(first + second, 1e-12)
+
+
+def _second_looks(state: PoolState, count: int) -> list[Query]:
+    """Once every item has been asked about, show the whole of those whose snippets were not enough."""
+    seen_whole = {query.item for query, _ in state.history if query.view == WHOLE}
+    items = [item for item in state.unanswered.tolist() if item not in seen_whole]
+    return [state.pool.query(item) for item in items[:count]]

@@ -1,0 +1,15 @@
+# @package _global_
+# The best model for the time, from a pool.
+defaults:
+  - override /view: any
+  - override /polish: self_training
+  - override /features: lsa
+  - override /model: l2_logistic
+
+strategy:
+  _target_: aal.strategies.pool.recommended.Recommended
+  sizes: [10, 25, 50, 100, 200]
+  whole: true  # Whether it may also show whole documents.
+  start: 6  # Until there are this many labels, every question is chosen to cover the pool.
+  explore: 0.1  # The share of later questions that are.
+  subsample: 250
