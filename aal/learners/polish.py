@@ -25,12 +25,11 @@ class NoPolish:
 class SelfTraining:
     """The student guesses every document's class, and naive Bayes learns the words of each from those guesses.
 
-    Words that no labelled document has get a weight, and a wrong answer is outvoted. The student's scores stay in the
-    mix, since alone the guesses drift towards the pool's topics. Features other than LSA are left as they are.
+    Words that no labelled document has get a weight, and a wrong answer is outvoted. It is done once, since further
+    rounds drift towards the pool's topics. Features other than LSA are left as they are.
     """
 
-    def __init__(self, rounds: int = 2, mix: float = 0.7) -> None:
-        self.rounds = checks.whole_number("polish.rounds", rounds)
+    def __init__(self, mix: float = 0.7) -> None:
         self.mix = checks.number("polish.mix", mix, 0, 1)
 
     def __call__(self, state: PoolState) -> tuple[Transforms, Predicts]:
@@ -44,16 +43,13 @@ class SelfTraining:
         mix = self.mix * unlabelled / (unlabelled + POOL_PER_LABEL * len(labelled))
         weights = counted.astype(np.float32)
         weights[labelled] = LABEL_WEIGHT
-        scores = own
-        for _ in range(self.rounds):
-            guesses = scores.argmax(axis=1)
-            guesses[labelled] = given
-            weight = _word_weights(terms, guesses, weights, len(seen))
-            words = terms @ weight
-            # On the student's scale and centre, so that neither drowns the other and rare classes keep their share.
-            scale = own.std(axis=0).mean() / max(float(words.std(axis=0).mean()), 1e-9)
-            bias = own.mean(axis=0) - scale * words.mean(axis=0)
-            scores = (1 - mix) * own + mix * (scale * words + bias)
+        guesses = own.argmax(axis=1)
+        guesses[labelled] = given
+        weight = _word_weights(terms, guesses, weights, len(seen))
+        words = terms @ weight
+        # On the student's scale and centre, so that neither drowns the other and rare classes keep their share.
+        scale = own.std(axis=0).mean() / max(float(words.std(axis=0).mean()), 1e-9)
+        bias = own.mean(axis=0) - scale * words.mean(axis=0)
         return features.with_terms, SelfTrained(state.student, seen, scale * weight, bias, mix)
 
 

@@ -11,5 +11,5 @@ strategy:
   sizes: [10, 25, 50, 100, 200]
   whole: true  # Whether it may also show whole documents.
   start: 6  # Until there are this many labels, every question is chosen to cover the pool.
-  explore: 0.1  # The share of later questions that are.
+  explore: 0.05  # The share of later questions that are.
   subsample: 250

@@ -16,8 +16,8 @@ RECENT = 300
 TYPICAL, ENOUGH = 25, 200  # Words. More than ENOUGH is not expected to make an answer any better.
 ANSWER_PRIOR, ANSWER_SPREAD = np.array([0.8, 0.8, 0.0]), np.array([1.5, 0.7, 0.7])
 NEWTON_STEPS = 8
-DECAYS = np.linspace(0, 1.5, 31)
-DECAY_PRIOR = 0.18
+DECAYS = np.linspace(0.1, 1.5, 57)  # No annotator is taken to be as reliable on a snippet as on the whole.
+DECAY_PRIOR = 0.1
 RIDGE = 1.0
 
 

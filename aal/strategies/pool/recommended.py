@@ -18,6 +18,8 @@ from aal.strategies.pool.state import PoolState
 NEAR_DUPLICATE = 0.8
 MOST_LANDMARKS = 1_000
 LABELS_TO_COMPARE_VIEWS = 10
+TRIAL_SHARE = 0.2  # Of questions whose size is drawn from what may be best, and not what seems so.
+SEARCHING = 4  # It explores this many times as often while a class has no label.
 RELEARN = 1.03  # The annotator is learned again when the history has grown by this factor.
 
 
@@ -34,7 +36,7 @@ class Recommended:
         sizes: list[int] | None = None,
         whole: bool = True,
         start: int = 6,
-        explore: float = 0.1,
+        explore: float = 0.05,
         subsample: int = 250,
     ) -> None:
         self.views, self.rng = views_in(view), rng
@@ -72,10 +74,11 @@ class Recommended:
         coverage = Coverage(state.pool.rows[items], state.pool.rows[asked])
         seen = sorted(set(state.targets.values()))
         doubt = _doubt(state.probabilities(items).numpy()[:, seen]) if len(seen) > 1 else None
+        explore = self.explore * (SEARCHING if len(seen) < state.classes else 1)
         chosen: list[int] = []
         while len(chosen) < min(count, len(items)):
             is_early = len(state.targets) + len(chosen) < self.start
-            values = coverage.gains() if doubt is None or is_early or self.rng.random() < self.explore else doubt
+            values = coverage.gains() if doubt is None or is_early or self.rng.random() < explore else doubt
             # What is nearly a copy of an item asked about, or of one in this batch, comes after everything else.
             values = np.where(coverage.covered > NEAR_DUPLICATE, values / (1 + values) - coverage.covered - 1, values)
             values[chosen] = -math.inf
@@ -92,7 +95,7 @@ class Recommended:
     def _question(self, state: PoolState, item: int, view: View) -> Query:
         options = [state.pool.query(item, view, size) for size in self.sizes]
         options += [state.pool.query(item)] if self.whole else []
-        return options[int(self.annotator.worth(options, self.rng).argmax())]
+        return options[int(self.annotator.worth(options, self.rng if self.rng.random() < TRIAL_SHARE else None).argmax())]
 
 
 def _doubt(probabilities: Array) -> Array:

@@ -17,9 +17,8 @@ class StreamRecommended:
 
     threshold: float | None = None
 
-    def __init__(self, novelty: float = 0.3, random_share: float = 0.0) -> None:
+    def __init__(self, novelty: float = 0.3) -> None:
         self.novelty = checks.number("strategy.novelty", novelty)
-        self.random_share = checks.number("strategy.random_share", random_share, 0, 1)
 
     def refresh(self, state: StreamState) -> None:
         self.model = state.model
