@@ -29,6 +29,11 @@ def atomic_path(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+def write_text(path: Path, text: str) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
 def refuse_overwrite(output: Path, *inputs: Path) -> None:
     """Refuse an output that is one of the inputs, under any name."""
     for source in inputs:

@@ -24,7 +24,7 @@ from aal.features.words import count_words
 from aal.oracles.base import Oracle
 
 
-def run_job(settings: Settings, folder: Path) -> None:
+def run_job(settings: Settings, folder: Path, plots: bool = True) -> None:
     torch.set_num_threads(settings["threads"])
     build = Builder(settings)
     for group in ("device", "strategy", "model", "features", "split", "cost", "oracle"):
@@ -45,7 +45,7 @@ def run_job(settings: Settings, folder: Path) -> None:
         )
     runner = Runner(source, Sessions(settings, budget), cost, build("logger"), budget, expected, settings, folder)
     with threadpool_limits(settings["threads"]):
-        runner.run()
+        runner.run(plots)
 
 
 class Sessions:

@@ -14,7 +14,7 @@ import numpy as np
 from aal.errors import AalError
 from aal.experiment.metrics import SCORES
 from aal.experiment.simulation import Row, Trial
-from aal.files import atomic_path
+from aal.files import atomic_path, write_text
 from aal.records import Array
 
 FORMAT = 1
@@ -25,15 +25,14 @@ QUERIES = ("trial", "step", "item", "size", "answer", "seconds", "view")
 
 def write_run(folder: Path, trials: Sequence[Trial], facts: dict[str, Any]) -> None:
     """The summary goes last, so that it never counts a trial that the tables lack."""
-    _write_table(folder / "curve.csv", CURVE, ({"trial": t.number, **row} for t in trials for row in t.curve))
-    _write_table(folder / "queries.csv", QUERIES, ({"trial": t.number, **row} for t in trials for row in t.queries))
+    write_csv(folder / "curve.csv", CURVE, ({"trial": t.number, **row} for t in trials for row in t.curve))
+    write_csv(folder / "queries.csv", QUERIES, ({"trial": t.number, **row} for t in trials for row in t.queries))
     if diagnostics := [{"trial": trial.number, **row} for trial in trials for row in trial.diagnostics]:
-        _write_table(folder / "diagnostics.csv", list({name: 0 for row in diagnostics for name in row}), diagnostics)
+        write_csv(folder / "diagnostics.csv", list({name: 0 for row in diagnostics for name in row}), diagnostics)
     final = {key: [trial.curve[-1][key] for trial in trials] for key in FINAL}
     baselines = {key: [trial.baselines[key] for trial in trials] for key in trials[0].baselines}
-    with atomic_path(folder / "summary.json") as scratch:
-        summary = {"format": FORMAT, "final": final, "baselines": baselines, **facts}
-        scratch.write_text(json.dumps(summary, indent=1, allow_nan=False, ensure_ascii=False), encoding="utf-8")
+    summary = {"format": FORMAT, "final": final, "baselines": baselines, **facts}
+    write_text(folder / "summary.json", json.dumps(summary, indent=1, allow_nan=False, ensure_ascii=False))
 
 
 def clear_run(folder: Path) -> None:
@@ -66,6 +65,13 @@ class Run:
             raise AalError(f"{path} has format {found}, and this aal reads up to {FORMAT}. Upgrade aal.")
         return cls(folder, summary)
 
+    def columns(self, name: str) -> list[str]:
+        """Return the columns of one of the CSV files; none if the run has no such file."""
+        if not (self.folder / name).is_file():
+            return []
+        with (self.folder / name).open(newline="", encoding="utf-8") as file:
+            return next(csv.reader(file), [])
+
     def table(self, name: str, columns: Sequence[str]) -> list[dict[str, Array]]:
         """Return numeric columns of one of the CSV files, for each finished trial. An empty cell is NaN."""
         path = self.folder / name
@@ -79,7 +85,7 @@ class Run:
         return [dict(zip(columns, values[values[:, 0] == trial, 1:].T, strict=True)) for trial in trials]
 
 
-def _write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
     with atomic_path(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, columns, lineterminator="\n")
         writer.writeheader()

@@ -41,7 +41,7 @@ class Runner:
     done: list[Trial] = field(default_factory=list)
     oracle_fits: list[dict[str, Any]] = field(default_factory=list)
 
-    def run(self) -> None:
+    def run(self, plots: bool = True) -> None:
         """Run every trial. After an interruption or an error, the folder holds the finished ones."""
         dataset = self.source.dataset
         log.info("%s: %s items, %d classes.", dataset.description, f"{len(dataset.targets):,}", len(dataset.classes))
@@ -51,7 +51,7 @@ class Runner:
             self._run_trials(fingerprint(dataset.items, dataset.targets, dataset.classes, dataset.min_words))
         finally:
             if self.done:
-                self._finish()
+                self._finish(plots)
 
     def _run_trials(self, content: str) -> None:
         count = self.settings["trials"]
@@ -102,17 +102,20 @@ class Runner:
         except AalError as error:
             log.warning("The model is not saved. %s", error)
 
-    def _finish(self) -> None:
+    def _plot(self, heading: str) -> None:
         from aal.experiment.plots import plot_curves
 
+        def curves(score: str) -> list[Any]:
+            return [np.array([(row["spent"], row[score]) for row in t.curve], dtype=float).T for t in self.done]
+
+        panels = {score: {heading: curves(score)} for score in SCORES}
+        plot_curves(self.folder / "curve.png", panels, self.cost.unit, f"{self.source.dataset.description}\n{heading}")
+
+    def _finish(self, plots: bool) -> None:
         name = self.settings["choices"]["strategy"]
-        curves = {
-            score: {name: [np.array([(row["spent"], row[score]) for row in t.curve], dtype=float).T for t in self.done]}
-            for score in SCORES
-        }
         heading = f"{name}, {len(self.done)} of {self.settings['trials']} trials: mean and 95% interval"
-        title = f"{self.source.dataset.description}\n{heading}"
-        plot_curves(self.folder / "curve.png", curves, self.cost.unit, title)  # type: ignore[arg-type]
+        if plots:
+            self._plot(heading)
         self.logger.log_run(self.folder, self.done, self.settings)
         rows = [
             f"  {key:<18} {plus_minus([trial.curve[-1][key] for trial in self.done], 3 if key in SCORES else 1)}"

@@ -6,20 +6,20 @@ import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from aal.errors import AalError
 from aal.features.views import First, snippet
 from aal.features.words import count_words
-from aal.files import atomic_path
+from aal.files import write_text
 from aal.labelling.book import label_of
 from aal.labelling.workspace import Documents, Workspace
 from aal.records import Query
 
 log = logging.getLogger(__name__)
 
+ORIGIN = "# Measured by aal study.\n"
 BREAK = 5  # An answer that takes this many times the median for its size was interrupted.
 
 Plan = list[tuple[int, int | None]]
@@ -109,8 +109,10 @@ class Study:
         seconds = _mapping({row.size: max(row.seconds, 0.001) for row in cut})
         rates = _mapping({row.size: row.cant_tell for row in cut})
         try:
-            _write(folder / "cost/measured.yaml", f"_target_: aal.costs.fixed.TableCost\nseconds: {seconds}\n")
-            _write(folder / "oracle/measured.yaml", f"defaults: [calibrated, _self_]\nrates: {rates}\n")
+            write_text(
+                folder / "cost/measured.yaml", f"{ORIGIN}_target_: aal.costs.fixed.TableCost\nseconds: {seconds}\n"
+            )
+            write_text(folder / "oracle/measured.yaml", f"{ORIGIN}defaults: [calibrated, _self_]\nrates: {rates}\n")
         except AalError as error:  # The answer that led here is stored, and must be acknowledged.
             log.error("%s", error)
             return
@@ -119,8 +121,3 @@ class Study:
 
 def _mapping(values: dict) -> str:
     return json.dumps({size: round(value, 3) for size, value in values.items()}).replace('"', "")
-
-
-def _write(path: Path, text: str) -> None:
-    with atomic_path(path) as scratch:
-        scratch.write_text(f"# Measured by aal study.\n{text}", encoding="utf-8")

@@ -95,7 +95,9 @@ class Recommended:
     def _question(self, state: PoolState, item: int, view: View) -> Query:
         options = [state.pool.query(item, view, size) for size in self.sizes]
         options += [state.pool.query(item)] if self.whole else []
-        return options[int(self.annotator.worth(options, self.rng if self.rng.random() < TRIAL_SHARE else None).argmax())]
+        return options[
+            int(self.annotator.worth(options, self.rng if self.rng.random() < TRIAL_SHARE else None).argmax())
+        ]
 
 
 def _doubt(probabilities: Array) -> Array:

@@ -1,0 +1,28 @@
+"""Compare the runs found under the folders: learning curves, a table and paired tests, also as one HTML page."""
+
+from __future__ import annotations
+
+import logging
+
+from aal import checks
+from aal.cli.arguments import Parser, path
+
+log = logging.getLogger(__name__)
+
+
+def run(arguments: list[str]) -> None:
+    parser = Parser("report", __doc__)
+    parser.add_argument("folders", type=path, nargs="+", metavar="DIR")
+    parser.add_argument("--out", type=path, metavar="DIR", help="by default report/ in the first folder")
+    metrics = ("auc", "accuracy", "balanced_accuracy")
+    parser.add_argument("--metric", choices=metrics, default="auc", help="for the area, the target and the tests")
+    parser.add_argument("--target", type=float, metavar="SCORE", help="report the time taken to reach this score")
+    options = parser.parse_intermixed_args(arguments)
+    target = None if options.target is None else checks.number("--target", options.target, 0, 1)
+
+    from aal.experiment.report.arms import comparisons, find_runs
+    from aal.experiment.report.write import write_report
+
+    out = options.out or options.folders[0] / "report"
+    table = write_report(comparisons(find_runs(options.folders)), out, options.metric, target)
+    log.info("%s\n\nThe figures and the tests are in %s", table, out / "report.html")

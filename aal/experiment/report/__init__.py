@@ -1,0 +1,1 @@
+"""Compare runs: curves, a table and paired tests."""

@@ -1,0 +1,45 @@
+"""A network with one hidden layer."""
+
+from __future__ import annotations
+
+from typing import Self
+
+import torch
+from lightning import LightningModule
+from torch import Tensor, nn
+
+from aal import checks
+from aal.protocols import State
+
+
+class Mlp(LightningModule):
+    def __init__(
+        self, inputs: int, classes: int, hidden: int = 64, learning_rate: float = 0.01, weight_decay: float = 0.001
+    ) -> None:
+        super().__init__()
+        self.shape = [inputs, classes, checks.whole_number("model.module.hidden", hidden)]
+        self.learning_rate = checks.positive("model.module.learning_rate", learning_rate)
+        self.weight_decay = checks.number("model.module.weight_decay", weight_decay)
+        self.layers = nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, classes))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.layers(features)
+
+    def training_step(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+        features, targets, weights = batch
+        return (weights * nn.functional.cross_entropy(self(features), targets, reduction="none")).mean()
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.parameters(), self.learning_rate, weight_decay=self.weight_decay)
+
+    def state(self) -> State:
+        return {
+            "shape": self.shape,
+            "weights": {name: value.cpu().numpy() for name, value in self.state_dict().items()},
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        module = cls(*state["shape"])
+        module.load_state_dict({name: torch.tensor(value) for name, value in state["weights"].items()})
+        return module.eval()

@@ -1,0 +1,2 @@
+_target_: short_first.ShortFirst
+candidates: 100
