@@ -20,6 +20,7 @@ defaults:
 seed: 0
 trials: 3
 budget: null  # Seconds, or labels under cost=unit. With null: default_seconds, or max(10 × classes, 100) labels.
+budget_share: null  # Under cost=unit: the budget as a share of the training items.
 default_seconds: 3600
 rate: null  # For a stream: the share of rows to ask about, in place of the default budget.
 batch_size: 1  # Questions between refits.

@@ -58,8 +58,9 @@ def settings_of(config: DictConfig, hydra: Any) -> Settings:
     checks.positive("default_seconds", settings["default_seconds"])
     if settings["budget"] is not None:
         checks.positive("budget", settings["budget"])
-    if settings["rate"] is not None:
-        checks.number("rate", checks.positive("rate", settings["rate"]), 0, 1)
+    for key in ("rate", "budget_share"):
+        if settings[key] is not None:
+            checks.number(key, checks.positive(key, settings[key]), 0, 1)
     checks.flag("skip_finished", settings["skip_finished"])
     for group in GROUPS:
         if group != "experiment" and not isinstance(settings.get(group), dict):

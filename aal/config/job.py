@@ -33,19 +33,26 @@ def run_job(settings: Settings, folder: Path, plots: bool = True) -> None:
     settings = paired(settings, dataset.kind)
     build = Builder(settings)
     source = Trials(dataset, build("split"), settings["seed"], settings["seed_labels"], settings["limit"])
-    cost, budget = build("cost"), settings["budget"]
-    if settings["rate"] is not None and not is_stream(settings):
-        raise AalError("rate is for stream strategies. Set a budget instead, or use strategy=stream_recommended.")
-    if settings["rate"] is not None:
-        budget = budget or math.inf
-        expected = min(budget, settings["rate"] * len(source.draw(0).order))
-    else:
-        budget = expected = budget or (
-            max(10 * len(dataset.classes), 100) if cost.unit == "labels" else settings["default_seconds"]
-        )
+    cost = build("cost")
+    budget, expected = _budget(settings, source, cost.unit)
     runner = Runner(source, Sessions(settings, budget), cost, build("logger"), budget, expected, settings, folder)
     with threadpool_limits(settings["threads"]):
         runner.run(plots)
+
+
+def _budget(settings: Settings, source: Trials, unit: str) -> tuple[float, float]:
+    """Return the budget, and what a trial is likely to spend."""
+    budget, share, rate = settings["budget"], settings["budget_share"], settings["rate"]
+    if share is not None:
+        if unit != "labels" or budget is not None:
+            raise AalError("budget_share counts labels. Use it with cost=unit, and without budget.")
+        budget = math.ceil(share * len(source.draw(0).order))
+    if rate is not None:
+        if not is_stream(settings):
+            raise AalError("rate is for stream strategies. Set a budget instead, or use strategy=stream_recommended.")
+        return budget or math.inf, min(budget or math.inf, rate * len(source.draw(0).order))
+    default = max(10 * len(source.dataset.classes), 100) if unit == "labels" else settings["default_seconds"]
+    return budget or default, budget or default
 
 
 class Sessions:

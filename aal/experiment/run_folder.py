@@ -31,7 +31,8 @@ def write_run(folder: Path, trials: Sequence[Trial], facts: dict[str, Any]) -> N
         write_csv(folder / "diagnostics.csv", list({name: 0 for row in diagnostics for name in row}), diagnostics)
     final = {key: [trial.curve[-1][key] for trial in trials] for key in FINAL}
     baselines = {key: [trial.baselines[key] for trial in trials] for key in trials[0].baselines}
-    summary = {"format": FORMAT, "final": final, "baselines": baselines, **facts}
+    computing = [round(trial.computing, 4) for trial in trials]
+    summary = {"format": FORMAT, "final": final, "baselines": baselines, "computing_seconds": computing, **facts}
     write_text(folder / "summary.json", json.dumps(summary, indent=1, allow_nan=False, ensure_ascii=False))
 
 

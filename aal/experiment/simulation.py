@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -24,6 +25,8 @@ class Trial:
     queries: list[Row] = field(default_factory=list)
     diagnostics: list[Row] = field(default_factory=list)
     baselines: Row = field(default_factory=dict)
+    computing: float = 0.0
+    """The seconds that the learner took to ask and to be told."""
 
 
 def simulate(
@@ -44,14 +47,19 @@ def simulate(
         counts = {"spent": round(spent, 6), "queries": len(trial.queries), "labels": labels}
         trial.curve.append({**counts, **score(session.predictions()), "classes_found": len(found)})
 
-    while spent < budget and (query := session.ask()) is not None:
+    def timed(step: Callable[..., Any], *arguments: Any) -> Any:
+        start, result = time.perf_counter(), step(*arguments)
+        trial.computing += time.perf_counter() - start
+        return result
+
+    while spent < budget and (query := timed(session.ask)) is not None:
         if (reached := int(np.searchsorted(checkpoints, spent, side="right"))) > passed:
             passed = reached
             measure()
         target = oracle.answer(query, int(data.train_targets[query.item]))
         label = None if target is None else data.classes[target]
         price = float(cost.expected(np.array([query.size]))[0])
-        session.tell(query, Answer(label, price))
+        timed(session.tell, query, Answer(label, price))
         spent += price
         if target is not None:
             labels += 1

@@ -18,7 +18,7 @@ TrialKey = tuple[int, int]
 """The seed and the trial's number. Trials with one key share their split, their order and their seed labels."""
 
 NO_EFFECT = {"seed", "trials", "checkpoints", "threads", "skip_finished", "overrides", "request", "logger", "choices"}
-NO_EFFECT |= {"experiment", "paper", "default_seconds", "budget", "dataset", "split", "limit"}
+NO_EFFECT |= {"experiment", "paper", "default_seconds", "budget", "budget_share", "dataset", "split", "limit"}
 
 
 @dataclass

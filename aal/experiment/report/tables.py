@@ -13,6 +13,9 @@ from aal.experiment.metrics import SCORES
 from aal.experiment.plots import NAMES
 from aal.experiment.report.arms import Arm, Comparison, TrialKey
 from aal.experiment.report.statistics import area, holm, paired_p, spent_to_reach
+from aal.records import Array
+
+SIZE_BANDS = (10, 25, 50, 75, 100)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ def results(comparison: Comparison, metric: str, target: float | None) -> Sheet:
         measures = {name: _finals(arm, name) for name in (*SCORES, "labels", "spent")}
         measures["area"] = list(_areas(comparison, arm, metric).values())
         measures["to_target"] = [spent_to_reach(c["spent"], c[metric], target) for c in arm.curves.values()]
+        measures["computing_seconds"] = [seconds for run in arm.runs for seconds in run.summary["computing_seconds"]]
         reached = int((~np.isnan(measures["to_target"])).sum())
         row: dict[str, Any] = {"run": arm.label, "trials": len(arm.curves), "metric": metric, "target": target}
         for name, values in measures.items():
@@ -54,6 +58,27 @@ def results(comparison: Comparison, metric: str, target: float | None) -> Sheet:
         f"{comparison.unit}. The last column is over the trials that got there."
     )
     return Sheet(caption, shown, exact)
+
+
+def questions(comparison: Comparison) -> Sheet:
+    """Table 2 and Figure 4 of "Anytime Active Learning". It has the runs whose oracle can abstain."""
+    exact = []
+    for arm in comparison.arms:
+        sizes = np.concatenate([trial["size"] for run in arm.runs for trial in run.table("queries.csv", ["size"])])
+        if (fits := arm.runs[0].summary["oracle"]) and "target" in fits[0] and len(sizes):
+            asked, labels = sum(_finals(arm, "queries")), sum(_finals(arm, "labels"))
+            order = np.argsort(fits[0]["sizes"])
+            people = np.interp(sizes, np.array(fits[0]["sizes"])[order], np.array(fits[0]["target"])[order])
+            row = {"Can’t tell": 1 - labels / asked, "People at these sizes": float(people.mean())}
+            exact.append({"Run": arm.label, **row, **size_shares(sizes)})
+    shown = [{key: value if key == "Run" else f"{value:.0%}" for key, value in row.items()} for row in exact]
+    return Sheet("Shares of the questions, by their answer and by the words shown.", shown, exact)
+
+
+def size_shares(sizes: Array) -> dict[str, float]:
+    counts = np.bincount(np.searchsorted(SIZE_BANDS, sizes), minlength=len(SIZE_BANDS) + 1)
+    names = [*(f"≤{size}" for size in SIZE_BANDS), f">{SIZE_BANDS[-1]}"]
+    return dict(zip(names, (counts / len(sizes)).tolist(), strict=True))
 
 
 def tests(comparison: Comparison, metric: str) -> Sheet:

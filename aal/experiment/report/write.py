@@ -32,6 +32,7 @@ class Section:
     notes: list[str]
     figures: list[Path]
     results: Sheet
+    questions: Sheet
     tests: Sheet
 
 
@@ -43,6 +44,7 @@ def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str, t
             comparison.notes,
             figures.draw(comparison, folder, f"_{number}" if len(comparisons) > 1 else ""),
             tables.results(comparison, metric, target),
+            tables.questions(comparison),
             tables.tests(comparison, metric),
         )
         for number, comparison in enumerate(comparisons, start=1)
@@ -66,7 +68,8 @@ def _write_numbers(path: Path, sheets: list[tuple[str, Sheet]]) -> None:
 
 
 def _markdown_section(section: Section) -> str:
-    sheets = [f"{_markdown(sheet)}\n\n{sheet.caption}" for sheet in (section.results, section.tests) if sheet.shown]
+    filled = [sheet for sheet in (section.results, section.questions, section.tests) if sheet.shown]
+    sheets = [f"{_markdown(sheet)}\n\n{sheet.caption}" for sheet in filled]
     pictures = [f"![{path.stem}]({path.name})" for path in section.figures]
     return "\n\n".join([f"## {section.title}", *section.notes, *pictures, *sheets])
 
@@ -84,7 +87,7 @@ def _html_section(section: Section) -> str:
         for path in section.figures
     ]
     notes = [f"<p>{escape(note)}</p>" for note in section.notes]
-    parts = [*notes, pictures[0], _html(section.results), *pictures[1:], _html(section.tests)]
+    parts = [*notes, pictures[0], _html(section.results), *pictures[1:], _html(section.questions), _html(section.tests)]
     return "\n".join([f"<h2>{escape(section.title)}</h2>", *parts])
 
 

@@ -15,5 +15,5 @@ template: |
   Each command takes --help. In a run, choose with group=option:
 
   $APP_CONFIG_GROUPS
-  Root keys: seed, trials, budget, rate, batch_size, seed_labels, limit, checkpoints, threads, skip_finished.
+  Root keys: seed, trials, budget, budget_share, rate, batch_size, seed_labels, limit, checkpoints, threads, skip_finished.
   Add --cfg job to see every setting, and --config-dir DIR for options of your own.
