@@ -15,7 +15,6 @@ from aal.protocols import Featurizer
 from aal.records import WHOLE, Answer, Array, Query, row_query, take
 
 REDUCER_SHARE, REDUCER_DOCUMENTS = 0.3, 5_000
-SHORTEST_SCAN, LONGEST_SCAN = 8, 1_024
 
 
 @dataclass(frozen=True)
@@ -50,10 +49,9 @@ class StreamSession:
             learner.tell(stream.rows[item], data.classes[data.train_targets[item]])
 
     def ask(self) -> Query | None:
-        order, pacer = self.stream.order, self.learner.pacer
-        reach = min(max(SHORTEST_SCAN, pacer.seen // (pacer.asked + 1)), LONGEST_SCAN)
+        order = self.stream.order
         while self.passed < len(order):
-            rows = self.stream.rows[order[self.passed : self.passed + reach]]
+            rows = self.stream.rows[order[self.passed : self.passed + self.learner.reach]]
             looked_at, wanted = self.learner.scan(rows)
             self._pass(rows[:looked_at])
             if wanted:

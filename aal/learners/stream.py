@@ -19,6 +19,7 @@ from aal.protocols import Classifier, Featurizer
 from aal.records import MAX_CLASSES, Array, Label
 from aal.strategies.stream.state import StreamState, StreamStrategy
 
+SHORTEST_SCAN, LONGEST_SCAN = 8, 1_024
 LABELS_PER_REFIT = 0.02  # A model that cannot be updated is refitted when this share of its rows is new.
 
 
@@ -93,6 +94,11 @@ class StreamLearner:
     def predictor(self) -> Predictor:
         return Predictor(self.features, self.model, self.classes, "table", self.columns, self._width)
 
+    @property
+    def reach(self) -> int:
+        """How many rows `scan` scores together: about as many as pass between two questions."""
+        return min(max(SHORTEST_SCAN, self.pacer.seen // (self.pacer.asked + 1)), LONGEST_SCAN)
+
     def scan(self, rows: Array) -> tuple[int, bool]:
         """Decide on float rows as `wants` would, one after another, but faster. It may stop early, and always does
         at a wanted row. Return how many rows it looked at, and whether it wants the last of them.
@@ -100,6 +106,7 @@ class StreamLearner:
         if not self._classes:
             rows, wanted = rows[:1], self.pacer.take_first()
         else:
+            rows = rows[: self.reach] if len(rows) > SHORTEST_SCAN else rows
             if self._sample_used < self.warm_up:
                 self._calibrate()
                 if self._sample_used < self.warm_up:

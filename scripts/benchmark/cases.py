@@ -1,0 +1,29 @@
+"""Each benchmark's contenders: a module, a function in it, and its arguments."""
+
+import importlib
+import re
+from pathlib import Path
+
+CASES = {
+    "features": [("text", "ngrams_aal"), ("text", "ngrams_scikit_learn")],
+    "trial": [("text", "trial_aal"), ("text", "trial_liblinear")],
+    "round": [("rounds", name) for name in ("aal_round", "small_text", "scikit_activeml")],
+    "decision": [("streams", "decision", name) for name in ("aal", "river", "scikit_activeml")],
+    "stream": [
+        ("streams", "simulated", 100_000),
+        ("streams", "simulated", 1_000_000),
+        ("streams", "row_by_row", "aal", 1_000_000),
+        ("streams", "row_by_row", "river", 50_000),
+        ("streams", "row_by_row", "scikit_activeml", 10_000),
+    ],
+    "start": [("product", "start_up")],
+    "scale": [("product", "own_file", 20_000), ("product", "own_file", 200_000)],
+    "latency": [("product", "next_question")],
+}
+
+
+def measure(module: str, function: str, *arguments: object) -> dict:
+    result = getattr(importlib.import_module(module), function)(*arguments)
+    if (status := Path("/proc/self/status")).exists():
+        result.setdefault("peak_mb", int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) // 1024)
+    return {key: float(f"{value:.4g}") if isinstance(value, float) else value for key, value in result.items()}
