@@ -34,6 +34,8 @@ stream:
   warm_up: 1024  # Bins and scales are fitted on this many first rows.
   memory: 1000  # Labelled rows kept, for a model that must be refitted.
   half_life: null  # In refits, a row's weight halves with this many newer rows of its class.
+  drift: null  # With this much evidence that the model has gone wrong, older labels are dropped.
+  random_share: 0.0  # The share of the questions that are asked at random, when they are asked by rank.
 
 # Turns documents into a table, for a stream or for naive Bayes.
 reducer:

@@ -57,6 +57,12 @@ def make_stream_learner(
     settings: Settings, budget: float | None, length: int | None = None, columns: tuple[str, ...] = (), trial: int = 0
 ) -> StreamLearner:
     build = Builder(settings, trial)
-    pacer = Pacer(generator(settings["seed"], trial, "pacer"), budget, settings["rate"], length)
-    limits = {key: settings["stream"][key] for key in ("warm_up", "memory", "half_life")}
+    pacer = Pacer(
+        generator(settings["seed"], trial, "pacer"),
+        budget,
+        settings["rate"],
+        length,
+        settings["stream"]["random_share"],
+    )
+    limits = {key: settings["stream"][key] for key in ("warm_up", "memory", "half_life", "drift")}
     return StreamLearner(build("features"), build("model"), build("strategy"), pacer, columns=columns, **limits)

@@ -25,11 +25,13 @@ class Pacer:
         budget: float | None = None,
         rate: float | None = None,
         length: int | None = None,
+        random_share: float = 0.0,
     ) -> None:
         self.budget = np.inf if budget is None else budget
         self.rate = None if rate is None else checks.number("rate", checks.positive("rate", rate), 0, 1)
         self.length = length
         """How many rows will pass, if that is known. A budget is then spread over them."""
+        self.random_share = checks.number("stream.random_share", random_share, 0, 1)
         self.seen = self.asked = 0
         self._random = random.Random(int(rng.integers(2**63))).random
         self._recent: deque[float] = deque()
@@ -74,4 +76,6 @@ class Pacer:
         above = len(ranked) - bisect_left(ranked, score)
         self._recent.append(score)
         insort(ranked, score)
+        if self.random_share and self._random() < self.random_share:
+            return chance
         return (above + 1 - chance) / len(ranked)

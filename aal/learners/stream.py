@@ -12,6 +12,7 @@ import torch
 from aal import checks
 from aal.data.items import as_label, as_row
 from aal.errors import AalError
+from aal.learners.drift import DriftAlarm
 from aal.learners.memory import Memory
 from aal.learners.pacing import Pacer
 from aal.learners.predictor import Predictor
@@ -38,18 +39,20 @@ class StreamLearner:
         warm_up: int = 1_024,
         memory: int = 1_000,
         half_life: float | None = None,
+        drift: float | None = None,
         columns: tuple[str, ...] = (),
     ) -> None:
         self.features, self.model, self.strategy, self.pacer, self.columns = features, model, strategy, pacer, columns
         self.warm_up = checks.whole_number("stream.warm_up", warm_up)
         self.capacity = checks.whole_number("stream.memory", memory, least=2)
         self.half_life = None if half_life is None else checks.positive("stream.half_life", half_life)
+        self.alarm = None if drift is None else DriftAlarm(checks.positive("stream.drift", drift))
         self._classes: list[Label] = []
         self._width: int | None = None
         self._memory = Memory(0, 0)
         self._known = np.empty((0, 0))  # The features of the remembered rows.
         self._sample: list[Array] = []
-        self._sample_used = self._labels_used = 0
+        self._sample_used = self._labels_used = self._rows_used = 0
         self._awaits_label = False
 
     @property
@@ -142,19 +145,30 @@ class StreamLearner:
 
     def _learn(self, row: Array, target: int, is_new: bool) -> None:
         features = self._known[self._memory.add(row, target)] = self.features.transform(row[None])[0]
-        if hasattr(self.model, "update") and self._memory.added > 1:
+        if not is_new and self._has_drifted(features, target):
+            self._refit()
+        elif hasattr(self.model, "update") and self._memory.added > 1:
             self.model.update(features, target)
-        elif is_new or self._memory.added - self._labels_used >= LABELS_PER_REFIT * len(self._memory.targets):
+        elif is_new or self._memory.added - self._labels_used >= LABELS_PER_REFIT * self._rows_used:
             self._refit()
         self._refresh(is_feedback=self.pacer.seen > 0)
+
+    def _has_drifted(self, features: Array, target: int) -> bool:
+        if self.alarm is None:
+            return False
+        probability = float(self.model.predict_proba(features[None])[0, target])
+        return self.alarm.hears(self._memory.added - 1, probability, len(self._classes))
 
     def _refit(self) -> None:
         memory, weights = self._memory, None
         order = np.argsort(memory.times)
+        if self.alarm is not None:  # A class that has not been seen since a drift keeps its old rows.
+            is_current = memory.times[order] >= self.alarm.since
+            order = order[is_current | ~np.isin(memory.targets[order], memory.targets[order][is_current])]
         if self.half_life is not None and not hasattr(self.model, "update"):
             weights = torch.from_numpy(_recency(memory.targets[order], self.half_life))
         self.model.fit(self._known[order], torch.from_numpy(memory.targets[order]), len(self._classes), weights)
-        self._labels_used = memory.added
+        self._labels_used, self._rows_used = memory.added, len(order)
 
     def _refresh(self, is_feedback: bool) -> None:
         memory = self._memory

@@ -9,3 +9,7 @@ defaults:
 strategy:
   _target_: aal.strategies.stream.recommended.StreamRecommended
   novelty: 0.3
+
+stream:
+  drift: 10.0
+  random_share: 0.2  # Rows near the boundary are wrong half of the time anyway, so they cannot show drift.

@@ -32,7 +32,13 @@ class Uncertainty:
             return []
         probabilities = state.probabilities(items)
         doubt = entropy(probabilities) if self.measure == "entropy" else 1 - probabilities.amax(dim=1).numpy()
-        return [state.pool.query(item) for item in items[np.argsort(-doubt, kind="stable")[:count]]]
+        return [state.pool.query(item) for item in items[highest(doubt, count)]]
+
+
+def highest(values: Array, count: int) -> Array:
+    """Return the places of the highest values, the earlier first in a tie, without sorting the rest."""
+    places = np.flatnonzero(values >= np.partition(values, -min(count, len(values)))[-min(count, len(values))])
+    return places[np.argsort(-values[places], kind="stable")[:count]]
 
 
 def entropy(probabilities: torch.Tensor) -> Array:
