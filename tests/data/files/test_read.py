@@ -1,0 +1,180 @@
+import csv
+import gzip
+import io
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aal import AalError
+from aal.data.files import content
+from aal.data.files.read import read_table
+from aal.data.files.source import File
+from tests.helpers import write_csv
+
+LABELS = ["NA", "None", "0", "-1", "007", "neutral"]
+ROWS = [[f'Le café {n} était "très" bon, vraiment; merci.\nÀ bientôt', LABELS[n % 6]] for n in range(24)]
+NUMBERS = [[f"{n}.5", f"-{n}.25", "ab"[n % 2]] for n in range(12)]
+
+
+def as_csv(rows=ROWS, header=("text", "label"), **dialect):
+    out = io.StringIO()
+    csv.writer(out, **{"lineterminator": "\n", **dialect}).writerows([header, *rows] if header else rows)
+    return out.getvalue()
+
+
+def zipped(name, data):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr(name, data)
+        archive.writestr(f"__MACOSX/._{name}", "junk")
+    return out.getvalue()
+
+
+def load(folder, name, data, **options):
+    (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+    return File(str(folder / name), **options).load()
+
+
+def pairs(dataset):
+    return [[text, dataset.classes[target]] for text, target in zip(dataset.items, dataset.targets, strict=True)]
+
+
+RECORDS = [{"text": text, "label": label} for text, label in ROWS]
+SAVED = {
+    "clean.csv": as_csv(),
+    "semicolons.csv": as_csv(delimiter=";"),
+    "tabs.csv": as_csv(delimiter="\t"),
+    "tabs.tsv": as_csv(delimiter="\t"),
+    "excel_hint.csv": "sep=;\n" + as_csv(delimiter=";"),
+    "mark.csv": as_csv().encode("utf-8-sig"),
+    "utf16.csv": as_csv().encode("utf-16"),
+    "utf16_unmarked.csv": as_csv().encode("utf-16-le"),
+    "excel_unicode.txt": as_csv(delimiter="\t").encode("utf-16"),
+    "cp1252.csv": as_csv().encode("cp1252"),
+    "crlf.csv": as_csv().replace("\n", "\r\n"),
+    "title.csv": "Tickets of March\n\n" + as_csv(),
+    "padded_title.csv": "Tickets,\n,\n" + as_csv(),
+    "empty_rows.csv": as_csv([*ROWS[:3], [], ["", ""], *ROWS[3:], []]),
+    "header_case.csv": as_csv(header=(" TEXT", "Label ")),
+    "label_case.csv": as_csv([*ROWS[:-1], [ROWS[-1][0], " Neutral "]]),
+    "other_names.csv": as_csv(header=("Beschreibung", "Art")),
+    "no_header.csv": as_csv(header=None),
+    "repeated_header.csv": as_csv([*ROWS[:5], ["text", "label"], *ROWS[5:]]),
+    "trailing_commas.csv": as_csv([[*row, ""] for row in ROWS], ("text", "label", "")),
+    "pandas_index.csv": pd.DataFrame(RECORDS).to_csv(),
+    "packed.csv.gz": gzip.compress(as_csv().encode()),
+    "packed.zip": zipped("data.csv", as_csv()),
+    "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
+    "array.json": json.dumps(RECORDS, indent=1),
+    "wrapped.json": json.dumps({"version": 1, "data": RECORDS}),
+    "columns.parquet": pd.DataFrame(RECORDS).to_parquet(),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_files_as_people_save_them(tmp_path, name):
+    assert pairs(load(tmp_path, name, SAVED[name])) == ROWS
+
+
+def test_a_workbook_with_a_cover_sheet_a_title_and_an_offset(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"Read me": ["See the next sheet"]}).to_excel(book, sheet_name="Cover", index=False)
+        pd.DataFrame(RECORDS).to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
+        book.sheets["Data"]["A1"] = "Tickets"
+    assert pairs(File(str(tmp_path / "book.xlsx")).load()) == ROWS
+
+
+def test_a_folder_and_a_text_file(tmp_path):
+    for name in ("spam/1.txt", "ham/deep/2.txt", "loose.txt", "ham/.DS_Store", "ham/photo.png"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("one, two\n\nthree\n")
+    table = read_table(tmp_path)
+    assert (table.texts(2), "photo.png" in table.notes[0]) == (["ham", "", "spam"], True)
+    assert read_table(tmp_path / "loose.txt").rows == [["one, two"], [""], ["three"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        as_csv(NUMBERS, ("x", "z", "class")),
+        as_csv(NUMBERS, None),
+        as_csv(NUMBERS, ("x", "z", "class"), delimiter=";").replace(".", ","),
+        as_csv(NUMBERS, None, delimiter=";").replace(".", ","),
+        as_csv([[cell.replace(".", ",") for cell in row] for row in NUMBERS], ("x", "z", "kind")),
+        as_csv([[n, *row] for n, row in enumerate(NUMBERS)], ("ID", "x", "z", "class")).replace("-", "−"),
+    ],
+)
+def test_numbers_as_people_write_them(tmp_path, text):
+    assert load(tmp_path, "n.csv", text).items.tolist() == [[n + 0.5, -n - 0.25] for n in range(12)]
+
+
+def test_missing_numbers_and_thousands(tmp_path):
+    items = load(tmp_path, "n.csv", 'x,z,label\n"1,234",0.5,a\nNA,,b\n7,2,a\n').items
+    np.testing.assert_array_equal(items, [[1234, 0.5], [np.nan, np.nan], [7, 2]])
+
+
+@pytest.mark.parametrize(
+    "name, data, message",
+    [
+        ("a.csv", 'text,label\nfine,a\n"never closed,b\nmore,a\n', "line 3.*quote"),
+        ("a.csv", 'text,label\n"never closed,b\n"more, text",a\n', "line 2.*quote"),
+        ("a.csv", "text,label\nfine,a\nbare, comma,b\nmore,a\n", "line 3, has 3 cells"),
+        ("a.csv", "text,label\nfine,a\nshort\nmore,a\n", "line 3, has 1 cell"),
+        ("a.csv", "text,label\nété,a\nçà,b\n".encode() + b"\xff,b\n", "line 4, is not valid UTF-8"),
+        ("a.csv", "x,z,label\n1,2,a\n3,oops,b\n5,6,a\n", "line 3, column 'z': 'oops' is not a number"),
+        ("a.csv", 'x,label\n"1,234",a\n5,b\n', "line 2.*decimals or thousands"),
+        ("a.csv", "", "empty"),
+        ("a.csv", "text,label\n", "no rows"),
+        ("a.csv", "text,label\n" + "".join(f"some words,{n}\n" for n in range(30)), "wrong column"),
+        ("a.csv", "text,label\n" + "".join(f"some words,{n // 3}\n" for n in range(3_300)), "limit is 1,000"),
+        ("a.csv", as_csv([[row[0], *row] for row in ROWS], ("one", "two", "label")), "columns are: one, two, label"),
+        ("a.csv", "text,text,label\na,b,c\n", "may be in 'text' or 'text'"),
+        ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2"),
+        ("a.jsonl", '{"text": "a", "text": "b"}', "'text' occurs twice"),
+        ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', "one label a row"),
+        ("a.json", "[" * 101 + "]" * 101, "nested"),
+        ("a.json", "[" * 100_000, "nested"),
+        ("a.csv.gz", gzip.compress(as_csv().encode())[:-20], "cannot be unpacked"),
+        ("a.xlsx", b"not a workbook", "not a readable xlsx"),
+        ("a.parquet", b"not a table", "not a readable Parquet"),
+        ("a.xls", b"old", "Save a.xls as CSV"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_broken_or_ambiguous_file_is_refused_with_its_cause(tmp_path, name, data, message):
+    with pytest.raises(AalError, match=message):
+        load(tmp_path, name, data)
+
+
+@pytest.mark.parametrize("name, pack", [("a.csv", bytes), ("a.csv.gz", gzip.compress), ("a.zip", lambda data: zipped("a.csv", data))])
+def test_the_unpacked_size_is_limited(tmp_path, monkeypatch, name, pack):
+    monkeypatch.setattr(content, "MAX_BYTES", 1_000)
+    with pytest.raises(AalError, match="limit"):
+        load(tmp_path, name, pack(as_csv().encode()))
+
+
+def test_joined_columns_empty_documents_and_a_5_mb_one(tmp_path, caplog):
+    caplog.set_level("INFO")
+    rows = [["Title", "word " * 1_000_000, "a"], ["Only a title", "", "b"], ["", "", "b"], ["Unlabelled", "", ""]]
+    dataset = load(tmp_path, "a.csv", as_csv(rows, ("title", "abstract", "label")), text=["title", "abstract"])
+    assert dataset.items[0].startswith("Title\n\nword") and len(dataset.items[0]) > 5_000_000
+    assert dataset.targets.tolist() == [0, 1, -1, -1]
+    assert "1 empty document" in caplog.text
+
+
+@given(
+    rows=st.lists(st.lists(st.text(st.sampled_from("ab1 ,;|\t\"'\r\né天=")), min_size=3, max_size=3), min_size=1),
+    width=st.integers(1, 3),
+    delimiter=st.sampled_from(",;\t"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_the_csv_module_writes_reads_back_the_same(tmp_path_factory, rows, width, delimiter, quoting):
+    header, rows = ["text", "b", "c"][:width], [[f"{row[0]}x", *row[1:width]] for row in rows]
+    path = tmp_path_factory.mktemp("csv") / "a.csv"
+    table = read_table(write_csv(path, [header, *rows], delimiter=delimiter if width > 1 else ",", quoting=quoting))
+    assert (table.columns, table.rows) == (header, rows)

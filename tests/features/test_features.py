@@ -1,0 +1,80 @@
+import re
+
+import numpy as np
+import pytest
+import Stemmer
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+
+from aal import AalError
+from aal.features.bins import Bins
+from aal.features.ngrams import Ngrams
+from aal.features.numeric import Numeric
+from aal.features.tfidf import Tfidf
+from aal.features.views import BUILT_IN, snippet
+from aal.features.words import count_words, first_words, split_words
+from tests.helpers import demo
+
+TEXTS = demo()[0]
+
+
+def stems(text):
+    return Stemmer.Stemmer("porter").stemWords(re.findall(r"\b\w+\b", text))
+
+
+def gram(rows):
+    """Compares features whatever the order of their columns."""
+    return (rows @ rows.T).toarray()
+
+
+def test_ngrams_match_count_vectorizer_on_fitted_and_new_documents():
+    theirs = CountVectorizer(tokenizer=stems, token_pattern=None, ngram_range=(1, 3), min_df=5, binary=True)
+    ours = Ngrams()
+    assert (gram(ours.fit(TEXTS[:200])[np.arange(200)]) == gram(theirs.fit_transform(TEXTS[:200]))).all()
+    assert (gram(ours.transform(TEXTS[200:])) == gram(theirs.transform(TEXTS[200:]))).all()
+
+
+def test_tfidf_matches_scikit_learn():
+    theirs = TfidfVectorizer(tokenizer=stems, token_pattern=None, ngram_range=(1, 2), min_df=2, binary=True)
+    assert gram(Tfidf().fit(TEXTS)) == pytest.approx(gram(theirs.fit_transform(TEXTS)), abs=1e-5)
+
+
+@given(st.lists(st.text(st.sampled_from("ab c\n.-天气ก"), max_size=30), min_size=1, max_size=6), st.integers(1, 8))
+def test_a_prefixs_features_are_those_of_its_text(texts, size):
+    features = Ngrams()
+    (derived,) = features.fit(texts).prefixes(np.arange(len(texts)), [size])
+    assert (derived.toarray() == features.transform([first_words(text, size) for text in texts]).toarray()).all()
+
+
+@pytest.mark.parametrize(
+    "view, expected",
+    [("first", "One two three. Four"), ("last", "five six seven eight."), ("ends", "One two […] seven eight."), ("sentences", "One two three.")],
+)
+def test_views(view, expected):
+    assert snippet(0, "One two three. Four five six seven eight.", BUILT_IN[view], 4).text == expected
+    assert snippet(0, "Too short", BUILT_IN[view], 4).view == "whole"
+
+
+@pytest.mark.parametrize("text", ["这部电影非常好看，我很喜欢。" * 9, "この映画はとても面白かったです。" * 9, "หนังเรื่องนี้สนุกมาก" * 9])
+def test_text_without_spaces_is_cut_and_gets_features(text):
+    start = first_words(text, 10)
+    assert text.startswith(start) and 15 <= len(start) <= 70 and count_words(start) == 10
+    assert "".join(split_words(text)) == text
+    features = Ngrams()
+    features.fit([text, "other words"])
+    assert features.transform([start]).nnz > 10
+
+
+def test_a_stemmer_by_language_or_none():
+    assert Ngrams(1, stemmer="german").fit(["Katzen", "Katze"])[np.arange(2)].shape[1] == 1
+    assert Ngrams(1, stemmer="none").fit(["cats", "cat"])[np.arange(2)].shape[1] == 2
+    with pytest.raises(AalError, match="german"):
+        Ngrams(stemmer="klingon")
+
+
+@pytest.mark.parametrize("kind", [Bins, Numeric])
+def test_constant_missing_and_wild_values_stay_finite(kind):
+    features = kind()
+    features.fit(np.array([[1.0, 7.0, np.nan], [2.0, 7.0, np.nan], [3.0, 7.0, np.nan]]))
+    assert np.isfinite(features.transform(np.array([[1e300, -1e300, 5.0], [np.nan, 7.0, np.nan]]))).all()

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+import torch
+from scipy import sparse
+from scipy.special import log_softmax
+from sklearn.linear_model import LogisticRegression
+
+from aal import ConvergenceWarning
+from aal.models import proximal
+from aal.models.logistic import L1Logistic, L2Logistic
+
+
+def problem(rows, columns, classes, is_sparse):
+    rng = np.random.default_rng(0)
+    features = (rng.random((rows, columns)) < 0.1) * 1.0 if is_sparse else rng.normal(size=(rows, columns))
+    targets = (features[:, :12] @ rng.normal(size=(12, classes)) * 2 + rng.gumbel(size=(rows, classes))).argmax(axis=1)
+    return (sparse.csr_array(features.astype(np.float32)) if is_sparse else features.astype(np.float32)), targets
+
+
+def objective(features, targets, weight, bias, C, power):
+    scores = features @ weight.astype(float) + bias
+    scores = np.column_stack([np.zeros(len(scores)), scores]) if scores.shape[1] == 1 else scores
+    loss = -log_softmax(scores, axis=1)[np.arange(len(targets)), targets].sum()
+    return C * loss + (np.abs(weight) ** power).sum() / power
+
+
+def reference(features, targets, C, power, **more):
+    solver = "saga" if power == 1 else "lbfgs"
+    model = LogisticRegression(C=C, l1_ratio=2 - power, solver=solver, tol=1e-6, max_iter=20_000, random_state=0, **more)
+    return model.fit(features.astype(float) if isinstance(features, np.ndarray) else features.toarray(), targets)
+
+
+@pytest.mark.parametrize("kind, power", [(L1Logistic, 1), (L2Logistic, 2)])
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("is_sparse", [False, True])
+@pytest.mark.parametrize("C", [0.2, 2.0])
+def test_reaches_scikit_learns_optimum(kind, power, classes, is_sparse, C):
+    features, targets = problem(300, 60, classes, is_sparse)
+    model, best = kind(C), reference(features, targets, C, power)
+    model.fit(features, torch.from_numpy(targets), classes)
+    ours = objective(features, targets, model.weight.numpy(), model.bias.numpy(), C, power)
+    assert ours == pytest.approx(objective(features, targets, best.coef_.T, best.intercept_, C, power), rel=1e-3)
+
+
+def test_a_large_sparse_fit_uses_mini_batches_and_reaches_the_optimum(monkeypatch):
+    features, targets = problem(6_000, 150, 2, is_sparse=True)
+    batches, stochastic = [], proximal.stochastic
+    monkeypatch.setattr(proximal, "stochastic", lambda *given: batches.append(len(given[0])) or stochastic(*given))
+    model, best = L1Logistic(0.3), reference(features, targets, 0.3, 1)
+    model.fit(features, torch.from_numpy(targets), 2)
+    ours = objective(features, targets, model.weight.numpy(), model.bias.numpy(), 0.3, 1)
+    assert min(batches) > 1
+    assert ours == pytest.approx(objective(features, targets, best.coef_.T, best.intercept_, 0.3, 1), rel=1e-3)
+
+
+def test_zeros_are_exact_and_where_scikit_learn_has_them():
+    features, targets = problem(300, 60, 2, is_sparse=False)
+    model = L1Logistic(0.05, tolerance=1e-3)
+    model.fit(features, torch.from_numpy(targets), 2)
+    zeros = reference(features, targets, 0.05, 1).coef_[0] == 0
+    assert zeros.sum() > 30
+    assert ((model.weight[:, 0] == 0).numpy() == zeros).all()
+
+
+def test_balanced_means_what_it_does_in_scikit_learn():
+    features, targets = problem(300, 20, 3, is_sparse=False)
+    model = L2Logistic(balanced=True)
+    model.fit(features, torch.from_numpy(targets), 3)
+    expected = reference(features, targets, 1, 2, class_weight="balanced").predict_proba(features)
+    assert model.predict_proba(features).numpy() == pytest.approx(expected, abs=0.01)
+
+
+def test_a_warm_start_ends_where_a_cold_one_does():
+    features, targets = problem(300, 60, 2, is_sparse=True)
+    warm, cold, targets = L1Logistic(), L1Logistic(), torch.from_numpy(targets)
+    warm.fit(features[:100], 1 - targets[:100], 2)
+    for model in (warm, cold):
+        model.fit(features, targets, 2)
+    assert warm.predict_proba(features).numpy() == pytest.approx(cold.predict_proba(features).numpy(), abs=0.02)
+
+
+def test_warns_when_it_does_not_converge():
+    features, targets = problem(100, 60, 2, is_sparse=False)
+    with pytest.warns(ConvergenceWarning):
+        L1Logistic(100, max_steps=10).fit(features, torch.from_numpy(targets), 2)

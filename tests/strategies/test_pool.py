@@ -1,0 +1,101 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+
+import aal
+from aal.costs.fixed import TableCost
+from aal.features.ngrams import Ngrams
+from aal.features.pool import Pool
+from aal.features.views import First
+from aal.models.neutrality import AlwaysAnswers
+from aal.strategies.pool.anytime import Anytime
+from aal.strategies.pool.state import PoolState
+from tests.helpers import answer_all, demo
+
+
+class Student:
+    """Is 90%, 60% and 70% sure of documents with 1, 2 and 3 features."""
+
+    def predict_proba(self, rows):
+        sure = torch.tensor([0.0, 0.9, 0.6, 0.7])[(rows.sum(axis=1)).astype(int)]
+        return torch.stack([sure, 1 - sure], dim=1)
+
+
+class ByWords(AlwaysAnswers):
+    def forward(self, features, sizes):
+        return torch.where(sizes == 2, 0.3, 0.9)
+
+
+@pytest.mark.parametrize("seconds, size", [({2: 1.0, 4: 2.0}, 4), ({2: 1.0, 4: 4.0}, 2)])
+def test_equation_3_on_a_worked_example(seconds, size):
+    # The doubts are .1, .4 and .3. Two words give .3 answers a second; four give .45, or .225 at the higher price.
+    pool = Pool(["a a a a a", "b c b c b", "d e f d e"], Ngrams(longest=1))
+    state = PoolState(pool, Student(), 2, {}, [], np.arange(3), np.arange(0))
+    strategy = Anytime("uncertainty", TableCost(seconds), ByWords(), First(), np.random.default_rng(0), sizes=[2, 4])
+    assert [(query.item, query.size) for query in strategy.select(state, 2)] == [(1, size), (2, size)]
+
+
+@pytest.mark.parametrize("strategy", ["static_const", "dynamic_unc", "uncertainty", "comb", "exploration", "recommended"])
+@pytest.mark.parametrize("label", [None, "only"])
+def test_a_tiny_pool_of_one_class_or_no_answers_runs_out(strategy, label):
+    learner = aal.pool_learner(["short", *demo()[0][:5], "", "short"], overrides=[f"strategy={strategy}", "batch_size=20"])
+    asked = []
+    while (query := learner.ask()) and len(asked) < 50:
+        asked.append(query.item)
+        learner.tell(query, label)
+    assert set(asked) == set(range(6)) and len(asked) <= (6 if label else 12)
+
+
+def late_sizes(answer, seconds=lambda size: 5 + size / 8, count=120):
+    texts, labels = demo(900)
+    learner, rng, sizes = aal.pool_learner(texts, seed=0), np.random.default_rng(0), []
+    for _ in range(count):
+        query = learner.ask()
+        learner.tell(query, answer(query, labels[query.item], rng), seconds(query.size))
+        sizes.append(query.size)
+    return np.median(sizes[-30:])
+
+
+def test_recommended_keeps_to_snippets_while_they_pay():
+    assert late_sizes(lambda query, truth, rng: truth) <= 25
+
+
+def test_recommended_drifts_to_longer_text_when_snippets_get_no_answer():
+    assert late_sizes(lambda query, truth, rng: truth if query.size > 60 else None) > 60
+
+
+def test_recommended_drifts_to_longer_text_when_snippets_get_guesses():
+    classes = sorted(set(demo()[1]))
+    assert late_sizes(lambda query, truth, rng: truth if query.size > 60 else rng.choice(classes)) > 60
+
+
+def test_recommended_drifts_to_longer_text_when_length_costs_nothing():
+    assert late_sizes(lambda query, truth, rng: truth, seconds=lambda size: 20) > 60
+
+
+def test_recommended_finds_the_end_that_tells():
+    rng = np.random.default_rng(0)
+    labels = ["up", "down"] * 200
+    filler = [" ".join(f"w{word}" for word in rng.integers(300, size=150)) for _ in labels]
+    texts = [f"{start} {' '.join(f'{label}{n}' for n in rng.integers(30, size=25))}" for start, label in zip(filler, labels, strict=True)]
+    learner = aal.pool_learner(texts)
+    answer_all(learner, labels, 40)
+    assert Counter(query.view for query, _ in learner.ledger.history[-20:]).most_common(1)[0][0] == "last"
+
+
+def test_recommended_starts_by_covering_the_pool():
+    rng = np.random.default_rng(0)
+    topics = np.repeat(np.arange(6), [150, 30, 30, 30, 30, 30])
+    texts = [" ".join(f"t{topic}w{word}" for word in rng.integers(25, size=20)) for topic in topics]
+    learner = aal.pool_learner(texts)
+    answer_all(learner, topics, 7)
+    assert len(learner.classes) == 6
+
+
+def test_a_batch_holds_no_near_duplicates():
+    texts, labels = demo(60)
+    copies = [f"{text} Ref {copy}" for copy in range(5) for text in texts]
+    learner = aal.pool_learner(copies, labels=[*labels[:9], *[None] * 291])
+    assert len({query.item % 60 for query in learner.propose(15)} - set(range(9))) == 15
