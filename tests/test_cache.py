@@ -8,7 +8,9 @@ import pytest
 from aal.cache import cache_folder, cached, fingerprint
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:300] + b"x" + data[301:], lambda data: b""])
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-9], lambda data: data[:300] + b"x" + data[301:], lambda data: b""]
+)
 def test_a_damaged_entry_is_rebuilt(damage):
     key = os.urandom(4).hex()
     cached("test", key, lambda: {"numbers": np.arange(100)})

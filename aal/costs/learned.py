@@ -31,6 +31,7 @@ class LearnedCost:
     def __init__(self) -> None:
         usual = ReadingCost()
         self.prior = self.weights = np.array([usual.per_question, usual.per_word, 0.0, 0.0])
+        self.covariance = np.diag(PRIOR_SPREAD**2)
 
     def fit(self, efforts: Sequence[list[float]], seconds: Sequence[float]) -> None:
         self.weights = self.prior
@@ -40,8 +41,11 @@ class LearnedCost:
             spread = NOISE * expected
             precision = (TAILS + 1) / (TAILS + ((times - expected) / spread) ** 2) / spread**2
             curvature = rows.T * precision @ rows + np.diag(PRIOR_SPREAD**-2)
-            self.weights = np.linalg.solve(curvature, rows.T @ (precision * times) + self.prior / PRIOR_SPREAD**2)
+            self.covariance = np.linalg.inv(curvature)
+            self.weights = self.covariance @ (rows.T @ (precision * times) + self.prior / PRIOR_SPREAD**2)
             self.weights[:2] = self.weights[:2].clip(min=0)
 
-    def expected(self, efforts: Sequence[list[float]] | Array) -> Array:
-        return np.maximum(np.asarray(efforts) @ self.weights, SHORTEST)
+    def expected(self, efforts: Sequence[list[float]] | Array, rng: np.random.Generator | None = None) -> Array:
+        """With `rng`, under weights that are drawn from their posterior."""
+        weights = self.weights if rng is None else rng.multivariate_normal(self.weights, self.covariance, method="eigh")
+        return np.maximum(np.asarray(efforts) @ weights, SHORTEST)

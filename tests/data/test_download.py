@@ -47,7 +47,9 @@ def test_a_users_copy_is_used_whatever_its_checksum(server, tmp_path):
     assert server.requests == 0
 
 
-@pytest.mark.parametrize("path, sha256, cause", [("cut", None, "cut off"), ("wrong", SHA256, "checksum"), ("missing", None, "404")])
+@pytest.mark.parametrize(
+    "path, sha256, cause", [("cut", None, "cut off"), ("wrong", SHA256, "checksum"), ("missing", None, "404")]
+)
 def test_a_failed_download_is_explained_and_leaves_nothing(server, path, sha256, cause):
     with pytest.raises(AalError, match=rf"{server.url}/{path}.*{cause}.*set\.bin.*dataset=demo"):
         locate("set.bin", f"{server.url}/{path}", sha256)

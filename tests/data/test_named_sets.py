@@ -40,7 +40,9 @@ def test_real_sets_have_their_published_sizes(real_data, name, file, count, clas
     conformance.check("dataset", name)
 
 
-@pytest.mark.parametrize("name, file", [("reviews", "CustomerReviewData.zip"), ("sraa", "sraa-sample.tar.gz"), ("file", "segment.csv.zip")])
+@pytest.mark.parametrize(
+    "name, file", [("reviews", "CustomerReviewData.zip"), ("sraa", "sraa-sample.tar.gz"), ("file", "segment.csv.zip")]
+)
 def test_a_local_copy_conforms(real_data, name, file):
     conformance.check("dataset", name, overrides=[f"dataset.path='{real_data(file)}'"])
 

@@ -49,14 +49,21 @@ def test_a_prefixs_features_are_those_of_its_text(texts, size):
 
 @pytest.mark.parametrize(
     "view, expected",
-    [("first", "One two three. Four"), ("last", "five six seven eight."), ("ends", "One two […] seven eight."), ("sentences", "One two three.")],
+    [
+        ("first", "One two three. Four"),
+        ("last", "five six seven eight."),
+        ("ends", "One two […] seven eight."),
+        ("sentences", "One two three."),
+    ],
 )
 def test_views(view, expected):
     assert snippet(0, "One two three. Four five six seven eight.", BUILT_IN[view], 4).text == expected
     assert snippet(0, "Too short", BUILT_IN[view], 4).view == "whole"
 
 
-@pytest.mark.parametrize("text", ["这部电影非常好看，我很喜欢。" * 9, "この映画はとても面白かったです。" * 9, "หนังเรื่องนี้สนุกมาก" * 9])
+@pytest.mark.parametrize(
+    "text", ["这部电影非常好看，我很喜欢。" * 9, "この映画はとても面白かったです。" * 9, "หนังเรื่องนี้สนุกมาก" * 9]
+)
 def test_text_without_spaces_is_cut_and_gets_features(text):
     start = first_words(text, 10)
     assert text.startswith(start) and 15 <= len(start) <= 70 and count_words(start) == 10

@@ -31,7 +31,9 @@ def test_learns_from_nothing_and_asking_twice_is_asking_once():
 def test_the_unlabelled_pool_helps():
     known = [*LABELS[:30], *[None] * 1_470]
     texts = [*TEXTS[:200], *demo(1_600)[0][300:]]
-    plain, polished = (aal.pool_learner(texts, overrides=[f"polish={name}"], labels=known) for name in ("none", "self_training"))
+    plain, polished = (
+        aal.pool_learner(texts, overrides=[f"polish={name}"], labels=known) for name in ("none", "self_training")
+    )
     assert accuracy(polished) > accuracy(plain)
 
 
@@ -90,7 +92,15 @@ def fresh_learner():
     return lambda: make_pool_learner(settings, pool, ())
 
 
-@given(st.lists(st.tuples(st.sampled_from(["ask", "tell", "correct", "teach"]), st.integers(0, 15), st.sampled_from([None, "NA", "b", 0]))))
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["ask", "tell", "correct", "teach"]),
+            st.integers(0, 15),
+            st.sampled_from([None, "NA", "b", 0]),
+        )
+    )
+)
 def test_any_order_of_calls_keeps_items_and_labels_matched(fresh_learner, steps):
     learner, expected = fresh_learner(), {}
     for action, item, label in steps:
@@ -109,7 +119,9 @@ def test_any_order_of_calls_keeps_items_and_labels_matched(fresh_learner, steps)
         assert learner.labels == [expected.get(item % 8) for item in range(16)]
 
 
-@pytest.mark.parametrize("overrides", [[], ["strategy=dynamic_unc"], ["strategy=entropy"], ["model=forest"], ["model=mlp"]])
+@pytest.mark.parametrize(
+    "overrides", [[], ["strategy=dynamic_unc"], ["strategy=entropy"], ["model=forest"], ["model=mlp"]]
+)
 def test_a_saved_model_predicts_as_the_learner_does(tmp_path, overrides):
     learner = aal.pool_learner(TEXTS[:90], overrides=overrides, labels=[*LABELS[:30], *[None] * 60])
     learner.save(tmp_path / "model.aal")

@@ -68,7 +68,9 @@ def test_awkward_values_give_finite_scores(strategy):
     assert stream.predict_proba(rows).sum(axis=1) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("row, message", [([1, 2, 3], "3 values, but 4"), ([1, "two", 3, 4], "'two' in column 1"), ("1234", "sequence")])
+@pytest.mark.parametrize(
+    "row, message", [([1, 2, 3], "3 values, but 4"), ([1, "two", 3, 4], "'two' in column 1"), ("1234", "sequence")]
+)
 def test_a_bad_row_is_named_and_changes_nothing(row, message):
     spoiled, clean = learner("feedback"), learner("feedback")
     for stream in (spoiled, clean):

@@ -26,7 +26,9 @@ def objective(features, targets, weight, bias, C, power):
 
 def reference(features, targets, C, power, **more):
     solver = "saga" if power == 1 else "lbfgs"
-    model = LogisticRegression(C=C, l1_ratio=2 - power, solver=solver, tol=1e-6, max_iter=20_000, random_state=0, **more)
+    model = LogisticRegression(
+        C=C, l1_ratio=2 - power, solver=solver, tol=1e-6, max_iter=20_000, random_state=0, **more
+    )
     return model.fit(features.astype(float) if isinstance(features, np.ndarray) else features.toarray(), targets)
 
 

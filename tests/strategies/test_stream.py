@@ -30,7 +30,9 @@ def test_equation_7():
     assert criteria.mix(0.25, np.array([0.4]), np.array([0.8])) == pytest.approx([0.7])
 
 
-@pytest.mark.parametrize("beta, reward, expected", [(0.5, math.log(2), 0.5), (0.5, 0, 0.25), (0.15, 0, 0.1), (0.8, 1, 0.9)])
+@pytest.mark.parametrize(
+    "beta, reward, expected", [(0.5, math.log(2), 0.5), (0.5, 0, 0.25), (0.15, 0, 0.1), (0.8, 1, 0.9)]
+)
 def test_equation_8(beta, reward, expected):
     assert criteria.next_beta(beta, reward, learning_rate=0.5, epsilon=0.1) == pytest.approx(expected)
 
@@ -44,7 +46,9 @@ def test_equations_9_to_11():
 @pytest.mark.parametrize("seed_labels", ["one", "none"])
 def test_from_one_class_or_none_it_finds_the_others(real_data, tmp_path, seed_labels):
     real_data("ann-train.data")
-    final = simulate(tmp_path, "strategy=feedback", "dataset=thyroid", f"seed_labels={seed_labels}", "trials=5")["final"]
+    final = simulate(tmp_path, "strategy=feedback", "dataset=thyroid", f"seed_labels={seed_labels}", "trials=5")[
+        "final"
+    ]
     assert min(final["queries"]) > 30 and np.mean(final["classes_found"]) > 2.5
 
 

@@ -33,7 +33,8 @@ def unpacked(path: Path) -> tuple[bytes, str]:
             with zipfile.ZipFile(path) as archive:
                 member = _only_member(path, archive)
                 check_size(path.name, member.file_size)
-                return _read(path, lambda: archive.open(member)), PurePosixPath(member.filename).suffix.lower()
+                inner = PurePosixPath(member.filename.removesuffix(".zip"))  # Old pandas names it after the archive.
+                return _read(path, lambda: archive.open(member)), inner.suffix.lower()
     except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError) as error:
         raise AalError(f"{path} cannot be unpacked ({error}). Unpack it yourself, or get it again.") from error
     check_size(path.name, path.stat().st_size)

@@ -44,7 +44,7 @@ class Annotator:
             weights = rng.multivariate_normal(weights, self.answer_covariance)
             decay = rng.choice(DECAYS, p=self.decay_chances)
         chance = expit(_answer_features(options) @ weights)
-        seconds = self.cost.expected([effort(query.text, query.size) for query in options])
+        seconds = self.cost.expected([effort(query.text, query.size) for query in options], rng)
         # Under label noise, the labels needed grow with the inverse square of the answers' reliability.
         return chance * _share_of_enough(options) ** (2 * decay) / seconds
 

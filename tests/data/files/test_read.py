@@ -151,7 +151,9 @@ def test_a_broken_or_ambiguous_file_is_refused_with_its_cause(tmp_path, name, da
         load(tmp_path, name, data)
 
 
-@pytest.mark.parametrize("name, pack", [("a.csv", bytes), ("a.csv.gz", gzip.compress), ("a.zip", lambda data: zipped("a.csv", data))])
+@pytest.mark.parametrize(
+    "name, pack", [("a.csv", bytes), ("a.csv.gz", gzip.compress), ("a.zip", lambda data: zipped("a.csv", data))]
+)
 def test_the_unpacked_size_is_limited(tmp_path, monkeypatch, name, pack):
     monkeypatch.setattr(content, "MAX_BYTES", 1_000)
     with pytest.raises(AalError, match="limit"):

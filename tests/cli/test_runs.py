@@ -1,0 +1,112 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from aal.cli.main import main
+from aal.config.compose import options
+from tests.helpers import ROOT, command, read_csv, write_csv
+
+QUICK = ("dataset.documents=200", "budget=100", "trials=1", "logger=none")
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        ("strategy=dynamic_unk", "Did you mean dynamic_unc?"),
+        ("sed=1", "no setting 'sed'"),
+        ("+sed=1", "Did you mean seed?"),
+        ("budget=-5", "budget must be a number above 0"),
+        ("strategy=static_unc strategy.k=0", "strategy.k must be a whole number"),
+        ("strategy=static_unc strategy.k=abc", "strategy.k must be a whole number"),
+        ("dataset=digits strategy=dynamic_unc", "Use strategy=uncertainty"),
+        ("dataset=imdb dataset.path=nowhere", "There is no file"),
+        ("dataset=file", "dataset.path needs a value"),
+        ("dataset=file dataset.path=a(1).csv", "Quote the value"),
+        ("strategy=feedback model=forest", "needs model=naive_bayes"),
+        ("lable", "neither a command"),
+        ("predict nowhere.aal a.csv --out b.csv", "no model file"),
+        ("predict m.aal a.csv --out a.csv", "would be overwritten"),
+        ("export nowhere --out b.csv", "not a workspace"),
+        ("label a.csv", "--workspace"),
+    ],
+)
+def test_a_mistake_gets_one_line(tmp_path, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    assert main(arguments.split()) == 2
+    printed = capsys.readouterr().err
+    assert message in printed and printed.count("\n") == 1
+
+
+def imported_by(*arguments, cwd):
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from aal.cli.main import main; main()"
+    done = subprocess.run([sys.executable, "-c", script, *arguments], cwd=cwd, capture_output=True, text=True)
+    return done.stdout
+
+
+@pytest.mark.parametrize("arguments", ["--help", "strategy=unknown", "label --help", "report --help"])
+def test_help_and_mistakes_do_not_import_torch(tmp_path, arguments):
+    modules = imported_by(*arguments.split(), cwd=tmp_path).split()
+    assert "aal.cli.main" in modules and "torch" not in modules
+
+
+def test_the_bare_command_runs_the_demo_without_lightning(tmp_path):
+    printed = imported_by(cwd=tmp_path)
+    assert "Generated" in printed and "python -m aal strategy=dynamic_unc dataset=imdb" in printed
+    assert "torch" in printed.split() and "lightning" not in printed.split()
+    assert len(list(tmp_path.glob("outputs/*/*/.hydra/config.yaml"))) == 1
+
+
+def test_a_sweep_is_the_same_serially_and_in_parallel_and_outlives_a_failure(tmp_path):
+    sweep = ("-m", "--config-dir", ROOT / "docs/example", *QUICK, "strategy=dynamic_unc,short_first", "batch_size=0,2")
+    for name, launcher in (("serial", []), ("parallel", ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"])):
+        done = command(*sweep, *launcher, f"hydra.sweep.dir={name}", cwd=tmp_path)
+        assert done.returncode == 2 and "batch_size must be" in done.stderr and "Traceback" not in done.stderr
+    for job in ("1", "3"):
+        assert read_csv(tmp_path / "serial" / job / "queries.csv") == read_csv(
+            tmp_path / "parallel" / job / "queries.csv"
+        )
+    again = command(*sweep, "hydra.sweep.dir=serial", "skip_finished=true", cwd=tmp_path)
+    assert again.stdout.count("Skipping") == 2
+
+
+@pytest.mark.parametrize("preset", options("experiment"))
+def test_a_preset_sweeps_valid_settings(tmp_path, monkeypatch, preset):
+    from aal.config import job
+    from aal.config.build import Builder
+
+    built = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(job, "run_job", lambda settings, folder: built.append(Builder(settings)("strategy")))
+    narrowed = {"streams_baselines": ["dataset=ecoli", "split=cv2"], "streams_pools": ["dataset=ecoli"]}
+    assert main([f"experiment={preset}", *narrowed.get(preset, [])]) == 0
+    assert len(built) >= 2
+
+
+def test_a_runs_model_classifies_a_table_by_column_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_csv(
+        tmp_path / "train.csv",
+        [["x", "z", "class"], *([n, n * 7 % 5, "big" if n >= 50 else "007"] for n in range(100))],
+    )
+    assert (
+        main(["dataset=file", "dataset.path=train.csv", "strategy=recommended", "trials=1", "hydra.run.dir=run"]) == 0
+    )
+    (tmp_path / "new.csv").write_text("Z;note;X\n1,5;a;95\n4;b;2,5\n")
+    assert main(["predict", "run/model.aal", "new.csv", "--out", "out.jsonl"]) == 0
+    rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert [(row["note"], row["aal_prediction"]) for row in rows] == [("a", "big"), ("b", "007")]
+
+
+def test_a_wheel_runs_from_another_folder(tmp_path):
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target"]
+    subprocess.run([*install, tmp_path / "site", ROOT], check=True)
+    assert (tmp_path / "site/aal/labelling/page/app.js").is_file()
+    script = "import aal.config.compose as c; from aal.cli.main import main; print(c.CONF); raise SystemExit(main())"
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+    done = subprocess.run(
+        [sys.executable, "-c", script, *QUICK], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and done.stdout.startswith(str(tmp_path / "site/aal/conf"))

@@ -1,0 +1,68 @@
+import inspect
+
+import pytest
+
+from aal import conformance
+from aal.config.build import target_of
+from aal.config.compose import GROUPS, compose, options
+from tests.helpers import ROOT
+
+# The real data sets are checked with their files, and a GPU where there is one.
+ELSEWHERE = {("dataset", name) for name in options("dataset") if name not in ("demo", "digits")}
+ELSEWHERE |= {("device", "cuda"), ("device", "mps")}
+EVERY = [(group, option) for group in GROUPS if group != "experiment" for option in options(group)]
+SMALLER = {
+    "encoder": ["features.max_tokens=12"],
+    "mlp": ["model.steps=20"],
+    "forest": ["model.estimator.n_estimators=5"],
+}
+
+
+@pytest.mark.parametrize("group, option", [pair for pair in EVERY if pair not in ELSEWHERE])
+def test_every_option_conforms(group, option):
+    conformance.check(group, option, overrides=SMALLER.get(option, []))
+
+
+@pytest.mark.parametrize("group, option", EVERY)
+def test_yaml_keys_are_constructor_arguments(group, option):
+    node = compose([f"{group}={option}", *(["dataset.path=x"] if option == "file" else [])])[group]
+    assert node.keys() - {"_target_"} <= inspect.signature(target_of(node, group)).parameters.keys()
+
+
+def test_the_example_conforms():
+    conformance.check("strategy", "short_first", config_dir=ROOT / "docs/example")
+
+
+@pytest.mark.parametrize(
+    "group, body, rule",
+    [
+        (
+            "strategy",
+            "def select(self, state, count): return [state.pool.query(random.choice(state.unasked))]",
+            "same seed",
+        ),
+        ("strategy", "def select(self, state, count): return [state.pool.query(0)]", "repeated"),
+        ("cost", "unit = 'seconds'\n    def expected(self, sizes): return sizes", "must cost something"),
+        ("view", "name = 'mine'\n    def cut(self, text, size): return text", "near its size"),
+        ("model", "pass", "lacks a method"),
+    ],
+)
+def test_the_checks_can_fail(tmp_path, group, body, rule):
+    module = f"broken_{rule.replace(' ', '_')}"
+    (tmp_path / f"{module}.py").write_text(f"import random\nclass Mine:\n    {body}\n")
+    (tmp_path / group).mkdir()
+    (tmp_path / group / "mine.yaml").write_text(f"_target_: {module}.Mine\n")
+    with pytest.raises(conformance.ConformanceError, match=rule):
+        conformance.check(group, "mine", config_dir=tmp_path)
+
+
+def test_the_command_line_wins_over_a_strategys_choices():
+    choices = compose(["strategy=feedback", "dataset=thyroid", "model=forest"])["choices"]
+    assert [choices[group] for group in ("dataset", "model", "cost")] == ["thyroid", "forest", "unit"]
+
+
+def test_a_users_file_with_a_built_in_name_gets_a_warning(tmp_path, caplog):
+    (tmp_path / "cost").mkdir()
+    (tmp_path / "cost/unit.yaml").write_text("_target_: mine.Cost\n")
+    compose([], tmp_path)
+    assert "is ignored" in caplog.text

@@ -1,0 +1,115 @@
+import random
+import shutil
+import signal
+import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+
+import httpx
+import pytest
+
+import aal
+from aal.cli.main import main
+from aal.config.build import Builder
+from aal.config.compose import compose
+from aal.labelling.workspace import Workspace
+from tests.helpers import SAMPLES, demo, read_csv, write_csv
+
+TEXTS, LABELS = demo(900)
+START = ("label", "in.csv", "--workspace", "w", "--classes", "billing,bug,delivery")
+
+
+def test_no_acknowledged_answer_is_lost_to_kill_9(serve, tmp_path):
+    write_csv(tmp_path / "in.csv", [["text"], *([text] for text in TEXTS)])
+    acknowledged, rng = {}, random.Random(0)
+
+    def annotate(client, name, going):
+        with suppress(httpx.TransportError):
+            headers = {"X-Annotator": name}
+            while (question := client.get("/api/next", headers=headers).json())["query"]:
+                body = {"query": question["query"], "label": LABELS[question["item"]], "seconds": 1}
+                client.post("/api/answer", json=body, headers=headers).raise_for_status()
+                acknowledged[question["query"]] = (question["item"], body["label"], name)
+                going.set()
+
+    for life in range(4):
+        server, going = (
+            serve(*(START if life == 0 else ("label", "--workspace", "w")), "logger=none"),
+            threading.Event(),
+        )
+        with ThreadPoolExecutor(3) as threads:
+            jobs = [threads.submit(annotate, server.client, name, going) for name in "abc"]
+            going.wait(60)
+            threading.Event().wait(rng.uniform(0.1, 0.6))
+            server.stop(signal.SIGKILL)
+        assert [job.result() for job in jobs] == [None] * 3
+        answered = Workspace.open(tmp_path / "w").book.answered
+        stored = {number: (q.query.item, q.answer.label, q.annotator) for number, q in answered.items()}
+        assert acknowledged.items() <= stored.items()
+        assert len({item for item, _, _ in stored.values()}) == len(stored) > life
+
+
+def test_label_export_and_predict(serve, tmp_path, monkeypatch, capsys):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    monkeypatch.chdir(tmp_path)
+    rows = [[f"id{n}", TEXTS[n], LABELS[n].upper() if n < 6 else ""] for n in range(40)]
+    write_csv(tmp_path / "in.csv", [["ref", "text", "label"], *rows])
+    server = serve(*START)
+    question = server.client.get("/api/next").json()
+    server.client.post("/api/answer", json={"query": question["query"], "label": "bug", "seconds": 2})
+
+    assert main(["label", "--workspace", "w", "--no-browser", "--port", "0"]) == 2
+    assert "Another server" in capsys.readouterr().err
+    assert main(["export", "w", "--out", "in.csv"]) == 2
+    assert main(["export", "w", "--out", "out.csv", "--model", "m.aal"]) == 0
+    out = read_csv(tmp_path / "out.csv")
+    assert [list(row.values())[:3] for row in out] == rows
+    assert [row["aal_label"] for row in out] == [*LABELS[:6], *("bug" * (n == question["item"]) for n in range(6, 40))]
+
+    assert main(["predict", "m.aal", "in.csv", "--out", "new.csv"]) == 0
+    predictions = [[row["aal_prediction"] for row in table] for table in (out, read_csv(tmp_path / "new.csv"))]
+    assert predictions == [aal.load_model("m.aal").predict(TEXTS[:40])] * 2
+
+    assert "To carry on" in server.stop()
+    assert "labels/bug" in EventAccumulator(str(tmp_path / "w/tensorboard")).Reload().Tags()["scalars"]
+    write_csv(tmp_path / "in.csv", [["text"], ["something else"]])
+    assert main([*START, "--no-browser", "--port", "0"]) == 2
+    shutil.move("w", "moved")
+    assert main(["export", "moved", "--out", "again.csv"]) == 0
+    assert read_csv(tmp_path / "again.csv") == out
+
+
+def test_a_study_prints_table_1_and_writes_settings_that_imitate_it(serve, tmp_path):
+    write_csv(tmp_path / "in.csv", [["text", "label"], *zip(TEXTS, LABELS, strict=True)])
+    server, shown = serve("study", "in.csv", "--workspace", "w", "--per-class", "2"), []
+    while (question := server.client.get("/api/next").json())["query"]:
+        size = 200 if question["view"] == "whole" else question["size"]
+        label = {10: None, 25: "bug"}.get(size, LABELS[question["item"]])
+        server.client.post("/api/answer", json={"query": question["query"], "label": label, "seconds": size / 10})
+        shown.append(size)
+    assert sorted(shown) == [size for size in (10, 25, 50, 75, 100, 200) for _ in range(6)] != shown
+    table = [line.split() for line in server.stop().splitlines()]
+    assert ["10", "6", "1.0", "100%", "-"] in table and ["25", "6", "2.5", "0%", "67%"] in table
+    build = Builder(compose(["cost=measured", "oracle=measured"], tmp_path / "w/conf"))
+    assert build("cost").seconds.tolist() == [1, 2.5, 5, 7.5, 10]
+    assert build("oracle").rates == {10: 1, 25: 0, 50: 0, 75: 0, 100: 0}
+
+
+@pytest.mark.parametrize(
+    "mistake", ["strategy=recomended", "model.C=-1", "model._target_=builtins.print", "--check-share=2"]
+)
+def test_a_mistake_leaves_no_workspace(tmp_path, monkeypatch, mistake):
+    monkeypatch.chdir(tmp_path)
+    write_csv(tmp_path / "in.csv", [["text"], ["one"], ["two"]])
+    assert main([*START, mistake, "--no-browser", "--port", "0"]) == 2
+    assert not Workspace.exists(tmp_path / "w")
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    shutil.copytree(SAMPLES / "workspace_1", tmp_path / "w")
+    with closing(sqlite3.connect(tmp_path / "w/journal.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(aal.AalError, match=r"format 2.*Upgrade"):
+        Workspace.open(tmp_path / "w")
