@@ -10,6 +10,7 @@ from typing import Any
 
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.utils import setup_globals
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -36,7 +37,7 @@ def compose(overrides: Sequence[str] = (), config_dir: str | Path | None = None)
     """Hydra's public `compose` needs its global state, which may belong to the caller's own Hydra program."""
     search_path = create_config_search_path(str(CONF))
     if config_dir is not None:
-        search_path.append("user", f"file://{use_config_dir(config_dir)}")
+        search_path.prepend("user", f"file://{use_config_dir(config_dir)}", SearchPathQuery(provider="schema"))
     setup_globals()
     with explained():
         config = ConfigLoaderImpl(search_path).load_configuration("config", list(overrides), RunMode.RUN, False)

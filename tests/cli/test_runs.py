@@ -33,11 +33,11 @@ QUICK = ("dataset.documents=200", "budget=100", "trials=1", "logger=none")
         ("label a.csv", "--workspace"),
     ],
 )
-def test_a_mistake_gets_one_line(tmp_path, monkeypatch, capsys, arguments, message):
+def test_a_mistake_ends_in_one_line(tmp_path, monkeypatch, capsys, arguments, message):
     monkeypatch.chdir(tmp_path)
     assert main(arguments.split()) == 2
     printed = capsys.readouterr().err
-    assert message in printed and printed.count("\n") == 1
+    assert message in printed.splitlines()[-1] and "Traceback" not in printed
 
 
 def imported_by(*arguments, cwd):

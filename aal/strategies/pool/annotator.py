@@ -17,7 +17,8 @@ TYPICAL, ENOUGH = 25, 200  # Words. More than ENOUGH is not expected to make an 
 ANSWER_PRIOR, ANSWER_SPREAD = np.array([0.8, 0.8, 0.0]), np.array([1.5, 0.7, 0.7])
 NEWTON_STEPS = 8
 DECAYS = np.linspace(0.1, 1.5, 57)  # No annotator is taken to be as reliable on a snippet as on the whole.
-DECAY_PRIOR = 0.1
+# Most annotators lose little on a snippet, but some mostly guess.
+DECAY_PRIOR = 0.75 * softmax(-DECAYS / 0.08) + 0.25 / len(DECAYS)
 RIDGE = 1.0
 
 
@@ -25,7 +26,7 @@ class Annotator:
     def __init__(self) -> None:
         self.cost = LearnedCost()
         self.answer_weights, self.answer_covariance = ANSWER_PRIOR, np.diag(ANSWER_SPREAD**2)
-        self.decay_chances = softmax(-DECAYS / DECAY_PRIOR)
+        self.decay_chances = DECAY_PRIOR
 
     def learn(self, state: PoolState) -> None:
         history = state.history[-RECENT:]
@@ -51,7 +52,7 @@ class Annotator:
     @property
     def decay(self) -> float:
         """An answer's reliability is taken to be (words shown ÷ ENOUGH) to this power."""
-        return float(self.decay_chances @ DECAYS)
+        return float(DECAYS[np.searchsorted(np.cumsum(self.decay_chances), 0.5)])
 
     def _learn_answering(self, rows: Array, answered: Array) -> None:
         """Bayesian logistic regression, by Laplace's approximation."""
@@ -79,7 +80,7 @@ class Annotator:
             agreement, strength = (given * predicted).sum(axis=1), (predicted**2).sum(axis=1)
             noise = given.var(axis=0).sum() / (given.shape[1] - 1)
             evidence = (reliability @ agreement - reliability**2 @ strength / 2) / noise
-        self.decay_chances = softmax(evidence - DECAYS / DECAY_PRIOR)
+        self.decay_chances = softmax(evidence + np.log(DECAY_PRIOR))
 
 
 def _left_out(kernel: Array, given: Array) -> Array:
