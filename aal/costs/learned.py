@@ -10,8 +10,8 @@ from aal.costs.fixed import ReadingCost
 from aal.records import Array
 
 USUAL_WORD = 5.6  # Characters, with the space after it.
-PRIOR_SPREAD = np.array([5.0, 0.12, 0.01, 0.05])
-NOISE = 0.4  # The spread of an answer's time, as a share of the time expected.
+PRIOR_SPREAD = np.array([10.0, 0.12, 0.01, 0.05])
+NOISE = 0.4  # The spread of an answer's time, as a share of the time expected, until the answers show their own.
 TAILS = 4  # Student's degrees of freedom.
 STEPS = 10
 SHORTEST = 0.2
@@ -38,7 +38,7 @@ class LearnedCost:
         rows, times = np.array(efforts).reshape(-1, len(self.prior)), np.array(seconds)
         for _ in range(STEPS if len(times) else 0):
             expected = self.expected(rows)
-            spread = NOISE * expected
+            spread = expected * np.median(np.append(np.abs(times / expected - 1), [NOISE] * 5)).clip(min=NOISE / 4)
             precision = (TAILS + 1) / (TAILS + ((times - expected) / spread) ** 2) / spread**2
             curvature = rows.T * precision @ rows + np.diag(PRIOR_SPREAD**-2)
             self.covariance = np.linalg.inv(curvature)

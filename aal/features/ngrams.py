@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
@@ -103,4 +104,6 @@ def _binary(rows: csr_array) -> csr_array:
 
 
 def _with_values(rows: csr_array, values: Array) -> csr_array:
-    return csr_array((values.astype(np.float32, copy=False), rows.indices, rows.indptr), rows.shape)
+    changed = copy.copy(rows)  # Shares the indices, which a new matrix would check again.
+    changed.data = values.astype(np.float32, copy=False)
+    return changed

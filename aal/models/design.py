@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import warnings
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -10,14 +12,30 @@ from scipy import sparse
 from torch import Tensor
 
 from aal.protocols import Matrix
+from aal.records import Array
 
 SMALL = 400_000  # Up to this many cells, a dense product beats the sparse one's overhead.
 
 
+def dense_if_faster(features: Matrix) -> Matrix:
+    if isinstance(features, np.ndarray) or features.shape[0] * features.shape[1] > max(SMALL, 4 * features.nnz):
+        return features
+    return features.toarray()
+
+
+def column_sums(features: Matrix, row_weights: Array, function: Callable[[Array], Array]) -> Array:
+    """Return each column's weighted sum of a function of its values. The function must leave 0 as it is."""
+    if isinstance(features, np.ndarray):
+        return row_weights @ function(features)
+    changed = copy.copy(features)  # Shares the indices, which a new matrix would check and copy.
+    changed.data = function(features.data)
+    return changed.T @ row_weights
+
+
 def as_tensor(features: Matrix, device: torch.device) -> Tensor:
+    features = dense_if_faster(features)
     if not isinstance(features, np.ndarray):
-        cells = features.shape[0] * features.shape[1]
-        if cells > max(SMALL, 4 * features.nnz) and device.type != "mps":
+        if device.type != "mps":
             return _sparse_tensor(sparse.csr_array(features)).to(device)
         features = features.toarray()
     return torch.from_numpy(np.require(features, np.float32, ["C", "W"])).to(device)

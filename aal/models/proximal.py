@@ -63,6 +63,7 @@ class Loss:
         return (4 if self.targets.shape[1] == 1 else 2) / (1.1 * max(float(vector.norm()), total))
 
 
+@torch.inference_mode()
 def accelerated(
     loss: Loss, penalty: Penalty, strength: Tensor, weight: Tensor, tolerance: Tensor, steps: int
 ) -> tuple[Tensor, int]:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from aal.models import proximal
-from aal.models.design import Standardised
+from aal.models.design import Standardised, column_sums, dense_if_faster
 from aal.protocols import Matrix
 from aal.records import Array
 
@@ -36,6 +36,9 @@ class Solver:
     def l2(self, weight: Tensor, bias: Tensor) -> bool:
         """Improve `weight` and `bias` in place, and return whether they have converged."""
         columns = np.flatnonzero(self._reach())
+        if 2 * len(columns) > len(weight):  # Cutting out the unused columns would take longer than carrying them.
+            weight[:], _ = self._descend(self.features, weight, bias, power=2)
+            return self.steps > 0
         start = weight[columns]
         weight.zero_()
         weight[columns], _ = self._descend(self._columns(columns), start, bias, power=2)
@@ -63,7 +66,7 @@ class Solver:
         return self.steps > 0
 
     def _reach(self) -> Array:
-        return abs(self.features).T @ self._row_weights()
+        return column_sums(self.features, self._row_weights(), np.abs)
 
     def _row_weights(self) -> Array:
         return np.ones(len(self.targets), np.float32) if self.weights is None else self.weights[:, 0].cpu().numpy()
@@ -73,7 +76,7 @@ class Solver:
 
     def _descend(self, features: Matrix, weight: Tensor, bias: Tensor, power: int) -> tuple[Tensor, Tensor]:
         """Solve on these columns alone. Set the bias, and return the weights and the residuals."""
-        row_weights = self._row_weights()
+        features, row_weights = dense_if_faster(features), self._row_weights()
         total = float(row_weights.sum())
         mean, scale = self._moments(features, row_weights / total, ridge=4 / (self.C * total) if power == 2 else 0)
         loss = proximal.Loss(Standardised(features, mean, scale), self.targets, self.weights)
@@ -94,11 +97,13 @@ class Solver:
 
     def _moments(self, features: Matrix, shares: Array, ridge: float) -> tuple[Tensor, Tensor]:
         shares = shares.astype(np.float64) / shares.sum(dtype=np.float64)
-        mean = features.T @ shares
         if isinstance(features, np.ndarray):
-            variance = ((features - mean) ** 2).T @ shares
+            mean = shares.astype(features.dtype if features.dtype.kind == "f" else np.float64) @ features
+            centred = features - mean
+            variance = shares.astype(mean.dtype) @ np.square(centred, out=centred)
         else:
-            variance = (features * features).T @ shares - mean**2
+            mean = column_sums(features, shares, lambda values: values)
+            variance = column_sums(features, shares, np.square) - mean**2
         variance = np.maximum(variance, 1e-6 * mean**2) + ridge + 1e-12
         return torch.from_numpy(mean).to(self.targets), torch.from_numpy(np.sqrt(variance)).to(self.targets)
 

@@ -50,14 +50,17 @@ def test_a_tiny_pool_of_one_class_or_no_answers_runs_out(strategy, label):
     assert set(asked) == set(range(6)) and len(asked) <= (6 if label else 12)
 
 
-def late_sizes(answer, seconds=lambda size: 5 + size / 8, count=120):
+def late_sizes(answer, seconds=lambda size: 5 + size / 8):
+    """Return the median size of the last 30 of 150 questions, over three annotators who behave alike."""
     texts, labels = demo(900)
-    learner, rng, sizes = aal.pool_learner(texts, seed=0), np.random.default_rng(0), []
-    for _ in range(count):
-        query = learner.ask()
-        learner.tell(query, answer(query, labels[query.item], rng), seconds(query.size))
-        sizes.append(query.size)
-    return np.median(sizes[-30:])
+    sizes = []
+    for seed in range(3):
+        learner, rng = aal.pool_learner(texts, overrides=["batch_size=3"], seed=seed), np.random.default_rng(seed)
+        for _ in range(150):
+            query = learner.ask()
+            learner.tell(query, answer(query, labels[query.item], rng), seconds(query.size))
+        sizes += [query.size for query, _ in learner.ledger.history[-30:]]
+    return np.median(sizes)
 
 
 def test_recommended_keeps_to_snippets_while_they_pay():

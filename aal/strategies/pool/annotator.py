@@ -16,10 +16,11 @@ RECENT = 300
 TYPICAL, ENOUGH = 25, 200  # Words. More than ENOUGH is not expected to make an answer any better.
 ANSWER_PRIOR, ANSWER_SPREAD = np.array([0.8, 0.8, 0.0]), np.array([1.5, 0.7, 0.7])
 NEWTON_STEPS = 8
-DECAYS = np.linspace(0.1, 1.5, 57)  # No annotator is taken to be as reliable on a snippet as on the whole.
+DECAYS = np.linspace(0.075, 1.5, 58)  # No annotator is taken to be as reliable on a snippet as on the whole.
 # Most annotators lose little on a snippet, but some mostly guess.
 DECAY_PRIOR = 0.75 * softmax(-DECAYS / 0.08) + 0.25 / len(DECAYS)
 RIDGE = 1.0
+HARDNESS = 0.85  # The items asked about are the hard ones, so even true labels follow the predictions only this far.
 
 
 class Annotator:
@@ -74,7 +75,7 @@ class Annotator:
             rows = state.pool.rows[np.array([query.item for query in labelled])]
             given = (targets[:, None] == np.unique(targets)).astype(float)
             given -= given.mean(axis=0)
-            predicted = _left_out(products(rows, rows), given)
+            predicted = HARDNESS * _left_out(products(rows, rows), given)
             coverage = np.where([query.view == WHOLE for query in labelled], 1.0, _share_of_enough(labelled))
             reliability = coverage ** DECAYS[:, None]
             agreement, strength = (given * predicted).sum(axis=1), (predicted**2).sum(axis=1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from aal.features.pool import Pool
@@ -33,7 +34,7 @@ class PoolState:
         """Return the student's probabilities for whole items, of shape (items, classes)."""
         # Scoring every row is quicker than copying most of them.
         if 2 * len(items) > len(self.pool) and not hasattr(self.pool.rows, "within_reach"):
-            return self.student.predict_proba(self.pool.all_rows)[items]
+            return self.student.predict_proba(self.pool.all_rows).index_select(0, torch.from_numpy(items))
         return self.student.predict_proba(self.pool.rows[items])
 
     def subsample(self, size: int | None, rng: np.random.Generator) -> Array:

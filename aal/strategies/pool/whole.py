@@ -31,7 +31,11 @@ class Uncertainty:
         if not len(items):
             return []
         probabilities = state.probabilities(items)
-        doubt = entropy(probabilities) if self.measure == "entropy" else 1 - probabilities.amax(dim=1).numpy()
+        doubt = (
+            entropy(probabilities)
+            if self.measure == "entropy"
+            else 1 - probabilities.T.contiguous().amax(dim=0).numpy()
+        )
         return [state.pool.query(item) for item in items[highest(doubt, count)]]
 
 
