@@ -37,9 +37,9 @@ def explained() -> Iterator[None]:
     except MissingMandatoryValue as error:
         raise AalError(f"{error.full_key} needs a value. Add {error.full_key}=...") from error
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
-        if key := re.match(r"Could not override '(.*?)'\.\s+To append", str(error)):
+        if missing := re.match(r"Could not override '(.*?)'\.\s+To append", str(error)):
             raise AalError(
-                f"There is no setting {key[1]!r} among the chosen options. Add --cfg job, in its place, to list them."
+                f"There is no setting {missing[1]!r} among the chosen options. Add --cfg job, in its place, to list them."
             ) from error
         raise AalError(_first_lines(error)) from error
 

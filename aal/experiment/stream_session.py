@@ -82,7 +82,7 @@ class StreamSession:
         predictor = self.learner.predictor()
         if self.stream.reducer is None:
             return replace(predictor, width=self.stream.rows.shape[1])
-        features = Chain(self.stream.reducer, predictor.features)
+        features = Chain(self.stream.reducer, self.learner.features)
         return replace(predictor, features=features, kind="text", columns=self.data.columns, width=None)
 
     def _pass(self, rows: Array) -> None:

@@ -25,6 +25,14 @@ class Question:
     answer: Answer | None = None
     """Its seconds include those before any "show more"."""
 
+    @property
+    def label(self) -> Any:
+        return None if self.answer is None else self.answer.label
+
+    @property
+    def seconds(self) -> float | None:
+        return None if self.answer is None else self.answer.seconds
+
 
 @dataclass(frozen=True)
 class Score:
@@ -71,8 +79,7 @@ class Book:
                 self.seconds += body["seconds"] or 0
             case "change":
                 question = self.answered[body["query"]]
-                seconds = question.answer and question.answer.seconds
-                self.answered[question.id] = replace(question, answer=Answer(body["label"], seconds))
+                self.answered[question.id] = replace(question, answer=Answer(body["label"], question.seconds))
             case "undo":
                 # A new id, so that a late retry of the answer cannot bring it back.
                 question = self.answered.pop(body["query"])
@@ -90,7 +97,3 @@ class Book:
     @staticmethod
     def _position(stack: list[Question], number: int) -> int:
         return [question.id for question in stack].index(number)
-
-
-def label_of(question: Question) -> Any:
-    return None if question.answer is None else question.answer.label

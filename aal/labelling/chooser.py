@@ -82,9 +82,7 @@ class ActiveChooser:
     @staticmethod
     def _is_still_wanted(query: Query, book: Book) -> bool:
         return query.item not in _held(book) and not any(
-            question.query.item == query.item
-            and question.answer is not None
-            and (question.answer.label is not None or question.query.size >= query.size)
+            question.query.item == query.item and (question.label is not None or question.query.size >= query.size)
             for question in book.answered.values()
         )
 

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from aal.data.files.table import plain
 from aal.errors import AalError
 from aal.features.views import BUILT_IN, First, snippet
-from aal.labelling.book import Question, label_of
+from aal.labelling.book import Question
 from aal.labelling.summary import summary
 from aal.labelling.workspace import Workspace
 from aal.records import MAX_CLASSES, WHOLE, Query
@@ -53,7 +53,7 @@ class Desk:
         with self.guard:
             self._check_class(label)
             if (earlier := self.book.answered.get(number)) is not None:
-                if earlier.annotator != annotator or label_of(earlier) != label:
+                if earlier.annotator != annotator or earlier.label != label:
                     raise StaleError("That question already has another answer. You can change it in the history.")
                 return False
             self._open_question(annotator, number)
@@ -108,7 +108,7 @@ class Desk:
             {
                 "query": question.id,
                 "annotator": question.annotator,
-                "label": label_of(question),
+                "label": question.label,
                 "text": self.workspace.documents.display(question.query)[:PREVIEW],
             }
             for question in answered[skip : skip + count]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aal.labelling.book import Book, Score, label_of
+from aal.labelling.book import Book, Score
 
 FEWEST_CHECKS = 5
 SHORTEST_WINDOW = 10
@@ -19,8 +19,8 @@ Z = 1.96
 
 def checks_in(book: Book) -> list[tuple[Score, bool]]:
     """Return each scored check that got a label, and whether the prediction was right."""
-    labelled = [q for q in book.answered.values() if q.purpose == "check" and label_of(q) is not None]
-    scored = [(book.scores[q.query.item], label_of(q)) for q in labelled if q.query.item in book.scores]
+    labelled = [q for q in book.answered.values() if q.purpose == "check" and q.label is not None]
+    scored = [(book.scores[q.query.item], q.label) for q in labelled if q.query.item in book.scores]
     return [(score, score.prediction == label) for score, label in scored]
 
 

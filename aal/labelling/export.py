@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from aal.data.files.write import write_table
-from aal.labelling.book import Book, label_of
+from aal.labelling.book import Book
 from aal.labelling.replay import replay
 from aal.labelling.workspace import Documents
 from aal.learners.pool import PoolLearner
@@ -16,7 +16,7 @@ def export(documents: Documents, book: Book, learner: PoolLearner, path: Path) -
     """Leave the learner trained on every answer, and return how many rows have a person's label."""
     replay(learner, documents, book.classes, book.answered.values())
     if book.settings["mode"] == "study":  # There the file's labels are the answer key, and stay in their own column.
-        answers = {question.query.item: label_of(question) for question in book.answered.values()}
+        answers = {question.query.item: question.label for question in book.answered.values()}
         labels = [answers.get(item) for item in range(len(documents.labels))]
     else:
         labels = [own or shared for own, shared in zip(documents.labels, learner.labels, strict=True)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from aal.labelling.book import Question, label_of
+from aal.labelling.book import Question
 from aal.labelling.workspace import Documents
 from aal.learners.ledger import Ledger
 from aal.learners.pool import PoolLearner
@@ -22,8 +22,8 @@ def replay(learner: PoolLearner, documents: Documents, classes: list[str], answe
         for query, seconds in question.too_short:
             ledger.record(query, Answer(None, seconds - before or None))
             before = seconds
-        query, total = question.query, question.answer and question.answer.seconds
+        query, total = question.query, question.seconds
         if query.view == WHOLE:
             query = learner.pool.query(query.item)
-        ledger.record(query, Answer(label_of(question), None if total is None else max(0.0, total - before)))
+        ledger.record(query, Answer(question.label, None if total is None else max(0.0, total - before)))
     learner.ledger = ledger

@@ -13,7 +13,6 @@ from aal.errors import AalError
 from aal.features.views import First, snippet
 from aal.features.words import count_words
 from aal.files import write_text
-from aal.labelling.book import label_of
 from aal.labelling.workspace import Documents, Workspace
 from aal.records import Query
 
@@ -86,8 +85,8 @@ class Study:
         planned, truth, rows = dict(self.plan), self.workspace.documents.labels, []
         for size in sorted(set(planned.values()), key=lambda size: size or np.inf):
             questions = [question for question in self.book.answered.values() if planned[question.query.item] == size]
-            times = np.array([q.answer.seconds for q in questions if q.answer and q.answer.seconds])
-            wrong = [label_of(q) != truth[q.query.item] for q in questions if label_of(q) is not None]
+            times = np.array([q.seconds for q in questions if q.seconds])
+            wrong = [q.label != truth[q.query.item] for q in questions if q.label is not None]
             if len(times):
                 seconds = float(times[times <= BREAK * np.median(times)].mean())
                 cant_tell = 1 - len(wrong) / len(questions)

@@ -7,7 +7,6 @@ from statistics import median
 from typing import Any
 
 from aal.labelling import estimate
-from aal.labelling.book import label_of
 from aal.labelling.workspace import Workspace
 from aal.records import WHOLE
 
@@ -21,16 +20,16 @@ def summary(workspace: Workspace) -> dict[str, Any]:
     labels = {item: label for item, label in enumerate(documents.labels) if label is not None}
     if book.settings["mode"] == "study":  # There the file's labels are the answer key.
         labels = {}
-    labels |= {question.query.item: label for question in answered if (label := label_of(question)) is not None}
+    labels |= {question.query.item: label for question in answered if (label := question.label) is not None}
     counts, checks = Counter(labels.values()), estimate.checks_in(book)
-    times = [question.answer.seconds for question in answered[-RECENT:] if question.answer and question.answer.seconds]
+    times = [question.seconds for question in answered[-RECENT:] if question.seconds]
     sizes = Counter(len(SIZE_BANDS) + 1 if q.query.view == WHOLE else _band(q.query.size) for q in answered)
     names = [*(f"up to {size} words" for size in SIZE_BANDS), f"over {SIZE_BANDS[-1]} words", WHOLE]
     budget = book.settings["budget"]
     return {
         "items": len(documents.labels),
         "answers": len(answered),
-        "cant_tell": sum(label_of(question) is None for question in answered),
+        "cant_tell": sum(question.label is None for question in answered),
         "labels": [[name, counts[name]] for name in book.classes],
         "sizes": [[names[band], sizes[band]] for band in sorted(sizes)],
         "seconds": book.seconds,

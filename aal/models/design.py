@@ -55,11 +55,11 @@ def product(matrix: Tensor, columns: Tensor) -> Tensor:
 
 
 def _sparse_tensor(matrix: sparse.csr_array) -> Tensor:
-    parts = (matrix.indptr.astype(np.int32, copy=False), matrix.indices.astype(np.int32, copy=False))
+    rows, columns = (torch.from_numpy(part.astype(np.int32, copy=False)) for part in (matrix.indptr, matrix.indices))
     values = torch.from_numpy(matrix.data.astype(np.float32, copy=False))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-        return torch.sparse_csr_tensor(*map(torch.from_numpy, parts), values, matrix.shape, check_invariants=False)
+        return torch.sparse_csr_tensor(rows, columns, values, matrix.shape, check_invariants=False)
 
 
 class Standardised:

@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
-from cases import CASES, measure  # noqa: E402
+from cases import CASES, measure
 
 
 def main() -> None:

@@ -100,6 +100,12 @@ def test_a_runs_model_classifies_a_table_by_column_name(tmp_path, monkeypatch):
     assert [(row["note"], row["aal_prediction"]) for row in rows] == [("a", "big"), ("b", "007")]
 
 
+def test_an_ascii_terminal_does_not_stop_a_run(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = command(*QUICK, "trials=2", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "") and "\\xb1" in done.stdout
+
+
 def test_a_wheel_runs_from_another_folder(tmp_path):
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target"]
     subprocess.run([*install, tmp_path / "site", ROOT], check=True)

@@ -94,7 +94,8 @@ def numeric_columns(table: Table, wanted: Sequence[str], label: int | None) -> l
 
 def documents(table: Table, columns: Sequence[int]) -> list[str]:
     parts = zip(*map(table.texts, columns), strict=True)
-    texts = ["\n\n".join(filter(None, map(str.strip, row))).replace("\r\n", "\n") for row in parts]
+    texts = ["\n\n".join(filter(None, map(str.strip, row))) for row in parts]
+    texts = [text.replace("\r\n", "\n").replace("\u00a0", " ") for text in texts]
     for row, text in enumerate(texts):
         if len(text) > MAX_DOCUMENT_CHARACTERS:
             raise AalError(

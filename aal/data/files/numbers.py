@@ -17,6 +17,7 @@ from aal.records import Array
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "inf", "-inf", "infinity", "-infinity"}
 TRUTH = {"true": 1.0, "false": 0.0}
 MARKS = (".", ",")
+BOOKKEEPERS_MINUS = re.compile(r"\((.+)\)|(.+)-")
 
 
 def _pattern(mark: str, groups: str) -> re.Pattern[str]:
@@ -37,6 +38,8 @@ def parse(cell: Any, mark: str) -> float | None:
     if text in MISSING:
         return math.nan
     mark = "." if isinstance(cell, Number) else mark
+    if negative := BOOKKEEPERS_MINUS.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
     if not PATTERNS[mark].fullmatch(text):
         return TRUTH.get(text)
     return float(re.sub(rf"[^\de+{mark}-]", "", text).replace(",", "."))
@@ -57,7 +60,7 @@ def read_numbers(table: Table, columns: Sequence[int], decimal: str | None) -> A
     proven = {next(iter(reading)) for reading in readings if len(reading) == 1}
     values = []
     for column, reading in zip(columns, readings, strict=True):
-        if len(reading) == 2 and not np.array_equal(*reading.values(), equal_nan=True):
+        if len(reading) == 2 and not np.array_equal(reading["."], reading[","], equal_nan=True):
             values.append(reading[next(iter(proven)) if len(proven) == 1 else _likely_mark(table, column)])
         else:
             values.append(next(iter(reading.values())))
@@ -71,7 +74,7 @@ def _readings(table: Table, column: int, marks: Sequence[str]) -> dict[str, Arra
     cells = [row[column] for row in table.rows]
     readings, failures = {}, []
     for mark in marks:
-        values = []
+        values: list[float] = []
         for cell in cells:
             if (value := parse(cell, mark)) is None:
                 failures.append(len(values))

@@ -62,7 +62,7 @@ def results(comparison: Comparison, metric: str, target: float | None) -> Sheet:
 
 def questions(comparison: Comparison) -> Sheet:
     """Table 2 and Figure 4 of "Anytime Active Learning". It has the runs whose oracle can abstain."""
-    exact = []
+    exact: list[dict[str, Any]] = []
     for arm in comparison.arms:
         sizes = np.concatenate([trial["size"] for run in arm.runs for trial in run.table("queries.csv", ["size"])])
         if (fits := arm.runs[0].summary["oracle"]) and "target" in fits[0] and len(sizes):

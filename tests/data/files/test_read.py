@@ -57,6 +57,7 @@ SAVED = {
     "excel_unicode.txt": as_csv(delimiter="\t").encode("utf-16"),
     "cp1252.csv": as_csv().encode("cp1252"),
     "crlf.csv": as_csv().replace("\n", "\r\n"),
+    "hard_spaces.csv": as_csv().replace(" ", "\u00a0"),
     "title.csv": "Tickets of March\n\n" + as_csv(),
     "padded_title.csv": "Tickets,\n,\n" + as_csv(),
     "empty_rows.csv": as_csv([*ROWS[:3], [], ["", ""], *ROWS[3:], []]),
@@ -68,6 +69,7 @@ SAVED = {
     "trailing_commas.csv": as_csv([[*row, ""] for row in ROWS], ("text", "label", "")),
     "pandas_index.csv": pd.DataFrame(RECORDS).to_csv(),
     "packed.csv.gz": gzip.compress(as_csv().encode()),
+    "old_pandas.csv.zip": zipped("old_pandas.csv.zip", as_csv()),
     "packed.zip": zipped("data.csv", as_csv()),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
     "array.json": json.dumps(RECORDS, indent=1),
@@ -107,6 +109,8 @@ def test_a_folder_and_a_text_file(tmp_path):
         as_csv(NUMBERS, None, delimiter=";").replace(".", ","),
         as_csv([[cell.replace(".", ",") for cell in row] for row in NUMBERS], ("x", "z", "kind")),
         as_csv([[n, *row] for n, row in enumerate(NUMBERS)], ("ID", "x", "z", "class")).replace("-", "−"),
+        as_csv([[x, f"({z[1:]})", label] for x, z, label in NUMBERS], ("x", "z", "class")),
+        as_csv([[x, f"{z[1:]}-", label] for x, z, label in NUMBERS], ("x", "z", "class")),
     ],
 )
 def test_numbers_as_people_write_them(tmp_path, text):
