@@ -39,7 +39,7 @@ def explained() -> Iterator[None]:
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
         if missing := re.match(r"Could not override '(.*?)'\.\s+To append", str(error)):
             raise AalError(
-                f"There is no setting {missing[1]!r} among the chosen options. Add --cfg job, in its place, to list them."
+                f"There is no setting {missing[1]!r} for these options. Add --cfg job, in its place, to list them."
             ) from error
         raise AalError(_first_lines(error)) from error
 

@@ -18,6 +18,7 @@ CASES = {
     ],
     "start": [("product", "start_up")],
     "scale": [("product", "own_file", 20_000), ("product", "own_file", 200_000)],
+    "interval": [("interval", "coverage")],
     "latency": [("product", "next_question")],
 }
 
