@@ -35,6 +35,7 @@ class ActiveChooser:
         self.reserve: list[int] = order[: math.floor(self.share * len(order))].tolist()
         self._queue: deque[Query] = deque()
         self._changes, self._served = 0, -1
+        self._heard: set[int] = set()
         self._is_dry = False
         self._failure: Exception | None = None
         self.worker = Worker(self._refill, "Choosing questions")
@@ -79,26 +80,27 @@ class ActiveChooser:
         item = next((item for item in self.reserve if item not in used), None)
         return None if item is None else (self.learner.pool.query(item), "check")
 
-    @staticmethod
-    def _is_still_wanted(query: Query, book: Book) -> bool:
-        return query.item not in _held(book) and not any(
-            question.query.item == query.item and (question.label is not None or question.query.size >= query.size)
-            for question in book.answered.values()
-        )
+    def _is_still_wanted(self, query: Query, book: Book) -> bool:
+        """The queue was made a moment ago, and its item may have been shown or labelled since."""
+        about_it = [question for question in book.answered.values() if question.query.item == query.item]
+        is_news = any(question.id not in self._heard or question.label is not None for question in about_it)
+        return not is_news and query.item not in _held(book)
 
     def _refill(self) -> None:
         book = self.workspace.book
         with self.guard:
             changes, classes, answered = self._changes, list(book.classes), list(book.answered.values())
-            exclude = [*self.reserve, *_held(book)]
+            exclude = {*self.reserve, *_held(book)}
         queries, failure = [], None
         try:
             replay(self.learner, self.workspace.documents, classes, answered)
-            queries = self.learner.propose(QUEUE, exclude)
+            proposed = self.learner.propose(QUEUE, exclude)
+            queries = [q for q in proposed if q.item not in self.learner.ledger.targets and q.item not in exclude]
         except Exception as error:
             failure = error
         with self.guard:
             self._queue, self._served, self._is_dry, self._failure = deque(queries), changes, not queries, failure
+            self._heard = {question.id for question in answered}
             self.guard.notify_all()
 
 

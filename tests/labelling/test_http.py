@@ -47,6 +47,14 @@ def test_twenty_of_one_class_bring_a_twenty_first_question(open_desk):
     assert len({answer(client, lambda _: "bug")[0]["item"] for _ in range(21)}) == 21
 
 
+def test_nothing_but_cant_tell_ends_with_every_document_seen_whole(open_desk):
+    client, _ = open_desk(TEXTS[:20], CLASSES)
+    shown = []
+    while client.get("/api/next").json()["query"] and len(shown) < 50:
+        shown.append(answer(client, lambda _: None)[0])
+    assert sorted(question["item"] for question in shown if question["view"] == "whole") == list(range(20))
+
+
 def test_people_get_different_documents_and_undo_their_own(open_desk):
     client, desk = open_desk(TEXTS[:12], CLASSES)
     people = [{"X-Annotator": name} for name in ("one", "two", "three")]
