@@ -66,6 +66,7 @@ class Demo:
             targets=targets,
             classes=classes,
             description="Generated messages to a shop (a demonstration, not real data)",
+            is_test=np.arange(len(targets)) >= len(targets) // 2,
         )
 
 

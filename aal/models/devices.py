@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 
@@ -31,4 +32,11 @@ def choose(accelerator: str, precision: str = "32-true") -> Hardware:
     kind = {"cuda": CUDAAccelerator, "mps": MPSAccelerator}.get(accelerator)
     if kind is not None and not kind.is_available():
         raise AalError(f"torch {torch.__version__} finds no {accelerator} device here. Use device=cpu or device=auto.")
-    return Hardware(Fabric(accelerator=accelerator, devices=1, precision=precision).device, precision)  # type: ignore[arg-type]
+    return Hardware(Fabric(**lightning_settings(accelerator, precision)).device, precision)
+
+
+def lightning_settings(accelerator: str, precision: str) -> dict[str, Any]:
+    """A job is one process on one device. Left alone, Lightning would take a Slurm sweep for distributed training."""
+    from lightning.fabric.plugins.environments import LightningEnvironment
+
+    return {"accelerator": accelerator, "devices": 1, "precision": precision, "plugins": [LightningEnvironment()]}

@@ -16,6 +16,7 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from aal import checks
 from aal.errors import AalError
+from aal.models.devices import lightning_settings
 from aal.models.mlp import Mlp
 from aal.protocols import Matrix, State
 from aal.records import Array
@@ -46,7 +47,7 @@ class LightningClassifier:
         self.make, self.rng = module, rng or np.random.default_rng(0)
         self.steps = checks.whole_number("model.steps", steps)
         self.batch_size = checks.whole_number("model.batch_size", batch_size)
-        self.hardware: dict = {"accelerator": torch.device(device).type, "devices": 1, "precision": precision}
+        self.hardware = lightning_settings(torch.device(device).type, precision)
         self.fabric = Fabric(**self.hardware)
         self.module: LightningModule | None = None
         self.columns: Array = np.zeros(0, dtype=np.int64)
