@@ -20,6 +20,9 @@ def paired(settings: Settings, kind: Kind) -> Settings:
 
     Documents that must be treated as a table get a "reducer", which comes before the features.
     """
+    typed = {override.lstrip("+").partition("=")[0] for override in settings["overrides"]}
+    if not _reads(settings, "strategy", kind) and not any(key.startswith("strategy") for key in typed):
+        settings = _swapped(settings, "strategy", "uncertainty")
     strategy = settings["choices"]["strategy"]
     if not _reads(settings, "strategy", kind):
         raise AalError(
@@ -28,7 +31,6 @@ def paired(settings: Settings, kind: Kind) -> Settings:
         )
     if _needs_bins(settings, "strategy") and not _needs_bins(settings, "model"):
         raise AalError(f"strategy={strategy} needs model=naive_bayes. strategy=stream_recommended takes any model.")
-    typed = {override.lstrip("+").partition("=")[0] for override in settings["overrides"]}
     swaps = FOR_TABLES | ({"features": "bins"} if _needs_bins(settings, "model") else {})
     if kind == "text":
         if not (is_stream(settings) or _needs_bins(settings, "model") or not _reads(settings, "features", "text")):

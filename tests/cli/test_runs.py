@@ -92,7 +92,7 @@ def test_a_runs_model_classifies_a_table_by_column_name(tmp_path, monkeypatch):
         [["x", "z", "class"], *([n, n * 7 % 5, "big" if n >= 50 else "007"] for n in range(100))],
     )
     assert (
-        main(["dataset=file", "dataset.path=train.csv", "strategy=recommended", "trials=1", "hydra.run.dir=run"]) == 0
+        main(["dataset=file", "dataset.path=train.csv", "trials=1", "hydra.run.dir=run"]) == 0
     )
     (tmp_path / "new.csv").write_text("Z;note;X\n1,5;a;95\n4;b;2,5\n")
     assert main(["predict", "run/model.aal", "new.csv", "--out", "out.jsonl"]) == 0
