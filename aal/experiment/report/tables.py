@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -77,7 +77,7 @@ def questions(comparison: Comparison) -> Sheet:
 
 def size_shares(sizes: Array) -> dict[str, float]:
     counts = np.bincount(np.searchsorted(SIZE_BANDS, sizes), minlength=len(SIZE_BANDS) + 1)
-    names = [*(f"≤{size}" for size in SIZE_BANDS), f">{SIZE_BANDS[-1]}"]
+    names = [*(f"{low + 1}–{high}" for low, high in pairwise((0, *SIZE_BANDS))), f"over {SIZE_BANDS[-1]}"]
     return dict(zip(names, (counts / len(sizes)).tolist(), strict=True))
 
 
