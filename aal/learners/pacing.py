@@ -13,6 +13,7 @@ from aal import checks
 WINDOW = 300
 SLACK = 4  # How many questions it may get ahead of its rate.
 SHARE_WHILE_ONE_CLASS = 0.5
+RANDOM_WHILE_ONE_CLASS = 0.5  # A model of one class may rank the other classes' rows last.
 SHARE_WITHOUT_A_PLAN = 0.1
 
 
@@ -43,9 +44,10 @@ class Pacer:
             self.seen += len(scores)
             return None
         by_threshold = threshold is not None and self.rate is None and not one_class
+        at_random = max(self.random_share, RANDOM_WHILE_ONE_CLASS) if one_class else self.random_share
         for index, score in enumerate(scores):
             self.seen += 1
-            if score >= threshold if by_threshold else self._share_above(score) < self._share(one_class):  # type: ignore[operator]
+            if score >= threshold if by_threshold else self._rank(score, at_random) < self._share(one_class):  # type: ignore[operator]
                 self.asked += 1
                 return index
         return None
@@ -68,7 +70,8 @@ class Pacer:
         # A committee of one class cannot disagree, so a threshold would never be reached again.
         return max(share, SHARE_WHILE_ONE_CLASS) if one_class else share
 
-    def _share_above(self, score: float) -> float:
+    def _rank(self, score: float, at_random: float) -> float:
+        """Return the share of recent rows that scored higher, or, with the chance `at_random`, any share."""
         chance, ranked = self._random(), self._ranked
         score += 1e-10 * chance  # Breaks ties.
         if len(ranked) == WINDOW:
@@ -76,6 +79,6 @@ class Pacer:
         above = len(ranked) - bisect_left(ranked, score)
         self._recent.append(score)
         insort(ranked, score)
-        if self.random_share and self._random() < self.random_share:
+        if at_random and self._random() < at_random:
             return chance
         return (above + 1 - chance) / len(ranked)

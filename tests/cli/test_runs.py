@@ -91,9 +91,7 @@ def test_a_runs_model_classifies_a_table_by_column_name(tmp_path, monkeypatch):
         tmp_path / "train.csv",
         [["x", "z", "class"], *([n, n * 7 % 5, "big" if n >= 50 else "007"] for n in range(100))],
     )
-    assert (
-        main(["dataset=file", "dataset.path=train.csv", "trials=1", "hydra.run.dir=run"]) == 0
-    )
+    assert main(["dataset=file", "dataset.path=train.csv", "trials=1", "hydra.run.dir=run"]) == 0
     (tmp_path / "new.csv").write_text("Z;note;X\n1,5;a;95\n4;b;2,5\n")
     assert main(["predict", "run/model.aal", "new.csv", "--out", "out.jsonl"]) == 0
     rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]

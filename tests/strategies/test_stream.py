@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import entropy
 
 import aal
+from aal.learners.pacing import Pacer
 from aal.strategies.stream import criteria
 from tests.helpers import read_csv, simulate
 
@@ -83,3 +84,9 @@ def test_recommended_hunts_down_a_late_rare_class():
     stream = aal.stream_learner(["model.estimator.n_estimators=10"], rate=0.03, seed=0)
     feed(stream, rows, labels)
     assert 2 in stream.classes
+
+
+def test_while_one_class_is_known_even_the_lowest_scores_are_sometimes_asked_about():
+    pacer = Pacer(np.random.default_rng(0))
+    wanted = [pacer.first_wanted([-float(step)], threshold=0.5, one_class=True) is not None for step in range(2_000)]
+    assert np.mean(wanted) == pytest.approx(0.25, abs=0.04)
