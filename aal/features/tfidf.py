@@ -15,6 +15,8 @@ from aal.protocols import State
 from aal.records import Array, Items, Kind
 
 MOST_DOCUMENTS = 30_000  # A sample of this size finds the same directions, so the cost stops growing with the pool.
+LEAST_KEPT = 0.05  # So that the documents of a tiny pool can still be told apart.
+SAVED = ("tfidf", "directions", "centre", "kept", "signatures")
 
 
 class Tfidf:
@@ -55,7 +57,11 @@ class Tfidf:
 
 
 class Lsa:
-    """TF-IDF projected on its main directions, centred, with each document scaled to unit length."""
+    """TF-IDF projected on its main directions, centred, with each document scaled to unit length.
+
+    A document that helped to find a direction scores higher on it than a new one would, by 1/σ² of its score. In a
+    small pool that drowns what documents share, so it is taken off: each document is placed as if it had been left out.
+    """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
 
@@ -66,6 +72,10 @@ class Lsa:
         self.tfidf = Tfidf(longest, stemmer, terms)
         self.directions: Array = np.zeros((0, 1), dtype=np.float32)
         self.centre: Array = np.zeros(1, dtype=np.float32)
+        self.kept: Array = np.ones(1, dtype=np.float32)
+        """1 - 1/σ² for each direction."""
+        self.signatures: Array = np.zeros(0, dtype=np.int64)
+        """Of the documents that the directions were found from."""
         self.fitted_terms: csr_array | None = None
         """The fitted documents' TF-IDF, for self-training."""
         self.with_terms = LsaWithTerms(self)
@@ -75,35 +85,43 @@ class Lsa:
         if len(items) < DOCUMENTS_WORTH_CACHING:
             found = self._decompose(terms)
         else:
-            key = fingerprint(terms.data, terms.indices, terms.indptr, self.dimensions)
+            key = fingerprint(terms.data, terms.indices, terms.indptr, self.dimensions, LEAST_KEPT)
             found = cached("lsa", key, lambda: self._decompose(terms))
-        self.directions, self.centre = found["directions"], found["centre"]
+        vars(self).update(found)
         return self.project(terms)
 
     def transform(self, items: Items) -> Array:
         return self.project(self.tfidf.transform(items))
 
     def state(self) -> State:
-        return {"tfidf": self.tfidf, "directions": self.directions, "centre": self.centre}
+        return {name: getattr(self, name) for name in SAVED}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         features = cls()
-        features.tfidf, features.directions, features.centre = state["tfidf"], state["directions"], state["centre"]
+        vars(features).update({name: state[name] for name in SAVED})
         return features
 
     def _decompose(self, terms: csr_array) -> State:
         from sklearn.utils.extmath import randomized_svd
 
-        directions = np.zeros((terms.shape[1], 1), dtype=np.float32)
+        sample = terms[np.sort(np.random.default_rng(0).permutation(terms.shape[0])[:MOST_DOCUMENTS])]
+        strengths, rows = np.ones(1), np.zeros((1, terms.shape[1]))
         if terms.nnz:
-            sample = terms[np.sort(np.random.default_rng(0).permutation(terms.shape[0])[:MOST_DOCUMENTS])]
-            directions = randomized_svd(sample, min(self.dimensions, *sample.shape), n_iter=4, random_state=0)[2].T
-        directions = np.ascontiguousarray(directions, dtype=np.float32)
-        return {"directions": directions, "centre": terms.mean(axis=0).astype(np.float32) @ directions}
+            _, strengths, rows = randomized_svd(sample, min(self.dimensions, *sample.shape), n_iter=4, random_state=0)
+        directions = np.ascontiguousarray(rows.T, dtype=np.float32)
+        return {
+            "directions": directions,
+            "centre": terms.mean(axis=0).astype(np.float32) @ directions,
+            "kept": np.maximum(1 - 1 / np.maximum(strengths, 1) ** 2, LEAST_KEPT).astype(np.float32),
+            "signatures": np.unique(_signatures(sample)),
+        }
 
     def project(self, terms: csr_array) -> Array:
-        return unit_length(terms @ self.directions - self.centre)
+        scores, signatures = terms @ self.directions - self.centre, _signatures(terms)
+        was_fitted = self.signatures.searchsorted(signatures, "right") > self.signatures.searchsorted(signatures)
+        scores[was_fitted] *= self.kept
+        return unit_length(scores)
 
 
 @dataclass(frozen=True)
@@ -122,6 +140,12 @@ class LsaWithTerms:
     @classmethod
     def from_state(cls, state: State) -> Self:
         return cls(state["lsa"])
+
+
+def _signatures(terms: csr_array) -> Array:
+    """Return a number for each row's set of terms. It is exact in integers, so that every machine agrees."""
+    totals = np.append(0, np.cumsum((terms.indices.astype(np.int64) + 1) ** 3))
+    return np.diff(totals[terms.indptr])
 
 
 def unit_length(rows: Array) -> Array:

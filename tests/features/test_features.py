@@ -6,12 +6,14 @@ import Stemmer
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 
 from aal import AalError
+from aal.data.imdb import Imdb
 from aal.features.bins import Bins
 from aal.features.ngrams import Ngrams
 from aal.features.numeric import Numeric
-from aal.features.tfidf import Tfidf
+from aal.features.tfidf import Lsa, Tfidf
 from aal.features.views import BUILT_IN, snippet
 from aal.features.words import count_words, first_words, split_words
 from tests.helpers import demo
@@ -85,3 +87,15 @@ def test_constant_missing_and_wild_values_stay_finite(kind):
     features = kind()
     features.fit(np.array([[1.0, 7.0, np.nan], [2.0, 7.0, np.nan], [3.0, 7.0, np.nan]]))
     assert np.isfinite(features.transform(np.array([[1e300, -1e300, 5.0], [np.nan, 7.0, np.nan]]))).all()
+
+
+def test_lsa_serves_a_small_pools_own_documents_as_well_as_new_ones(real_data):
+    real_data("aclImdb_v1.tar.gz")
+    dataset, gaps = Imdb().load(), []
+    for items in np.random.default_rng(0).permutation(len(dataset.items))[:4_800].reshape(8, 600):
+        texts, targets, features = [dataset.items[item] for item in items], dataset.targets[items], Lsa()
+        pool, rows = features.fit(texts[:300]), features.transform(texts)
+        assert np.allclose(rows[:300], pool, atol=1e-5)
+        model = LogisticRegression(class_weight="balanced").fit(pool[:100], targets[:100])
+        gaps.append(model.score(rows[300:], targets[300:]) - model.score(pool[100:], targets[100:300]))
+    assert np.mean(gaps) < 0.025
