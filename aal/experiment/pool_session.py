@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from aal.experiment.session import Predictions, TrialData
+from aal.features.ngrams import Ngrams
 from aal.learners.pool import PoolLearner
 from aal.learners.predictor import Predictor
 from aal.protocols import Matrix, Transforms
@@ -20,7 +21,8 @@ class TestFeatures:
 
     def under(self, features: Transforms) -> Matrix:
         if not any(known is features for known, _ in self._known):
-            self._known = [*self._known[-1:], (features, features.transform(self.items))]
+            transform = features.transform_cached if type(features) is Ngrams else features.transform
+            self._known = [*self._known[-1:], (features, transform(self.items))]
         return next(matrix for known, matrix in self._known if known is features)
 
 

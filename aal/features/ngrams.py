@@ -64,6 +64,19 @@ class Ngrams:
         stem_keys = np.array([self.stems.get(stem, UNKNOWN) for stem in tokens.stems], dtype=np.int32)
         return _binary(find_ngrams(tokens, stem_keys, len(items), self.longest, lambda order, *_: self.keys[order]))
 
+    def transform_cached(self, items: Items) -> csr_array:
+        """For documents that many runs transform, such as a test set."""
+        if len(items) < DOCUMENTS_WORTH_CACHING:
+            return self.transform(items)
+
+        def positions() -> State:
+            rows = self.transform(items)
+            return {"indices": rows.indices, "indptr": rows.indptr}
+
+        found = cached("ngrams", fingerprint(items, list(self.stems), *self.keys, self._settings()), positions)
+        values, shape = np.ones(len(found["indices"]), dtype=np.float32), (len(items), sum(map(len, self.keys)))
+        return csr_array((values, found["indices"], found["indptr"]), shape)
+
     def state(self) -> State:
         return {"settings": self._settings(), "stems": list(self.stems), "keys": self.keys}
 

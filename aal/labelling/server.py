@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import secrets
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -22,6 +23,7 @@ from aal.labelling.routes import make_app
 log = logging.getLogger(__name__)
 
 USUAL_PORT = 8765
+THREAD_TURN = 0.0005  # Seconds. A request waits this long for a refit many times over, and Python's default is 0.005.
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -51,6 +53,7 @@ def serve(
     log.info("Open %s\nEvery answer is saved as it is given. Ctrl-C stops the server.", address)
     if browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    sys.setswitchinterval(THREAD_TURN)
     config = uvicorn.Config(
         make_app(desk, export, token), log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=3
     )

@@ -112,4 +112,5 @@ def next_question(answers: int = 2_000, thinking: float = 0.1) -> dict:
                     waits.append(1e3 * (time.perf_counter() - start))
             finally:
                 server.send_signal(signal.SIGINT)
+                server.communicate()
     return {"p95_ms": float(np.percentile(waits, 95)), "p95_ms_last_200": float(np.percentile(waits[-200:], 95))}

@@ -99,3 +99,11 @@ def test_lsa_serves_a_small_pools_own_documents_as_well_as_new_ones(real_data):
         model = LogisticRegression(class_weight="balanced").fit(pool[:100], targets[:100])
         gaps.append(model.score(rows[300:], targets[300:]) - model.score(pool[100:], targets[100:300]))
     assert np.mean(gaps) < 0.025
+
+
+def test_cached_ngrams_follow_the_vocabulary_they_were_made_with():
+    texts = [f"word{n % 50} then word{n % 7} again" for n in range(1_200)]
+    for fitted in (texts[:30], texts[:30], texts[30:90]):
+        features = Ngrams()
+        features.fit(fitted)
+        assert np.array_equal(features.transform_cached(texts).toarray(), features.transform(texts).toarray())
