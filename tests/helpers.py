@@ -13,6 +13,7 @@ from aal.data.demo import Demo
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
+RELEASE_1 = SAMPLES / "release_1"
 
 
 @cache
@@ -22,8 +23,8 @@ def demo(count=300):
     return dataset.items, [dataset.classes[target] for target in dataset.targets]
 
 
-def simulate(folder, *overrides, plots=False):
-    run_job(compose(["trials=1", "checkpoints=2", "logger=none", *overrides]), folder, plots)
+def simulate(folder, *overrides, plots=False, config_dir=None):
+    run_job(compose(["trials=1", "checkpoints=2", "logger=none", *overrides], config_dir), folder, plots)
     return json.loads((folder / "summary.json").read_text())
 
 

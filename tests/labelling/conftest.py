@@ -1,10 +1,5 @@
-import re
-import signal
-import subprocess
-import sys
 import threading
 
-import httpx
 import pytest
 from fastapi.testclient import TestClient
 
@@ -38,32 +33,3 @@ def open_desk(tmp_path):
     yield start
     for desk in desks:
         desk.close()
-
-
-class Server:
-    """The real command, in a process of its own."""
-
-    def __init__(self, folder, *arguments, port=0):
-        command = [sys.executable, "-m", "aal", *map(str, arguments), "--no-browser", "--port", str(port)]
-        self.process = subprocess.Popen(
-            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
-        printed = ""
-        while not (found := re.search(r"Open (http://\S+:(\d+)/\S*)", printed)):
-            printed += (line := self.process.stdout.readline())
-            assert line, printed
-        self.url, self.port = found[1], int(found[2])
-        self.client = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", trust_env=False, timeout=60)
-
-    def stop(self, how=signal.SIGINT):
-        self.process.send_signal(how)
-        return self.process.communicate()[0]
-
-
-@pytest.fixture
-def serve(tmp_path):
-    servers = []
-    yield lambda *arguments, **options: servers.append(Server(tmp_path, *arguments, **options)) or servers[-1]
-    for server in servers:
-        server.process.kill()
-        server.process.wait()

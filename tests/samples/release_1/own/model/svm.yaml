@@ -1,0 +1,2 @@
+_target_: aal.models.scikit.ScikitClassifier
+estimator: {_target_: sklearn.svm.LinearSVC}
