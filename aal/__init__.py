@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from aal.errors import AalError, ConvergenceWarning
 
 if TYPE_CHECKING:
-    from aal.api import pool_learner, stream_learner
+    from aal.api import pool_learner, resume, stream_learner
     from aal.learners.pool import PoolLearner
     from aal.learners.predictor import Predictor, load_model
     from aal.learners.stream import StreamLearner
@@ -21,6 +21,7 @@ __all__ = [
     "StreamLearner",
     "load_model",
     "pool_learner",
+    "resume",
     "stream_learner",
 ]
 
@@ -28,6 +29,7 @@ __all__ = [
 _HOMES = {
     "pool_learner": "aal.api",
     "stream_learner": "aal.api",
+    "resume": "aal.api",
     "PoolLearner": "aal.learners.pool",
     "StreamLearner": "aal.learners.stream",
     "Predictor": "aal.learners.predictor",

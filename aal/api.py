@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from aal import checks
-from aal.config.assemble import make_pool, make_pool_learner, make_stream_learner, pool_settings, stream_settings
+from aal.config.assemble import Assembler, pool_settings, stream_settings
+from aal.config.stored import from_stored
 from aal.data.items import as_items, as_label
 from aal.errors import AalError
+from aal.events import Entry
+from aal.items.kinds import item_set
+from aal.learners.checkpoint import read_checkpoint
+from aal.learners.event_log import EventLog
 from aal.learners.pool import PoolLearner
 from aal.learners.stream import StreamLearner
-from aal.records import Label, kind_of
+from aal.records import Label
 
 
 def pool_learner(
@@ -35,15 +41,14 @@ def pool_learner(
     >>> learner.predict(["just great", "just awful"])
     ['pos', 'neg']
     """
-    held = as_items(items)
+    held = item_set(as_items(items), map(str, getattr(items, "columns", ())))
     if not len(held):
         raise AalError("There are no items. Pass a list of documents, or of rows of numbers.")
     known = [None] * len(held) if labels is None else [as_label(label) for label in labels]
     if len(known) != len(held):
         raise AalError(f"There are {len(held):,} items but {len(known):,} labels. Put None where there is no label.")
-    settings = pool_settings(_seeded(overrides, seed), kind_of(held), config_dir)
-    columns = tuple(map(str, getattr(items, "columns", ())))
-    learner = make_pool_learner(settings, make_pool(settings, held, columns), classes)
+    assembler = Assembler.for_pool(pool_settings(_seeded(overrides, seed), config_dir), held.kind, config_dir)
+    learner = assembler.pool_learner(assembler.pool(held), classes)
     for item, label in enumerate(known):
         if label is not None:
             learner.teach(item, label)
@@ -73,7 +78,27 @@ def stream_learner(
     if rate is not None:
         overrides.append(f"rate={checks.positive('rate', rate):.12f}")
     settings = stream_settings(overrides, config_dir)
-    return make_stream_learner(settings, settings["budget"])
+    return Assembler.for_stream(settings, config_dir).stream_learner(settings.budget)
+
+
+def resume(path: str | PathLike[str], *, config_dir: str | Path | None = None) -> Any:
+    """Return the pool or stream learner that wrote this checkpoint. It goes on as that one would have.
+
+    A learner with options of your own needs their `config_dir` again.
+    """
+    checkpoint = read_checkpoint(path)
+    settings = from_stored(checkpoint["settings"], config_dir)
+    learner: PoolLearner | StreamLearner
+    if checkpoint["checkpoint"] == "stream":
+        learner = Assembler.for_stream(settings, config_dir).stream_learner(settings.budget)
+    else:
+        log = EventLog(item_set(**checkpoint["items"]))
+        for entry in checkpoint["events"]:
+            log.replay(Entry(**entry))
+        assembler = Assembler.for_pool(settings, log.items.kind, config_dir)
+        learner = assembler.pool_learner(assembler.pool(log.items), log=log)
+    learner.restore(checkpoint)
+    return learner
 
 
 def _seeded(overrides: Sequence[str], seed: int | None) -> list[str]:

@@ -11,16 +11,17 @@ import numpy as np
 import torch
 
 from aal import protocols
-from aal.config.build import Builder, target_of
-from aal.config.compose import Settings, compose
+from aal.capabilities import needs_bins
+from aal.config.build import Builder
+from aal.config.compose import compose
 from aal.config.job import run_job
-from aal.config.pairing import is_stream
+from aal.config.settings import Settings
+from aal.config.suitability import is_stream
 from aal.data.splits import Splitter
 from aal.experiment.loggers import Logger
 from aal.experiment.run_folder import Run
 from aal.features.views import views_in
-from aal.features.words import count_words
-from aal.learners.polish import NoPolish
+from aal.items.words import count_words
 from aal.learners.pool import Polish
 from aal.learners.predictor import load_model
 from aal.oracles.base import Oracle
@@ -61,7 +62,7 @@ def check(group: str, option: str, config_dir: str | Path | None = None, overrid
         return
     if group in RULES:
         RULES[group](component)
-    _check_simulation(compose([*_small_run(group, settings, component), *chosen], config_dir))
+    _check_simulation(compose([*_small_run(group, component), *chosen], config_dir))
 
 
 def _check_dataset(source: Any) -> None:
@@ -72,7 +73,7 @@ def _check_dataset(source: Any) -> None:
 
 
 def _check_model(model: Any) -> None:
-    rows = np.array([[0, 3], [3, 0]] * 20, dtype=np.int64 if getattr(model, "needs_bins", False) else np.float32)
+    rows = np.array([[0, 3], [3, 0]] * 20, dtype=np.int64 if needs_bins(model) else np.float32)
     targets = torch.tensor([0, 2] * 20)
     for count in (0, 1, len(rows)):
         model.fit(rows[:count], targets[:count], 3)
@@ -100,14 +101,14 @@ def _check_view(chosen: Any) -> None:
 RULES = {"model": _check_model, "cost": _check_cost, "view": _check_view}
 
 
-def _small_run(group: str, settings: Settings, component: Any) -> list[str]:
+def _small_run(group: str, component: Any) -> list[str]:
     small = ["trials=1", "checkpoints=1", "logger=none", "oracle=perfect", "dataset=demo", "dataset.documents=120"]
     small += ["cost=unit", f"budget={QUESTIONS * 10 if group == 'cost' else QUESTIONS}"]
     if group == "features" and "text" not in component.reads:
         small += ["strategy=uncertainty"]
-    if group == "polish" and not isinstance(component, NoPolish):
+    if group == "polish":
         small += ["features=lsa"]
-    if group == "model" and getattr(target_of(settings["model"], "model"), "needs_bins", False):
+    if group == "model" and needs_bins(component):
         small += ["strategy=uncertainty"]
     if group == "split":  # A stream takes every kind of split.
         small += ["strategy=stream_random"]

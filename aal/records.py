@@ -68,8 +68,3 @@ def kind_of(items: Items) -> Kind:
 
 def take(items: Items, indices: Array) -> Items:
     return items[indices] if isinstance(items, np.ndarray) else [items[index] for index in indices]
-
-
-def row_query(item: int, row: Array) -> Query:
-    """Return the question about a numeric row, which is always shown whole."""
-    return Query(item, WHOLE, 0, ", ".join(["%g"] * len(row)) % tuple(row.tolist()))

@@ -1,24 +1,26 @@
-"""Store nested state in one safetensors file: arrays as they are, the rest as JSON. Nothing is pickled."""
+"""Store nested state as safetensors: arrays as they are, the rest as JSON. Nothing is pickled."""
 
 from __future__ import annotations
 
-import importlib
 import json
+import pkgutil
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, load_file, save
 
 from aal.errors import AalError
 from aal.files import atomic_path
 from aal.protocols import State, Storable
 from aal.records import Array
+from aal.tags import FORMAT_1_TAGS, TAGS
 
-BUILT_IN_PACKAGES = ("aal.features.", "aal.models.")
+_TAG_OF = {stored.home: tag for tag, stored in TAGS.items()}
+_MARKS = {"$array", "$tag", "$class", "$pairs"}
 
 
 class DamagedFileError(AalError):
@@ -26,66 +28,103 @@ class DamagedFileError(AalError):
 
 
 def write_state(path: Path, state: State) -> None:
+    data = pack(state)
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def read_state(path: Path, trusted: Iterable[type] = (), check: Callable[[State], None] | None = None) -> State:
+    """Read a state back. It may name aal's own features and models, and the `trusted` classes, but no others.
+
+    `check` sees the plain JSON first, and can refuse the file before anything is built from it.
+    """
+    return _decoded(lambda: load_file(path), str(path), trusted, check)
+
+
+def check_format(source: object, found: Any, newest: int) -> None:
+    if not isinstance(found, int):
+        raise DamagedFileError(f"{source} is damaged, or was not saved by aal: it has no format number.")
+    if found > newest:
+        raise AalError(f"{source} has format {found}, and this aal reads up to {newest}. Upgrade aal.")
+
+
+def pack(state: State) -> bytes:
     arrays: dict[str, Array] = {}
 
     def encode(value: Any) -> Any:
+        if isinstance(value, str | int | float | None):
+            return value
+        if isinstance(value, list | tuple):
+            return [encode(part) for part in value]
+        if isinstance(value, dict):
+            if all(isinstance(key, str) and key not in _MARKS for key in value):
+                return {key: encode(part) for key, part in value.items()}
+            return {"$pairs": encode(list(value.items()))}  # JSON would turn a number into a string.
         if isinstance(value, np.ndarray):
             arrays[name := f"array{len(arrays)}"] = np.asarray(value, order="C")
             return {"$array": name}
         if isinstance(value, np.generic):
             return value.item()
-        if isinstance(value, Storable):
-            return {"$class": _class_path(type(value)), "state": value.state()}
-        raise AalError(f"{type(value).__name__} cannot be saved: give it the methods state() and from_state().")
+        if not isinstance(value, Storable):
+            raise AalError(f"{type(value).__name__} cannot be saved: give it the methods state() and from_state().")
+        if tag := _TAG_OF.get(_name(type(value))):
+            return {"$tag": tag, "version": TAGS[tag].version, "state": encode(value.state())}
+        return {"$class": _name(type(value)), "state": encode(value.state())}
 
-    arrays["json"] = np.frombuffer(json.dumps(state, default=encode).encode(), dtype=np.uint8)
+    arrays["json"] = np.frombuffer(json.dumps(encode(state)).encode(), dtype=np.uint8)
     arrays["checksum"] = np.array([_checksum(arrays)], dtype=np.int64)
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(save(arrays))
+    return save(arrays)
 
 
-def read_state(path: Path, trusted: Iterable[type] = (), newest_format: int | None = None) -> State:
-    """Read a state back. It may name aal's own features and models, and the `trusted` classes, but no others."""
+def unpack(data: bytes) -> State:
+    return _decoded(lambda: load(data), "The state", (), None)
+
+
+def _decoded(
+    read: Callable[[], dict[str, Array]], source: str, trusted: Iterable[type], check: Callable[[State], None] | None
+) -> State:
     try:
-        arrays = load_file(path)
+        arrays = read()
         if arrays.pop("checksum")[0] != _checksum(arrays):
             raise ValueError("its checksum is wrong")
         text = arrays["json"].tobytes()
-        found_format = None if newest_format is None else int(json.loads(text)["format"])
     except (OSError, SafetensorError, LookupError, TypeError, ValueError) as error:
-        raise DamagedFileError(f"{path} is damaged, or was not saved by aal ({error}).") from error
-    if found_format is not None and newest_format is not None and found_format > newest_format:
-        raise AalError(f"{path} has format {found_format}, and this aal reads up to {newest_format}. Upgrade aal.")
-    classes = {_class_path(kind): kind for kind in trusted}
+        raise DamagedFileError(f"{source} is damaged, or was not saved by aal ({error}).") from error
+    if check is not None:
+        check(json.loads(text))
+    own_classes: dict[str, Any] = {_name(kind): kind for kind in trusted}
 
     def decode(value: dict[str, Any]) -> Any:
-        if "$array" in value:
-            return arrays[value["$array"]]
-        if "$class" in value:
-            kind: Any = classes.get(value["$class"]) or _built_in(value["$class"])
-            return kind.from_state(value["state"])
+        match value:
+            case {"$array": name}:
+                return arrays[name]
+            case {"$pairs": pairs}:
+                return dict(pairs)
+            case {"$tag": tag, "version": version, "state": state}:
+                return _built_in(tag, version, state)
+            case {"$class": name, "state": state} if name in FORMAT_1_TAGS:
+                return _built_in(FORMAT_1_TAGS[name], 1, state)
+            case {"$class": name, "state": state} if name in own_classes:
+                return own_classes[name].from_state(state)
+            case {"$class": name}:
+                raise AalError(
+                    f"The file needs the class {name}, which is not part of aal. If you trust it, "
+                    f"pass --trust {name}, or in Python trusted=[{name.rpartition('.')[2]}]."
+                )
         return value
 
     return json.loads(text, object_hook=decode)
 
 
-def _built_in(class_path: str) -> type:
-    module, _, name = class_path.rpartition(".")
-    if not class_path.startswith(BUILT_IN_PACKAGES):
-        raise AalError(
-            f"The file needs the class {class_path}, which is not part of aal. If you trust it, "
-            f"pass --trust {class_path}, or in Python trusted=[{name}]."
-        )
-    try:
-        kind = getattr(importlib.import_module(module), name)
-    except (ImportError, AttributeError):
-        kind = None
-    if not isinstance(kind, type) or _class_path(kind) != class_path or not issubclass(kind, Storable):
-        raise AalError(f"The file needs the class {class_path}, which this aal does not have. Upgrade aal.")
-    return kind
+def _built_in(tag: str, version: int, state: State) -> Any:
+    if tag not in TAGS or version > TAGS[tag].version:
+        raise AalError(f"The file needs version {version} of {tag}, which this aal does not have. Upgrade aal.")
+    kind = pkgutil.resolve_name(TAGS[tag].home)
+    return kind.from_state(state) if version == TAGS[tag].version else kind.from_older_state(state, version)
 
 
-def _class_path(kind: type) -> str:
+def _name(kind: type) -> str:
+    """A user's class is stored under this name. It is only ever matched against those they trust, never imported."""
     return f"{kind.__module__}.{kind.__qualname__}"
 
 

@@ -42,7 +42,7 @@ reducer:
   _target_: aal.features.tfidf.Lsa
   dimensions: 20
   longest: 1
-  stemmer: porter
+  stemmer: ${oc.select:features.stemmer,porter}
 
 # What "Anytime Active Learning" gives for the data set. Its IMDB rates stand in for data that it did not study.
 paper:

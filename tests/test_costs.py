@@ -3,7 +3,8 @@ import pytest
 
 from aal.config.build import Builder
 from aal.config.compose import compose
-from aal.costs.learned import LearnedCost, effort
+from aal.costs.learned import LearnedCost
+from aal.records import Query
 from tests.helpers import read_csv
 
 
@@ -28,15 +29,15 @@ def test_a_reading_speed_is_learned_through_coffee_breaks(per_question, per_word
     seconds = (per_question + per_word * sizes) * rng.lognormal(0, 0.2, 150)
     seconds[::25] = 900
     cost = LearnedCost()
-    cost.fit([effort("word " * size, size) for size in sizes], seconds)
-    found = cost.expected([effort("word " * size, size) for size in (10, 100)])
+    cost.fit([Query(0, "first", size, "word " * size) for size in sizes], seconds)
+    found = cost.seconds([Query(0, "first", size, "word " * size) for size in (10, 100)])
     assert found == pytest.approx(per_question + per_word * np.array([10, 100]), rel=0.15)
 
 
 def test_it_predicts_a_real_persons_later_times_better_than_their_median(real_data):
     rows = read_csv(real_data("human-timings.csv"))
-    efforts = [effort(row["snippet"], int(row["words"])) for row in rows]
+    queries = [Query(0, "first", int(row["words"]), row["snippet"]) for row in rows]
     seconds, cost = np.array([float(row["seconds"]) for row in rows]), LearnedCost()
-    cost.fit(efforts[:200], seconds[:200])
-    error = np.abs(cost.expected(efforts[200:]) - seconds[200:]).mean()
+    cost.fit(queries[:200], seconds[:200])
+    error = np.abs(cost.seconds(queries[200:]) - seconds[200:]).mean()
     assert error < np.abs(np.median(seconds[:200]) - seconds[200:]).mean()

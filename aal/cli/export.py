@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import logging
+from functools import cache
 from pathlib import Path
 
-from aal.cli import sitting
 from aal.cli.arguments import Parser, path
+from aal.cli.workspaces import Learning
 from aal.errors import AalError
 from aal.files import refuse_overwrite
 
@@ -27,17 +28,16 @@ def run(arguments: list[str]) -> None:
 
     writer_for(options.out)
     workspace = Workspace.open(options.workspace)
-    documents, stored = workspace.documents, workspace.book.settings
+    source, stored = workspace.source, workspace.settings
     inputs = [workspace.folder / JOURNAL, workspace.folder / DOCUMENTS, *map(Path, filter(None, [stored["source"]]))]
     refuse_overwrite(options.out, *inputs)
     if options.model:
         refuse_overwrite(options.model, options.out, *inputs)
-    settings = sitting.learner_settings(documents, stored["overrides"], options.config_dir)
-    learner = sitting.learner_maker(workspace, settings)()
-    labelled = export(documents, workspace.book, learner, options.out)
-    log.info("Wrote %s rows to %s, %s with a label.", f"{len(documents.labels):,}", options.out, f"{labelled:,}")
+    student = cache(Learning(source, workspace, [], options.config_dir).student)
+    labelled = export(workspace, student, options.out)
+    log.info("Wrote %s rows to %s, %s with a label.", f"{len(source.labels):,}", options.out, f"{labelled:,}")
     if options.model:
-        if not learner.ledger.targets:
+        if not workspace.log.labels.targets:
             raise AalError("There is no model to save, because nothing is labelled yet. Label some items first.")
-        learner.save(options.model)
+        student().predictor(workspace.log.labels).save(options.model)
         log.info("Saved the model as %s.", options.model)

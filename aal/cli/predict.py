@@ -37,26 +37,25 @@ def run(arguments: list[str]) -> None:
     model = load_model(options.model, map(_imported, options.trust))
     table, texts = read_file(options, *model.columns)
     items = _items(model, table, texts, options.decimal)
-    log.info("\n  ".join([f"{table.name}:", *table.notes]))
     write_table(options.out, table, prediction_columns(model, items))
     log.info("Wrote %s rows to %s.", f"{len(items):,}", options.out)
 
 
 def _items(model: Predictor, table: Table, texts: list[str], decimal: str | None) -> Items:
-    from aal.data.files import columns
+    """Take the columns that the model was trained on, by name, where the file has names."""
+    from aal.data.files.extract import Wanted, unlabelled_items
 
     if model.kind == "text":
         trained_on = model.columns if all(map(table.has, model.columns)) else ()
-        if not (chosen := columns.text_columns(table, texts or trained_on)):
-            raise AalError(f"The model reads text, and {table.name} seems to have none. {table.listing()} Use --text.")
-        return columns.documents(table, chosen)
+        return unlabelled_items(table, Wanted(text=texts or trained_on, kind="text")).values
     if texts:
         raise AalError("The model reads rows of numbers, not text. Leave out --text.")
-    by_name = model.columns if table.has_header else ()
-    chosen = columns.numeric_columns(table, by_name, None if by_name else columns.named_label_column(table, None))
-    if len(chosen) != model.width:
-        raise AalError(f"The model takes {model.width} numeric columns, and {table.name} has {len(chosen)}.")
-    return columns.numbers(table, chosen, decimal)
+    items = unlabelled_items(
+        table, Wanted(numeric=model.columns if table.has_header else (), kind="table", decimal=decimal)
+    )
+    if items.width != model.width:
+        raise AalError(f"The model takes {model.width} numeric columns, and {table.name} has {items.width}.")
+    return items.values
 
 
 def _imported(name: str) -> type:

@@ -3,66 +3,106 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from aal.config.build import Builder
-from aal.config.compose import Settings, compose
-from aal.config.pairing import is_stream, paired
+from aal.config.compose import compose_tree, pool_defaults
+from aal.config.settings import Settings
+from aal.config.stored import to_stored
+from aal.config.suitability import in_use, is_stream
 from aal.errors import AalError
-from aal.experiment.trials import generator
 from aal.features.chain import Chain
 from aal.features.pool import Pool
+from aal.items.base import ItemSet
+from aal.learners.checkpoint import Origin
+from aal.learners.event_log import EventLog
 from aal.learners.pacing import Pacer
 from aal.learners.pool import PoolLearner
+from aal.learners.random_checks import RandomChecks
 from aal.learners.stream import StreamLearner
-from aal.records import Items, Kind, Label
+from aal.learners.student import Student
+from aal.learners.training import BackgroundTraining, Training
+from aal.protocols import State
+from aal.records import Kind, Label
+
+HOLD_SECONDS = 1_800
 
 
-def pool_settings(overrides: Sequence[str], kind: Kind, config_dir: str | Path | None = None) -> Settings:
-    """Return the settings of a pool learner outside a simulation."""
-    settings = compose(["strategy=recommended", *overrides], config_dir)
-    if is_stream(settings):
-        name = settings["choices"]["strategy"]
-        raise AalError(f"strategy={name} is for streams. Use strategy=recommended, or aal.stream_learner.")
-    return paired(settings, kind)
+def pool_settings(overrides: Sequence[str], config_dir: str | Path | None = None) -> Settings:
+    return Settings.of(compose_tree(overrides, config_dir, pool_defaults(overrides)))
 
 
 def stream_settings(overrides: Sequence[str], config_dir: str | Path | None = None) -> Settings:
-    settings = compose(["strategy=stream_recommended", *overrides], config_dir)
-    if not is_stream(settings):
-        name = settings["choices"]["strategy"]
-        raise AalError(f"strategy={name} needs a pool. Use strategy=stream_recommended, or aal.pool_learner.")
-    return paired(settings, "table")
+    return Settings.of(compose_tree(overrides, config_dir, ["strategy=stream_recommended"]))
 
 
-def make_pool(settings: Settings, items: Items, columns: tuple[str, ...] = ()) -> Pool:
-    build = Builder(settings)
-    return Pool(
-        items, Chain(build("reducer"), build("features")) if settings["reducer"] else build("features"), columns
-    )
+@dataclass(frozen=True)
+class Assembler:
+    """Makes the learners of one configuration, for one kind of item."""
+
+    composed: Settings
+    kind: Kind
+    config_dir: str | Path | None = None
+
+    @classmethod
+    def for_pool(cls, settings: Settings, kind: Kind, config_dir: str | Path | None = None) -> Self:
+        if is_stream(settings):
+            name = settings.choices["strategy"]
+            raise AalError(f"strategy={name} is for streams. Use strategy=recommended, or aal.stream_learner.")
+        return cls(settings, kind, config_dir)
+
+    @classmethod
+    def for_stream(cls, settings: Settings, config_dir: str | Path | None = None) -> Self:
+        if not is_stream(settings):
+            name = settings.choices["strategy"]
+            raise AalError(f"strategy={name} needs a pool. Use strategy=stream_recommended, or aal.pool_learner.")
+        return cls(settings, "table", config_dir)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return in_use(self.composed, self.kind)
+
+    @cached_property
+    def stored(self) -> State:
+        return to_stored(self.composed, self.config_dir)
+
+    def check(self) -> None:
+        """Build each part, which checks its settings, without waiting for the features."""
+        build = Builder(self.settings)
+        for group in ("features", "model", "strategy", "polish"):
+            build(group)
+
+    def pool(self, items: ItemSet) -> Pool:
+        build = Builder(self.settings)
+        return Pool(items, Chain(build.reducer(), build("features")) if self.settings.reducer else build("features"))
+
+    def student(self, pool: Pool) -> Student:
+        return _student(Builder(self.settings), pool)
+
+    def pool_learner(
+        self, pool: Pool, classes: Iterable[Label] = (), trial: int = 0, log: EventLog | None = None
+    ) -> PoolLearner:
+        build, log = Builder(self.settings, trial), log or EventLog(pool.item_set)
+        parts = log, Training(_student(build, pool)), build("strategy"), Origin(self, build.generators)
+        return PoolLearner(*parts, classes, self.settings.batch_size)
+
+    def page_learner(self, pool: Pool, log: EventLog, checks: RandomChecks) -> PoolLearner:
+        """The same learner, for people who must not be kept waiting."""
+        build = Builder(self.settings)
+        parts = log, BackgroundTraining(_student(build, pool)), build("strategy"), Origin(self, build.generators)
+        return PoolLearner(*parts, (), self.settings.batch_size, checks, HOLD_SECONDS)
+
+    def stream_learner(
+        self, budget: float | None, length: int | None = None, columns: tuple[str, ...] = (), trial: int = 0
+    ) -> StreamLearner:
+        build, stream = Builder(self.settings, trial), self.settings.stream
+        pacer = Pacer(build.generators("pacer"), budget, self.settings.rate, length, stream.random_share)
+        parts = build("features"), build("model"), build("strategy"), pacer, Origin(self, build.generators)
+        return StreamLearner(*parts, stream.warm_up, stream.memory, stream.half_life, stream.drift, columns)
 
 
-def make_pool_learner(settings: Settings, pool: Pool, classes: Iterable[Label], trial: int = 0) -> PoolLearner:
-    build = Builder(settings, trial)
-    return PoolLearner(pool, build("model"), build("strategy"), classes, settings["batch_size"], build("polish"))
-
-
-def check_pool_learner(settings: Settings) -> None:
-    """Build each part, which checks its settings, without waiting for the features."""
-    for group in ("features", "model", "strategy", "polish"):
-        Builder(settings)(group)
-
-
-def make_stream_learner(
-    settings: Settings, budget: float | None, length: int | None = None, columns: tuple[str, ...] = (), trial: int = 0
-) -> StreamLearner:
-    build = Builder(settings, trial)
-    pacer = Pacer(
-        generator(settings["seed"], trial, "pacer"),
-        budget,
-        settings["rate"],
-        length,
-        settings["stream"]["random_share"],
-    )
-    limits = {key: settings["stream"][key] for key in ("warm_up", "memory", "half_life", "drift")}
-    return StreamLearner(build("features"), build("model"), build("strategy"), pacer, columns=columns, **limits)
+def _student(build: Builder, pool: Pool) -> Student:
+    return Student(pool, build("model"), build("polish"))

@@ -7,35 +7,40 @@ import importlib
 import inspect
 from typing import Any
 
-from aal.config.compose import Settings
 from aal.config.mistakes import unknown
+from aal.config.settings import Settings
 from aal.errors import AalError
-from aal.experiment.trials import generator
+from aal.randomness import Generators
 
 SHARED_GROUPS = ("cost", "neutrality", "view", "model")
+MARKS = ("_target_", "_partial_")
+FILLED = ("rng", "device", "precision", "annotator_model", *SHARED_GROUPS)
 
 
 class Builder:
     """Calls each `_target_` with its keys. A parameter that the YAML leaves out is filled in by its name:
 
     `rng` gets a generator of its own, `device` and `precision` come from the device group, and `cost`, `neutrality`,
-    `view` and `model` get a new instance from their groups.
+    `view` and `model` get a new instance from their groups. `annotator_model` joins a new cost and neutrality.
     """
 
     def __init__(self, settings: Settings, trial: int = 0) -> None:
-        self.settings, self.trial = settings, trial
+        self.settings, self.generators = settings, Generators(settings.seed, trial)
 
     def __call__(self, group: str) -> Any:
-        node = self.settings[group]
+        node = self.settings.components[group]
         target_of(node, group)
         return self._build(node, group)
+
+    def reducer(self) -> Any:
+        return self._build(self.settings.reducer, "reducer")
 
     def _build(self, node: Any, path: str) -> Any:
         if isinstance(node, list):
             return [self._build(part, f"{path}.{index}") for index, part in enumerate(node)]
         if not isinstance(node, dict):
             return node
-        given = {key: self._build(value, f"{path}.{key}") for key, value in node.items() if key not in _MARKS}
+        given = {key: self._build(value, f"{path}.{key}") for key, value in node.items() if key not in MARKS}
         if "_target_" not in node:
             return given
         target = target_of(node, path)
@@ -43,8 +48,8 @@ class Builder:
         named = {name for name, p in parameters.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
         if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
             for key in given.keys() - named:
-                raise unknown("setting", f"{path}.{key}", (f"{path}.{name}" for name in named - set(_FILLED)))
-        given |= {name: self._fill(name, path) for name in _FILLED if name in named and name not in given}
+                raise unknown("setting", f"{path}.{key}", (f"{path}.{name}" for name in named - set(FILLED)))
+        given |= {name: self._fill(name, path) for name in FILLED if name in named and name not in given}
         if node.get("_partial_"):
             return functools.partial(target, **given)
         for name in sorted(named - given.keys()):
@@ -54,14 +59,14 @@ class Builder:
 
     def _fill(self, name: str, path: str) -> Any:
         if name == "rng":
-            return generator(self.settings["seed"], self.trial, path)
+            return self.generators(path)
+        if name == "annotator_model":
+            from aal.strategies.pool.annotator import AnnotatorModel
+
+            return AnnotatorModel(self("cost"), self("neutrality"))
         if name in SHARED_GROUPS:
-            return self._build(self.settings[name], f"{path}.{name}" if name == "model" else name)
+            return self._build(self.settings.components[name], f"{path}.{name}" if name == "model" else name)
         return getattr(self("device"), name)
-
-
-_MARKS = ("_target_", "_partial_")
-_FILLED = ("rng", "device", "precision", *SHARED_GROUPS)
 
 
 def target_of(node: dict[str, Any], path: str) -> Any:

@@ -8,16 +8,20 @@ import json
 import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from unittest import mock
+from typing import Any
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from aal.config.compose import CONF, Settings, settings_of, use_config_dir
+from aal.config.compose import tree_of, use_config_dir
+from aal.config.format_1 import composed_as_released
 from aal.config.mistakes import explained
+from aal.config.settings import CONF, Settings, Tree
 from aal.errors import AalError
 
 log = logging.getLogger(__name__)
@@ -38,11 +42,7 @@ def launch(arguments: list[str]) -> None:
     # Hydra takes flags only before or after all of the overrides.
     overrides = [word for word in arguments if "=" in word and not word.startswith("-")]
     flags = [word for word in arguments if word not in overrides]
-    with (
-        mock.patch.object(sys, "argv", ["aal", *overrides, *flags]),
-        mock.patch.dict(os.environ, environment),
-        explained(),
-    ):
+    with _as_process(["aal", *overrides, *flags], environment), explained():
         hydra.main(str(CONF), "config", version_base="1.3")(job)()
 
 
@@ -51,33 +51,58 @@ def job(config: DictConfig) -> None:
     folder = Path(context.runtime.output_dir)
     try:
         with explained():
-            settings = settings_of(config, context)
-        settings["request"] = _digest(settings)
-        if settings["skip_finished"] and _is_finished(folder, settings):
+            tree = tree_of(config, context)
+        settings = Settings.of(tree)
+        if settings.skip_finished and _is_finished(folder, tree, context):
             log.info("Skipping %s, which is finished.", folder)
             return
         from aal.config.job import run_job
 
-        run_job(settings, folder)
+        run_job(settings, folder, request=_digest(tree))
     except Exception as error:
         if context.mode == RunMode.MULTIRUN:  # The sweep goes on, and at its end raises only the first error.
             log.error("Job %s failed: %s", context.job.num, error)
         raise
-    if settings["choices"]["dataset"] == "demo" and context.mode == RunMode.RUN:
+    if settings.choices["dataset"] == "demo" and context.mode == RunMode.RUN:
         log.info(NEXT_STEP)
 
 
-def _is_finished(folder: Path, settings: Settings) -> bool:
+@contextmanager
+def _as_process(arguments: list[str], environment: dict[str, str]) -> Iterator[None]:
+    """`hydra.main` reads its arguments from the process, and takes none of its own."""
+    own_arguments, own_environment = sys.argv, {name: os.environ[name] for name in environment if name in os.environ}
+    sys.argv = arguments
+    os.environ.update(environment)
+    try:
+        yield
+    finally:
+        sys.argv = own_arguments
+        for name in environment:
+            os.environ.pop(name, None)
+        os.environ.update(own_environment)
+
+
+def _is_finished(folder: Path, tree: Tree, context: Any) -> bool:
     try:
         summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     except (OSError, ValueError):
         return False
-    if summary.get("settings", {}).get("request") != settings["request"]:
+    request = summary.get("settings", {}).get("request")
+    if request != _digest(tree) and request != _digest_as_released(tree["overrides"], context):
         raise AalError(f"{folder} holds a run with other settings. Choose another folder, or drop skip_finished.")
     return bool(summary["complete"])
 
 
-def _digest(settings: Settings) -> str:
+def _digest_as_released(overrides: list[str], context: Any) -> str:
+    """The same command resumes a sweep that the first release began, although conf/ has gained keys since."""
+    folder = next((source.path for source in context.runtime.config_sources if source.provider == "command-line"), None)
+    try:
+        return _digest(composed_as_released(overrides, folder))
+    except AalError:
+        return ""
+
+
+def _digest(tree: Tree) -> str:
     """Digest what the user asked for, less the settings that cannot change a result."""
-    asked = {key: value for key, value in settings.items() if key not in ("skip_finished", "overrides")}
+    asked = {key: value for key, value in tree.items() if key not in ("skip_finished", "overrides", "stand_ins")}
     return hashlib.sha256(json.dumps(asked).encode()).hexdigest()

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
+from typing import ClassVar, Self
 
 import numpy as np
 
-from aal.costs.fixed import ReadingCost
-from aal.records import Array
+from aal import checks
+from aal.protocols import State
+from aal.records import Array, Query
 
 USUAL_WORD = 5.6  # Characters, with the space after it.
 PRIOR_SPREAD = np.array([10.0, 0.12, 0.01, 0.05])
@@ -17,27 +20,31 @@ STEPS = 10
 SHORTEST = 0.2
 
 
-def effort(text: str, words: int) -> list[float]:
-    """Return what a question's time depends on: itself, its words, their extra length, and its digits."""
-    start = text[:2_000]
-    return [1.0, words, len(text) - USUAL_WORD * words, sum(map(str.isdigit, start)) * len(text) / max(1, len(start))]
-
-
 class LearnedCost:
-    """A linear model that starts from the usual reading speed. Its errors have heavy tails, so that a coffee break
-    counts for almost nothing.
+    """A linear model that starts from a reading speed. Its errors have heavy tails, so that a coffee break counts for
+    almost nothing. A simulation charges the speed that it starts from.
     """
 
-    def __init__(self) -> None:
-        usual = ReadingCost()
-        self.prior = self.weights = np.array([usual.per_question, usual.per_word, 0.0, 0.0])
+    unit: ClassVar[str] = "seconds"
+    reads = ("text",)
+
+    def __init__(self, per_question: float = 5.0, per_word: float = 0.123) -> None:
+        speed = checks.positive("cost.per_question", per_question), checks.number("cost.per_word", per_word)
+        self.prior = self.weights = np.array([*speed, 0.0, 0.0])
         self.covariance = np.diag(PRIOR_SPREAD**2)
 
-    def fit(self, efforts: Sequence[list[float]], seconds: Sequence[float]) -> None:
+    def expected(self, sizes: Array) -> Array:
+        """Return the seconds for ordinary prose of each size."""
+        return np.maximum(self.weights[0] + self.weights[1] * sizes, SHORTEST)
+
+    def seconds(self, queries: Sequence[Query]) -> Array:
+        return self._at(_efforts(queries))
+
+    def fit(self, queries: Sequence[Query], seconds: Sequence[float]) -> None:
         self.weights = self.prior
-        rows, times = np.array(efforts).reshape(-1, len(self.prior)), np.array(seconds)
+        rows, times = _efforts(queries), np.array(seconds)
         for _ in range(STEPS if len(times) else 0):
-            expected = self.expected(rows)
+            expected = self._at(rows)
             spread = expected * np.median(np.append(np.abs(times / expected - 1), [NOISE] * 5)).clip(min=NOISE / 4)
             precision = (TAILS + 1) / (TAILS + ((times - expected) / spread) ** 2) / spread**2
             curvature = rows.T * precision @ rows + np.diag(PRIOR_SPREAD**-2)
@@ -45,7 +52,30 @@ class LearnedCost:
             self.weights = self.covariance @ (rows.T @ (precision * times) + self.prior / PRIOR_SPREAD**2)
             self.weights[:2] = self.weights[:2].clip(min=0)
 
-    def expected(self, efforts: Sequence[list[float]] | Array, rng: np.random.Generator | None = None) -> Array:
-        """With `rng`, under weights that are drawn from their posterior."""
-        weights = self.weights if rng is None else rng.multivariate_normal(self.weights, self.covariance, method="eigh")
-        return np.maximum(np.asarray(efforts) @ weights, SHORTEST)
+    def drawn(self, rng: np.random.Generator) -> Self:
+        other = copy.copy(self)
+        other.weights = rng.multivariate_normal(self.weights, self.covariance, method="eigh")
+        return other
+
+    def diagnostics(self) -> dict[str, float]:
+        return {"seconds_per_question": float(self.weights[0]), "seconds_per_word": float(self.weights[1])}
+
+    def snapshot(self) -> State:
+        return {"weights": self.weights, "covariance": self.covariance}
+
+    def restore(self, snapshot: State) -> None:
+        self.weights, self.covariance = snapshot["weights"], snapshot["covariance"]
+
+    def _at(self, efforts: Array) -> Array:
+        return np.maximum(efforts @ self.weights, SHORTEST)
+
+
+def _efforts(queries: Sequence[Query]) -> Array:
+    """Return what each question's time depends on: itself, its words, their extra length, and its digits."""
+    rows = [(1.0, query.size, len(query.text) - USUAL_WORD * query.size, _digits(query.text)) for query in queries]
+    return np.array(rows).reshape(-1, len(PRIOR_SPREAD))
+
+
+def _digits(text: str) -> float:
+    start = text[:2_000]
+    return sum(map(str.isdigit, start)) * len(text) / max(1, len(start))

@@ -9,6 +9,7 @@ import numpy as np
 
 from aal import checks
 from aal.errors import AalError
+from aal.items.kinds import item_set
 from aal.records import UNLABELLED, Array, Dataset
 
 
@@ -78,11 +79,12 @@ class TimeOrder:
 
 
 def _distinct_items(dataset: Dataset) -> tuple[Array, Array]:
-    """Return each item's group of identical items, and each group's class. A group is never divided."""
-    numbers: dict[object, int] = {}
-    keys = (item if isinstance(item, str) else item.tobytes() for item in dataset.items)
-    groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
-    targets = np.full(len(numbers), UNLABELLED)
+    """Return each item's group of identical items, and each group's class. A group is never divided.
+
+    StratifiedGroupKFold does the like, but would change which rows a seed puts in a split.
+    """
+    firsts, groups = np.unique(item_set(dataset.items).original, return_inverse=True)
+    targets = np.full(len(firsts), UNLABELLED)
     np.maximum.at(targets, groups, dataset.targets)
     return groups, targets
 

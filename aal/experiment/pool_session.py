@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from aal.capabilities import CachesTransforms, diagnostics_of
 from aal.experiment.session import Predictions, TrialData
-from aal.features.ngrams import Ngrams
 from aal.learners.pool import PoolLearner
 from aal.learners.predictor import Predictor
 from aal.protocols import Matrix, Transforms
@@ -21,7 +21,7 @@ class TestFeatures:
 
     def under(self, features: Transforms) -> Matrix:
         if not any(known is features for known, _ in self._known):
-            transform = features.transform_cached if type(features) is Ngrams else features.transform
+            transform = features.transform_cached if isinstance(features, CachesTransforms) else features.transform
             self._known = [*self._known[-1:], (features, transform(self.items))]
         return next(matrix for known, matrix in self._known if known is features)
 
@@ -47,7 +47,7 @@ class PoolSession:
         return Predictions.aligned(probabilities, predictor.classes, self.data.classes, self.data.test_targets)
 
     def diagnostics(self) -> dict[str, float]:
-        return getattr(self.learner.strategy, "diagnostics", dict)()
+        return diagnostics_of(self.learner.strategy)
 
     def predictor(self) -> Predictor:
         return self.learner.predictor()

@@ -16,6 +16,7 @@ from aal.experiment.metrics import SCORES
 from aal.experiment.simulation import Row, Trial
 from aal.files import atomic_path, write_text
 from aal.records import Array
+from aal.storage import check_format
 
 FORMAT = 1
 FINAL = (*SCORES, "queries", "labels", "spent", "classes_found")
@@ -62,8 +63,9 @@ class Run:
                 raise ValueError(f"it lacks {', '.join(sorted(missing))}")
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise AalError(f"{path} is damaged, or is not from a run ({error}). Remove it, or run it again.") from error
-        if found > FORMAT:
-            raise AalError(f"{path} has format {found}, and this aal reads up to {FORMAT}. Upgrade aal.")
+        check_format(path, found, FORMAT)
+        if summary["settings"]["choices"]["model"] in ("l1_logistic", "l2_logistic"):
+            summary["settings"]["model"].setdefault("solver", "auto")  # Runs from before that key pool with later ones.
         return cls(folder, summary)
 
     def columns(self, name: str) -> list[str]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from aal.cache import fingerprint
 from aal.errors import AalError
+from aal.experiment.budget import Budget
 from aal.experiment.curves import plus_minus
 from aal.experiment.loggers import Logger
 from aal.experiment.metrics import SCORES
@@ -22,6 +23,7 @@ from aal.experiment.trials import Trials
 from aal.oracles.base import Knowledge, Oracle
 from aal.progress import progress
 from aal.protocols import CostModel
+from aal.records import Array
 
 log = logging.getLogger(__name__)
 
@@ -33,29 +35,27 @@ class Runner:
     """Builds a trial's learner, and returns it with the oracle for the trial's split."""
     cost: CostModel
     logger: Logger
-    budget: float
-    expected_spend: float
-    """The budget, or for a stream that keeps to a rate instead, what that is likely to come to."""
+    budget: Budget
     settings: dict[str, Any]
+    """As the summary and the logger record them."""
     folder: Path
     done: list[Trial] = field(default_factory=list)
     oracle_fits: list[dict[str, Any]] = field(default_factory=list)
 
-    def run(self, plots: bool = True) -> None:
+    def run(self, trials: int, checkpoints: int, plots: bool = True) -> None:
         """Run every trial. After an interruption or an error, the folder holds the finished ones."""
         dataset = self.source.dataset
         log.info("%s: %s items, %d classes.", dataset.description, f"{len(dataset.targets):,}", len(dataset.classes))
         choices = self.settings["choices"]
         log.info("The annotator is simulated: oracle=%s, cost=%s.", choices["oracle"], choices["cost"])
         try:
-            self._run_trials(fingerprint(dataset.items, dataset.targets, dataset.classes, dataset.min_words))
+            content = fingerprint(dataset.items, dataset.targets, dataset.classes, dataset.min_words)
+            self._run_trials(trials, np.linspace(0, self.budget.expected, checkpoints + 1)[:-1], content)
         finally:
             if self.done:
                 self._finish(plots)
 
-    def _run_trials(self, content: str) -> None:
-        count = self.settings["trials"]
-        checkpoints = np.linspace(0, self.expected_spend, self.settings["checkpoints"] + 1)[:-1]
+    def _run_trials(self, count: int, checkpoints: Array, content: str) -> None:
         prepared_for = None
         for number in range(count):
             data = self.source.draw(number)
@@ -64,8 +64,8 @@ class Runner:
                 self._prepare(oracle, data)
                 prepared_for = data.train
             trial = Trial(number)
-            with progress(f"Trial {number + 1} of {count}", self.expected_spend, self.cost.unit) as advance:
-                simulate(trial, session, data, oracle, self.cost, self.budget, checkpoints, advance)
+            with progress(f"Trial {number + 1} of {count}", self.budget.expected, self.cost.unit) as advance:
+                simulate(trial, session, data, oracle, self.cost, self.budget.limit, checkpoints, advance)
             if not self.done:
                 clear_run(self.folder)
             self.done.append(trial)
@@ -90,7 +90,7 @@ class Runner:
         return {
             "complete": len(self.done) == self.settings["trials"],
             "unit": self.cost.unit,
-            "budget": self.budget if np.isfinite(self.budget) else None,
+            "budget": self.budget.limit if np.isfinite(self.budget.limit) else None,
             "data": {"description": dataset.description, "classes": dataset.classes, "fingerprint": content},
             "oracle": self.oracle_fits,
             "settings": self.settings,

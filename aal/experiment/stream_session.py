@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from aal.capabilities import diagnostics_of
 from aal.experiment.session import Predictions, TrialData
 from aal.features.chain import Chain, as_table
-from aal.features.words import count_words
+from aal.items.kinds import item_set
 from aal.learners.predictor import Predictor
 from aal.learners.stream import StreamLearner
 from aal.protocols import Featurizer
-from aal.records import WHOLE, Answer, Array, Query, row_query, take
+from aal.records import Answer, Array, Query, take
 
 REDUCER_SHARE, REDUCER_DOCUMENTS = 0.3, 5_000
 
@@ -41,7 +42,7 @@ class Stream:
 class StreamSession:
     def __init__(self, learner: StreamLearner, data: TrialData, stream: Stream) -> None:
         self.learner, self.data, self.stream = learner, data, stream
-        self.passed = 0
+        self.items, self.passed = item_set(data.train), 0
         self._so_far = np.zeros((len(stream.order) if stream.test is None else 0, len(data.classes)))
         self._last_told = np.full(len(self._so_far), -1)
         self._last_target = -1
@@ -55,7 +56,7 @@ class StreamSession:
             looked_at, wanted = self.learner.scan(rows)
             self._pass(rows[:looked_at])
             if wanted:
-                return self._query(int(order[self.passed - 1]))
+                return self.items.query(order[self.passed - 1])
         return None
 
     def tell(self, query: Query, answer: Answer) -> None:
@@ -76,7 +77,7 @@ class StreamSession:
 
     def diagnostics(self) -> dict[str, float]:
         pacer = self.learner.pacer
-        return {**getattr(self.learner.strategy, "diagnostics", dict)(), "query_rate": pacer.asked / max(1, pacer.seen)}
+        return {**diagnostics_of(self.learner.strategy), "query_rate": pacer.asked / max(1, pacer.seen)}
 
     def predictor(self) -> Predictor:
         predictor = self.learner.predictor()
@@ -97,9 +98,3 @@ class StreamSession:
 
     def _targets_so_far(self) -> Array:
         return self.data.train_targets[self.stream.order[: self.passed]]
-
-    def _query(self, item: int) -> Query:
-        content = self.data.train[item]
-        return (
-            Query(item, WHOLE, count_words(content), content) if isinstance(content, str) else row_query(item, content)
-        )

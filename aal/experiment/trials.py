@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import zlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,15 +10,11 @@ from aal import checks
 from aal.data.splits import Splitter
 from aal.errors import AalError
 from aal.experiment.session import TrialData
-from aal.features.words import first_words
+from aal.items.kinds import item_set
+from aal.randomness import generator
 from aal.records import UNLABELLED, Array, Dataset, take
 
 SEED_LABELS = {"none": 0, "one": 1, "commonest": 2, "each": None}
-
-
-def generator(seed: int, trial: int, purpose: str) -> np.random.Generator:
-    """Each purpose has its own stream, so that one component's draws never shift another's."""
-    return np.random.default_rng([seed, trial, zlib.crc32(purpose.encode())])
 
 
 class Trials:
@@ -41,13 +37,15 @@ class Trials:
         commonest = np.argsort(-np.bincount(data.train_targets), kind="stable")[: self.seed_classes]
         in_order = data.train_targets[order]
         firsts = [order[np.argmax(in_order == target)] for target in commonest if (in_order == target).any()]
-        return TrialData(**{**vars(data), "order": order, "seeds": np.array(firsts, dtype=np.int64)})
+        return replace(data, order=order, seeds=np.array(firsts, dtype=np.int64))
 
     def _gather(self, train: Array, test: Array | None) -> TrialData:
         dataset = self.dataset
-        train = np.array([item for item in train if self._can_be_asked(item)], dtype=np.int64)
+        items, least = item_set(dataset.items), max(1, dataset.min_words)
+        labelled = [item for item in train if dataset.targets[item] != UNLABELLED]
+        train = np.array([item for item in labelled if items.is_long_enough(item, least)], dtype=np.int64)
         if not len(train):
-            raise AalError(f"No training document has {max(1, dataset.min_words)} words. Lower dataset.min_words.")
+            raise AalError(f"No training document has {least} words. Lower dataset.min_words.")
         if test is None:
             train = train[: self.limit]
         else:
@@ -63,12 +61,6 @@ class Trials:
             order=train[:0],
             seeds=train[:0],
         )
-
-    def _can_be_asked(self, position: int) -> bool:
-        item = self.dataset.items[position]
-        if self.dataset.targets[position] == UNLABELLED:
-            return False
-        return not isinstance(item, str) or first_words(item, max(1, self.dataset.min_words) - 1) != item
 
     def _thinned(self, items: Array) -> Array:
         return items if self.limit is None else np.sort(np.random.default_rng(0).permutation(items)[: self.limit])

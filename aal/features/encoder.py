@@ -88,7 +88,8 @@ class Encoder:
         return unit_length(self._encode(items).reshape(-1, len(self.centre)) - self.centre)
 
     def state(self) -> State:
-        return {"settings": {key: vars(self)[key] for key in ("name", "prefix", "max_tokens")}, "centre": self.centre}
+        settings = {"name": self.name, "prefix": self.prefix, "max_tokens": self.max_tokens}
+        return {"settings": settings, "centre": self.centre}
 
     @classmethod
     def from_state(cls, state: State) -> Self:

@@ -16,7 +16,6 @@ from aal.records import Array, Items, Kind
 
 MOST_DOCUMENTS = 30_000  # A sample of this size finds the same directions, so the cost stops growing with the pool.
 LEAST_KEPT = 0.05  # So that the documents of a tiny pool can still be told apart.
-SAVED = ("tfidf", "directions", "centre", "kept", "signatures")
 
 
 class Tfidf:
@@ -87,20 +86,26 @@ class Lsa:
         else:
             key = fingerprint(terms.data, terms.indices, terms.indptr, self.dimensions, LEAST_KEPT)
             found = cached("lsa", key, lambda: self._decompose(terms))
-        vars(self).update(found)
+        self._adopt(found)
         return self.project(terms)
 
     def transform(self, items: Items) -> Array:
         return self.project(self.tfidf.transform(items))
 
     def state(self) -> State:
-        return {name: getattr(self, name) for name in SAVED}
+        found = {"directions": self.directions, "centre": self.centre, "kept": self.kept, "signatures": self.signatures}
+        return {"tfidf": self.tfidf, **found}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         features = cls()
-        vars(features).update({name: state[name] for name in SAVED})
+        features.tfidf = state["tfidf"]
+        features._adopt(state)
         return features
+
+    def _adopt(self, found: State) -> None:
+        self.directions, self.centre = found["directions"], found["centre"]
+        self.kept, self.signatures = found["kept"], found["signatures"]
 
     def _decompose(self, terms: csr_array) -> State:
         from sklearn.utils.extmath import randomized_svd

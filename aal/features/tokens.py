@@ -14,7 +14,7 @@ import regex
 import Stemmer
 
 from aal import checks
-from aal.features.words import IDEOGRAPHS, RUN_ON_LETTERS, split_words
+from aal.items.words import IDEOGRAPHS, RUN_ON_LETTERS, split_words
 from aal.records import Array
 
 _UNSPACED = IDEOGRAPHS + RUN_ON_LETTERS

@@ -7,11 +7,10 @@ from typing import ClassVar
 
 import regex
 
-from aal.features.words import count_words, first_words, last_words
+from aal.items.words import GAP, count_words, first_words, last_words
 from aal.protocols import View
-from aal.records import WHOLE, Query
+from aal.records import WHOLE
 
-GAP = " […] "
 SENTENCE_END = regex.compile(r"""[.!?]["')\]]*(?=\s|$)|[。！？।]|\n\s*\n""")
 
 
@@ -78,13 +77,6 @@ class AnyOf:
 
 def views_in(view: View | AnyOf) -> list[View]:
     return list(view.views) if isinstance(view, AnyOf) else [view]
-
-
-def snippet(item: int, text: str, view: View | None, size: int | None) -> Query:
-    """Return the question that shows `size` words of a document, or without a view or a size the whole of it."""
-    if view is None or size is None or (cut := view.cut(text, int(size))) == text:
-        return Query(item, WHOLE, count_words(text), text)
-    return Query(item, view.name, count_words(cut.replace(GAP, " ")), cut)
 
 
 BUILT_IN: dict[str, View] = {"first": First(), "last": Last(), "ends": Ends(), "sentences": Sentences()}

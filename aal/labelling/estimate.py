@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+from scipy.stats import binomtest
 
-from aal.labelling.book import Book, Score
+from aal.labelling.workspace import Score, Workspace
 
 FEWEST_CHECKS = 5
 SHORTEST_WINDOW = 10
 FEWEST_LABELS_TO_SETTLE = 50
 SETTLED = 0.02
 CHECKS_TO_COMPARE = 100
-Z = 1.96
 
 
-def checks_in(book: Book) -> list[tuple[Score, bool]]:
+def checks_in(workspace: Workspace) -> list[tuple[Score, bool]]:
     """Return each scored check that got a label, and whether the prediction was right."""
-    labelled = [q for q in book.answered.values() if q.purpose == "check" and q.label is not None]
-    scored = [(book.scores[q.query.item], q.label) for q in labelled if q.query.item in book.scores]
+    labelled = [q for q in workspace.log.answered.values() if q.purpose == "check" and q.label is not None]
+    scored = [(workspace.scores[q.query.item], q.label) for q in labelled if q.query.item in workspace.scores]
     return [(score, score.prediction == label) for score, label in scored]
 
 
@@ -32,10 +32,14 @@ def estimate(right: Sequence[bool]) -> dict[str, float]:
     {'accuracy': 0.8, 'low': 0.49, 'high': 0.94, 'checks': 10}
     """
     window = right[-max(SHORTEST_WINDOW, len(right) // 2) :]
-    count, share = len(window), sum(window) / len(window)
-    centre = (share + Z**2 / (2 * count)) / (1 + Z**2 / count)
-    margin = Z * math.sqrt(share * (1 - share) / count + Z**2 / (4 * count**2)) / (1 + Z**2 / count)
-    return {"accuracy": share, "low": max(0.0, centre - margin), "high": min(1.0, centre + margin), "checks": count}
+    low, high = _wilson(sum(window), len(window))
+    return {"accuracy": sum(window) / len(window), "low": low, "high": high, "checks": len(window)}
+
+
+@cache  # The page asks for the whole curve again and again, and each interval takes a millisecond.
+def _wilson(right: int, count: int) -> tuple[float, float]:
+    interval = binomtest(int(right), count).proportion_ci(method="wilson")
+    return float(interval.low), float(interval.high)
 
 
 def curve(checks: Sequence[tuple[Score, bool]]) -> list[dict[str, float]]:

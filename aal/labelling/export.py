@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 from aal.data.files.write import write_table
-from aal.labelling.book import Book
-from aal.labelling.replay import replay
-from aal.labelling.workspace import Documents
-from aal.learners.pool import PoolLearner
+from aal.labelling.workspace import Workspace
 from aal.learners.predictor import prediction_columns
+from aal.learners.student import Student
 
 
-def export(documents: Documents, book: Book, learner: PoolLearner, path: Path) -> int:
-    """Leave the learner trained on every answer, and return how many rows have a person's label."""
-    replay(learner, documents, book.classes, book.answered.values())
-    if book.settings["mode"] == "study":  # There the file's labels are the answer key, and stay in their own column.
-        answers = {question.query.item: question.label for question in book.answered.values()}
-        labels = [answers.get(item) for item in range(len(documents.labels))]
+def export(workspace: Workspace, student: Callable[[], Student], path: Path) -> int:
+    """Return how many rows have a person's label. The student is made only if there is something to learn."""
+    source, log = workspace.source, workspace.log
+    if workspace.is_study:  # There the file's labels are the answer key, and stay in their own column.
+        answers = {question.query.item: question.label for question in log.answered.values()}
+        labels = [answers.get(item) for item in range(len(source.labels))]
     else:
-        labels = [own or shared for own, shared in zip(documents.labels, learner.labels, strict=True)]
+        labels = [own or shared for own, shared in zip(source.labels, log.labels.of_each_item(), strict=True)]
     blank = [None] * len(labels)
     predictions: dict[str, list] = {"aal_prediction": blank, "aal_confidence": blank}
-    if learner.ledger.targets:
-        predictions = prediction_columns(learner.predictor(), documents.items)
-    write_table(path, documents.table, {"aal_label": labels, **predictions})
+    if log.labels.targets:
+        predictions = prediction_columns(student().predictor(log.labels), source.items.values)
+    write_table(path, source.table, {"aal_label": labels, **predictions})
     return len(labels) - labels.count(None)

@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 import sqlite3
 import time
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from aal.errors import AalError
+from aal.events import Entry
 from aal.files import atomic_path
+from aal.storage import check_format
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has the same events, but stores only the overrides of the learner's settings.
 SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
 CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, annotator TEXT NOT NULL, kind TEXT NOT NULL,
@@ -28,15 +30,6 @@ class NotStoredError(AalError):
     """The disk refused an event. Nothing has changed, so it can be tried again."""
 
 
-@dataclass(frozen=True)
-class Event:
-    id: int
-    time: float
-    annotator: str
-    kind: str
-    body: dict[str, Any]
-
-
 class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -47,40 +40,62 @@ class Journal:
         try:
             with atomic_path(path) as scratch, closing(sqlite3.connect(scratch, isolation_level=None)) as database:
                 database.executescript(SCHEMA)
-                database.execute(INSERT, (time.time(), "", "settings", json.dumps(settings)))
+                _insert(database, "settings", "", settings)
         except sqlite3.Error as error:
             raise NotStoredError(f"Cannot write {path}: {error}. Make room there, or choose another place.") from error
         return cls(path)
 
-    def read(self) -> list[Event]:
-        """Return every event. A server may be appending meanwhile."""
-        try:
-            with closing(sqlite3.connect(self.path, timeout=30)) as database:
-                (found,) = database.execute("PRAGMA user_version").fetchone()
-                if found > FORMAT:
-                    raise AalError(
-                        f"{self.path.parent} has format {found}, and this aal reads up to {FORMAT}. Upgrade aal."
-                    )
-                rows = database.execute("SELECT id, time, annotator, kind, body FROM events ORDER BY id").fetchall()
-            return [Event(number, at, annotator, kind, json.loads(body)) for number, at, annotator, kind, body in rows]
-        except (sqlite3.Error, json.JSONDecodeError) as error:
-            raise AalError(f"Cannot read {self.path}: {error}. Restore it from a copy.") from error
+    def check_format(self) -> None:
+        with self._reading() as database:
+            check_format(self.path.parent, database.execute("PRAGMA user_version").fetchone()[0], FORMAT)
 
-    def append(self, kind: str, annotator: str, body: dict[str, Any]) -> Event:
-        """Return once the event is on disk."""
-        now = time.time()
-        try:
-            if self._writer is None:
-                self._writer = sqlite3.connect(self.path, timeout=10, isolation_level=None, check_same_thread=False)
-                # EXTRA also syncs the folder, and a rollback journal leaves the file whole between commits.
-                self._writer.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
-            number = self._writer.execute(INSERT, (now, annotator, kind, json.dumps(body))).lastrowid
-        except sqlite3.Error as error:
-            self.close()
-            raise NotStoredError(f"The workspace cannot be written to ({error}). Make room on its disk.") from error
-        return Event(int(number or 0), now, annotator, kind, body)
+    def read(self) -> list[Entry]:
+        """Return every entry. A server may be appending meanwhile."""
+        with self._reading() as database:
+            rows = database.execute("SELECT id, time, annotator, kind, body FROM events ORDER BY id").fetchall()
+            return [Entry(number, at, annotator, kind, json.loads(body)) for number, at, annotator, kind, body in rows]
+
+    def append(self, kind: str, annotator: str, body: dict[str, Any]) -> Entry:
+        """Return once the entry is on disk."""
+        with self._writing() as database:
+            return _insert(database, kind, annotator, body)
+
+    def append_settings(self, changes: dict[str, Any]) -> Entry:
+        """This also migrates format 1. It is one transaction, so a kill leaves the old format or the new."""
+        with self._writing() as database:
+            database.execute("BEGIN IMMEDIATE")
+            entry = _insert(database, "settings", "", changes)
+            database.execute(f"PRAGMA user_version = {FORMAT}")
+            database.execute("COMMIT")
+            return entry
 
     def close(self) -> None:
         if self._writer is not None:
             self._writer.close()
             self._writer = None
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30)) as database:
+                yield database
+        except (sqlite3.Error, json.JSONDecodeError) as error:
+            raise AalError(f"Cannot read {self.path}: {error}. Restore it from a copy.") from error
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if self._writer is None:
+                self._writer = sqlite3.connect(self.path, timeout=10, isolation_level=None, check_same_thread=False)
+                # EXTRA also syncs the folder, and a rollback journal leaves the file whole between commits.
+                self._writer.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
+            yield self._writer
+        except sqlite3.Error as error:
+            self.close()
+            raise NotStoredError(f"The workspace cannot be written to ({error}). Make room on its disk.") from error
+
+
+def _insert(database: sqlite3.Connection, kind: str, annotator: str, body: dict[str, Any]) -> Entry:
+    now = time.time()
+    number = database.execute(INSERT, (now, annotator, kind, json.dumps(body))).lastrowid
+    return Entry(int(number or 0), now, annotator, kind, body)

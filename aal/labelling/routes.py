@@ -14,12 +14,12 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
 from aal.errors import AalError
-from aal.labelling.desk import Desk, StaleError
-from aal.labelling.guard import Guard
+from aal.events import NOBODY_NAMED
+from aal.labelling.access import AccessControl
 from aal.labelling.journal import NotStoredError
+from aal.labelling.service import Service, StaleError
 
 PAGE = Path(__file__).parent / "page"
-NOBODY_NAMED = "default"
 Seconds = Annotated[float, Field(ge=0, le=1e7, allow_inf_nan=False, strict=True)]
 
 
@@ -53,55 +53,55 @@ async def annotator_of(x_annotator: Annotated[str, Header(max_length=1_000)] = "
 Annotator = Annotated[str, Depends(annotator_of)]
 
 
-def make_app(desk: Desk, export: Callable[[Path], object], token: str | None = None) -> FastAPI:
+def make_app(service: Service, export: Callable[[Path], object], token: str | None = None) -> FastAPI:
     async def same_workspace(x_workspace: Annotated[str, Header()] = "") -> None:
         """A page that outlived its server must not answer into the next workspace on that port."""
-        if x_workspace not in ("", desk.book.settings["id"]):
+        if x_workspace not in ("", service.workspace.settings["id"]):
             raise NotStoredError("This address now serves another workspace. Reload, or start the first one again.")
 
     app = FastAPI(openapi_url=None, dependencies=[Depends(same_workspace)])
-    app.add_middleware(Guard, token=token)
+    app.add_middleware(AccessControl, token=token)
     app.add_exception_handler(AalError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)
 
     @app.get("/api/next")
     def next_question(annotator: Annotator) -> dict[str, Any]:
-        return desk.next(annotator)
+        return service.next(annotator)
 
     @app.post("/api/answer")
     def answer(body: Answer, annotator: Annotator) -> dict[str, Any]:
-        return {"new": desk.answer(annotator, body.query, body.label, body.seconds)}
+        return {"new": service.answer(annotator, body.query, body.label, body.seconds)}
 
     @app.post("/api/more")
     def more(body: More, annotator: Annotator) -> dict[str, Any]:
-        return desk.more(annotator, body.query, body.seconds, body.size)
+        return service.more(annotator, body.query, body.seconds, body.size)
 
     @app.post("/api/undo")
     def undo(body: Undo, annotator: Annotator) -> dict[str, Any]:
-        return {"undone": desk.undo(annotator, body.query)}
+        return {"undone": service.undo(annotator, body.query)}
 
     @app.post("/api/change")
     def change(body: Change, annotator: Annotator) -> dict[str, Any]:
-        desk.change(annotator, body.query, body.label)
+        service.change(annotator, body.query, body.label)
         return {}
 
     @app.post("/api/classes")
     def add_class(body: NewClass, annotator: Annotator) -> dict[str, Any]:
-        return {"classes": desk.add_class(annotator, body.name)}
+        return {"classes": service.add_class(annotator, body.name)}
 
     @app.get("/api/history")
     def history(skip: Annotated[int, Query(ge=0)] = 0, count: Annotated[int, Query(ge=1)] = 20) -> dict[str, Any]:
-        return desk.history(skip, count)
+        return service.history(skip, count)
 
     @app.get("/api/progress")
     def progress() -> dict[str, Any]:
-        return desk.progress()
+        return service.progress()
 
     @app.get("/api/about")
     def about() -> dict[str, Any]:
-        settings = desk.book.settings
+        settings = service.workspace.settings
         facts = {key: settings[key] for key in ("id", "mode", "guidelines")}
-        name, planned = desk.workspace.documents.table.name, len(settings.get("plan", ()))
+        name, planned = service.workspace.source.table.name, len(settings.get("plan", ()))
         return {**facts, "name": name, "planned": planned, "shared": token is not None}
 
     @app.get("/api/export")

@@ -16,9 +16,9 @@ from urllib.parse import quote
 import uvicorn
 
 from aal.errors import AalError
-from aal.labelling.desk import Desk
-from aal.labelling.guard import is_loopback
+from aal.labelling.access import is_loopback
 from aal.labelling.routes import make_app
+from aal.labelling.service import Service
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def token_for(host: str, given: str | None) -> str | None:
 
 
 def serve(
-    desk: Desk, export: Callable[[Path], object], listener: socket.socket, token: str | None, browser: bool
+    service: Service, export: Callable[[Path], object], listener: socket.socket, token: str | None, browser: bool
 ) -> None:
     host, port = listener.getsockname()[:2]
     token = token_for(host, token)
@@ -55,10 +55,10 @@ def serve(
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     sys.setswitchinterval(THREAD_TURN)
     config = uvicorn.Config(
-        make_app(desk, export, token), log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=3
+        make_app(service, export, token), log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=3
     )
     try:
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
     finally:
-        desk.close()
+        service.close()

@@ -9,27 +9,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aal.data.files.extract import FileItems
 from aal.errors import AalError
-from aal.features.views import First, snippet
-from aal.features.words import count_words
+from aal.events import Answered, Asked, Changed, Event
+from aal.features.views import First
 from aal.files import write_text
-from aal.labelling.workspace import Documents, Workspace
-from aal.records import Query
+from aal.labelling.workspace import Workspace
+from aal.learners.interview import Interview
 
 log = logging.getLogger(__name__)
 
 ORIGIN = "# Measured by aal study.\n"
+PAPERS_SIZES = (10, 25, 50, 75, 100)
 BREAK = 5  # An answer that takes this many times the median for its size was interrupted.
 
 Plan = list[tuple[int, int | None]]
 """Items, each with the size to show, or None for the whole of it."""
 
 
-def make_plan(documents: Documents, sizes: Sequence[int], per_class: int, seed: int) -> Plan:
+def make_plan(source: FileItems, sizes: Sequence[int], per_class: int, seed: int) -> Plan:
     """Each document is shown once. All come from those longer than the largest size, so that sizes are comparable."""
-    firsts = {str(text): item for item, text in reversed(list(enumerate(documents.items))) if documents.labels[item]}
-    words = {item: count_words(text) for text, item in firsts.items()}
-    classes = sorted({str(documents.labels[item]) for item in words})
+    items, labels = source.items, source.labels
+    firsts = {items.original[item]: item for item in reversed(range(len(items))) if labels[item]}
+    words = {item: items.words[item] for item in firsts.values()}
+    classes = sorted({str(labels[item]) for item in words})
     sizes = sorted(sizes)
     while sizes:
         long_enough = sorted(item for item, count in words.items() if count > sizes[-1])
@@ -41,14 +44,11 @@ def make_plan(documents: Documents, sizes: Sequence[int], per_class: int, seed: 
     rng, shown = np.random.default_rng(seed), [*sizes, None]
     plan: Plan = []
     for name in classes:
-        items = rng.permutation([item for item in long_enough if documents.labels[item] == name])[
-            : per_class * len(shown)
-        ]
-        if len(items) < per_class * len(shown):
-            log.info(
-                "%r has only %d long enough documents, of the %d wanted.", name, len(items), per_class * len(shown)
-            )
-        plan += [(int(item), shown[place % len(shown)]) for place, item in enumerate(items)]
+        wanted = per_class * len(shown)
+        drawn = rng.permutation([item for item in long_enough if labels[item] == name])[:wanted]
+        if len(drawn) < wanted:
+            log.info("%r has only %d long enough documents, of the %d wanted.", name, len(drawn), wanted)
+        plan += [(int(item), shown[place % len(shown)]) for place, item in enumerate(drawn)]
     return [plan[place] for place in rng.permutation(len(plan))]
 
 
@@ -62,29 +62,24 @@ class Row:
     """The share of the labels given that differ from the file's."""
 
 
-class Study:
+class Study(Interview):
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.book = workspace, workspace.book
-        self.plan: Plan = self.book.settings["plan"]
+        super().__init__(workspace.log)
+        self.workspace = workspace
+        self.plan: Plan = workspace.settings["plan"]
 
-    def choose(self) -> tuple[Query, str] | None:
-        used = {question.query.item for question in [*self.book.answered.values(), *self.book.open_questions()]}
-        for item, size in self.plan:
-            if item not in used:
-                return snippet(item, str(self.workspace.documents.items[item]), First(), size), "study"
-        return None
-
-    def changed(self) -> None:
-        if len(self.book.answered) == len(self.plan):
+    def record(self, event: Event, annotator: str = "") -> None:
+        super().record(event, annotator)
+        if isinstance(event, Answered | Changed) and len(self.log.answered) == len(self.plan):
             self._report()
 
     def close(self) -> None:
         self._report()
 
     def rows(self) -> list[Row]:
-        planned, truth, rows = dict(self.plan), self.workspace.documents.labels, []
+        planned, truth, rows = dict(self.plan), self.workspace.source.labels, []
         for size in sorted(set(planned.values()), key=lambda size: size or np.inf):
-            questions = [question for question in self.book.answered.values() if planned[question.query.item] == size]
+            questions = [question for question in self.log.answered.values() if planned[question.query.item] == size]
             times = np.array([q.seconds for q in questions if q.seconds])
             wrong = [q.label != truth[q.query.item] for q in questions if q.label is not None]
             if len(times):
@@ -92,6 +87,13 @@ class Study:
                 cant_tell = 1 - len(wrong) / len(questions)
                 rows.append(Row(size, len(questions), seconds, cant_tell, float(np.mean(wrong)) if wrong else None))
         return rows
+
+    def _next(self, wanted: int) -> Asked | None:
+        used = {question.query.item for question in [*self.log.answered.values(), *self.log.open.values()]}
+        for item, size in self.plan:
+            if item not in used:
+                return Asked(self.log.items.query(item, First(), size), "study")
+        return None
 
     def _report(self) -> None:
         rows = self.rows()
@@ -103,14 +105,13 @@ class Study:
             lines.append(
                 f"{row.size or 'whole':>6} {row.questions:>10} {row.seconds:>8.1f} {row.cant_tell:>11.0%} {wrong:>6}"
             )
-        log.info("\nAfter %d of %d questions:\n%s", len(self.book.answered), len(self.plan), "\n".join(lines))
+        log.info("\nAfter %d of %d questions:\n%s", len(self.log.answered), len(self.plan), "\n".join(lines))
         folder = self.workspace.folder / "conf"
         seconds = _mapping({row.size: max(row.seconds, 0.001) for row in cut})
-        rates = _mapping({row.size: row.cant_tell for row in cut})
+        # Hydra merges these into the paper's rates, so a size of the paper's that was not measured must be taken out.
+        rates = _mapping(dict.fromkeys(PAPERS_SIZES) | {row.size: row.cant_tell for row in cut})
         try:
-            write_text(
-                folder / "cost/measured.yaml", f"{ORIGIN}_target_: aal.costs.fixed.TableCost\nseconds: {seconds}\n"
-            )
+            write_text(folder / "cost/measured.yaml", f"{ORIGIN}defaults: [timings, _self_]\nseconds: {seconds}\n")
             write_text(folder / "oracle/measured.yaml", f"{ORIGIN}defaults: [calibrated, _self_]\nrates: {rates}\n")
         except AalError as error:  # The answer that led here is stored, and must be acknowledged.
             log.error("%s", error)
@@ -119,4 +120,4 @@ class Study:
 
 
 def _mapping(values: dict) -> str:
-    return json.dumps({size: round(value, 3) for size, value in values.items()}).replace('"', "")
+    return json.dumps({size: value and round(value, 3) for size, value in values.items()}).replace('"', "")

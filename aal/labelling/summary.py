@@ -8,34 +8,34 @@ from typing import Any
 
 from aal.labelling import estimate
 from aal.labelling.workspace import Workspace
-from aal.records import WHOLE
+from aal.records import WHOLE, Label
 
 RECENT = 20
 SIZE_BANDS = (15, 35, 70)
 
 
 def summary(workspace: Workspace) -> dict[str, Any]:
-    book, documents = workspace.book, workspace.documents
-    answered = list(book.answered.values())
-    labels = {item: label for item, label in enumerate(documents.labels) if label is not None}
-    if book.settings["mode"] == "study":  # There the file's labels are the answer key.
+    log, source, settings = workspace.log, workspace.source, workspace.settings
+    answered = list(log.answered.values())
+    labels: dict[int, Label] = {item: label for item, label in enumerate(source.labels) if label is not None}
+    if workspace.is_study:  # There the file's labels are the answer key.
         labels = {}
     labels |= {question.query.item: label for question in answered if (label := question.label) is not None}
-    counts, checks = Counter(labels.values()), estimate.checks_in(book)
+    counts, checks = Counter(labels.values()), estimate.checks_in(workspace)
     times = [question.seconds for question in answered[-RECENT:] if question.seconds]
     sizes = Counter(len(SIZE_BANDS) + 1 if q.query.view == WHOLE else _band(q.query.size) for q in answered)
     names = [*(f"up to {size} words" for size in SIZE_BANDS), f"over {SIZE_BANDS[-1]} words", WHOLE]
-    budget = book.settings["budget"]
+    budget = settings["budget"]
     return {
-        "items": len(documents.labels),
+        "items": len(source.labels),
         "answers": len(answered),
         "cant_tell": sum(question.label is None for question in answered),
-        "labels": [[name, counts[name]] for name in book.classes],
+        "labels": [[name, counts[name]] for name in log.classes],
         "sizes": [[names[band], sizes[band]] for band in sorted(sizes)],
-        "seconds": book.seconds,
-        "seconds_left": None if budget is None else max(0.0, budget - book.seconds),
+        "seconds": log.seconds,
+        "seconds_left": None if budget is None else max(0.0, budget - log.seconds),
         "seconds_per_answer": median(times) if times else None,
-        "check_share": book.settings["check_share"],
+        "check_share": settings["check_share"],
         "curve": estimate.curve(checks),
         "plateau": estimate.plateau(checks),
     }

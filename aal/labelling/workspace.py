@@ -1,4 +1,4 @@
-"""A folder with its own copy of the documents, and the journal of what was done to them."""
+"""A folder with its own copy of a file's rows, and the journal of what was done to them."""
 
 from __future__ import annotations
 
@@ -10,87 +10,123 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from filelock import FileLock, Timeout
 
+from aal.data.files.extract import FileItems
 from aal.data.files.table import Table
 from aal.errors import AalError
+from aal.events import ClassAdded, Entry, Taught, body_of
 from aal.files import atomic_path
-from aal.labelling.book import Book
+from aal.items.kinds import item_set
 from aal.labelling.journal import Journal
-from aal.records import WHOLE, Items, Query
+from aal.learners.event_log import EventLog
 
 JOURNAL, DOCUMENTS, LOCK = "journal.sqlite", "documents.json.gz", "server.lock"
 
 
 @dataclass(frozen=True)
-class Documents:
-    table: Table
-    items: Items
-    columns: tuple[str, ...]
-    """The columns that the items came from."""
-    labels: list[str | None]
-    """Those that the file came with."""
+class Score:
+    """What a model that had not yet learned from a check's item predicted for it."""
 
-    def display(self, query: Query) -> str:
-        item = self.items[query.item]
-        if not isinstance(item, str):
-            names = self.columns or [f"column_{number + 1}" for number in range(len(item))]
-            return "\n".join(f"{name}: {value:.10g}" for name, value in zip(names, item, strict=True))
-        return item if query.view == WHOLE else query.text
+    prediction: str | None
+    labels: int
+    sample: list[int]
+    """Its predicted classes for a fixed sample of the items."""
 
 
-@dataclass(frozen=True)
 class Workspace:
-    folder: Path
-    documents: Documents
-    journal: Journal
-    book: Book
+    """The journal holds the learner's events, and two kinds of entry that are the page's own: settings and scores.
+
+    It is only read, until `start_writing`.
+    """
+
+    def __init__(self, folder: Path, source: FileItems) -> None:
+        self.folder, self.source, self.journal = folder, source, Journal(folder / JOURNAL)
+        self.log = EventLog(source.items)
+        self.settings: dict[str, Any] = {}
+        self.scores: dict[int, Score] = {}
+        """By item."""
+        first, *later = self.journal.read()
+        for entry in [first, *self._labels_from_the_file(first.time), *later]:
+            self._apply(entry)
 
     @staticmethod
     def exists(folder: Path) -> bool:
         return (folder / JOURNAL).is_file()
 
     @classmethod
-    def create(
-        cls, folder: Path, documents: Documents, settings: dict[str, Any], source: Path | None = None
-    ) -> Workspace:
+    def create(cls, folder: Path, source: FileItems, settings: dict[str, Any], file: Path | None = None) -> Self:
         """The journal goes last, so that a workspace exists whole or not at all."""
-        table, items = documents.table, documents.items
-        stored = {
-            "name": table.name,
-            "columns": table.columns,
-            "rows": table.rows,
-            "items": items if isinstance(items, list) else items.tolist(),
-            "item_columns": documents.columns,
-            "labels": documents.labels,
-        }
-        with atomic_path(folder / DOCUMENTS) as scratch:
-            scratch.write_bytes(gzip.compress(json.dumps(stored, default=str).encode(), compresslevel=1, mtime=0))
-        # The source's path is kept only so that an export never overwrites it.
-        origin = {"id": uuid.uuid4().hex, "source": None if source is None else str(source.resolve())}
+        _write_rows(folder / DOCUMENTS, source)
+        # The file's path is kept only so that an export never overwrites it.
+        origin = {"id": uuid.uuid4().hex, "source": None if file is None else str(file.resolve())}
         Journal.create(folder / JOURNAL, origin | settings)
-        return cls.open(folder)
+        return cls(folder, source)
 
     @classmethod
-    def open(cls, folder: Path) -> Workspace:
+    def open(cls, folder: Path) -> Self:
         if not cls.exists(folder):
             raise AalError(f"{folder} is not a workspace. Start one: aal label FILE --workspace {folder} --classes a,b")
-        journal = Journal(folder / JOURNAL)
-        book = Book(journal.read())
-        try:
-            stored = json.loads(gzip.decompress((folder / DOCUMENTS).read_bytes()))
-        except (OSError, EOFError, ValueError, zlib.error) as error:
-            raise AalError(f"Cannot read {folder / DOCUMENTS}: {error}. Restore it from a copy.") from error
-        rows, items = stored["rows"], stored["items"]
-        table = Table(stored["name"], stored["columns"], rows, list(range(1, len(rows) + 1)))
-        items = items if isinstance(items[0], str) else np.array(items)
-        return cls(folder, Documents(table, items, tuple(stored["item_columns"]), stored["labels"]), journal, book)
+        Journal(folder / JOURNAL).check_format()
+        return cls(folder, _read_rows(folder / DOCUMENTS))
 
-    def record(self, kind: str, annotator: str, /, **body: Any) -> None:
-        self.book.apply(self.journal.append(kind, annotator, body))
+    @property
+    def is_study(self) -> bool:
+        return self.settings["mode"] == "study"
+
+    def start_writing(self, settings: dict[str, Any]) -> None:
+        """Store those of the settings that are new, and from now on every event. The caller holds `exclusive`."""
+        if changes := {key: value for key, value in settings.items() if value != self.settings.get(key)}:
+            self._apply(self.journal.append_settings(changes))
+        self.log.store = self.journal
+
+    def record_score(self, item: int, score: Score) -> None:
+        self._apply(self.journal.append("score", "", {"item": item, **vars(score)}))
+
+    def _apply(self, entry: Entry) -> None:
+        body = entry.body
+        if entry.kind == "settings":
+            self.settings |= body
+            for name in body.get("classes", ()):
+                self.log.replay(Entry(entry.id, entry.time, "", ClassAdded.kind, body_of(ClassAdded(name))))
+        elif entry.kind == "score":
+            self.scores[body["item"]] = Score(body["prediction"], body["labels"], body["sample"])
+        else:
+            self.log.replay(entry)
+
+    def _labels_from_the_file(self, time: float) -> Iterator[Entry]:
+        """They are stored with the rows, so they take ids that the journal never gives."""
+        for item, label in enumerate(self.source.labels):
+            if label is not None:
+                yield Entry(-1 - item, time, "", Taught.kind, body_of(Taught(item, label)))
+
+
+def _write_rows(path: Path, source: FileItems) -> None:
+    table, values = source.table, source.items.values
+    stored = {
+        "name": table.name,
+        "columns": table.columns,
+        "rows": table.rows,
+        "items": values if isinstance(values, list) else values.tolist(),
+        "item_columns": source.items.columns,
+        "labels": source.labels,
+    }
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(gzip.compress(json.dumps(stored, default=str).encode(), compresslevel=1, mtime=0))
+
+
+def _read_rows(path: Path) -> FileItems:
+    try:
+        stored = json.loads(gzip.decompress(path.read_bytes()))
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise AalError(f"Cannot read {path}: {error}. Restore it from a copy.") from error
+    rows, values = stored["rows"], stored["items"]
+    table = Table(stored["name"], stored["columns"], rows, list(range(1, len(rows) + 1)))
+    items = item_set(values if isinstance(values[0], str) else np.array(values), stored["item_columns"])
+    return FileItems(table, items, stored["labels"])
 
 
 @contextmanager

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+from aal.protocols import State
+
 HEDGE = 0.1  # Keeps one mistaken label from counting for more than log(1 / HEDGE).
 SETTLING = 30  # A model with fewer labels than this is expected to be wrong.
 
@@ -17,8 +19,8 @@ class DriftAlarm:
         """Labels from before this one are out of date."""
         self._evidence, self._began = 0.0, 0
 
-    def hears(self, time: int, probability: float, classes: int) -> bool:
-        """Take the model's probability for a label that it has not learned yet. Return whether the alarm goes off."""
+    def goes_off(self, time: int, probability: float, classes: int) -> bool:
+        """Take the model's probability for a label that it has not learned yet."""
         if not self._evidence:
             self._began = time
         if time - self.since >= SETTLING:
@@ -27,3 +29,9 @@ class DriftAlarm:
             return False
         self.since, self._evidence = self._began, 0.0
         return True
+
+    def snapshot(self) -> State:
+        return {"since": self.since, "evidence": self._evidence, "began": self._began}
+
+    def restore(self, snapshot: State) -> None:
+        self.since, self._evidence, self._began = snapshot["since"], snapshot["evidence"], snapshot["began"]

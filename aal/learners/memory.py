@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from aal.protocols import State
 from aal.records import Array
 
 
@@ -37,3 +38,10 @@ class Memory:
     @property
     def times(self) -> Array:
         return self._times[: self.added]
+
+    def snapshot(self) -> State:
+        return {"added": self.added, "rows": self.rows, "targets": self.targets, "times": self.times}
+
+    def restore(self, snapshot: State) -> None:
+        self.added = snapshot["added"]
+        self.rows[:], self.targets[:], self.times[:] = snapshot["rows"], snapshot["targets"], snapshot["times"]

@@ -9,6 +9,7 @@ from collections import deque
 import numpy as np
 
 from aal import checks
+from aal.protocols import State
 
 WINDOW = 300
 SLACK = 4  # How many questions it may get ahead of its rate.
@@ -34,7 +35,7 @@ class Pacer:
         """How many rows will pass, if that is known. A budget is then spread over them."""
         self.random_share = checks.number("stream.random_share", random_share, 0, 1)
         self.seen = self.asked = 0
-        self._random = random.Random(int(rng.integers(2**63))).random
+        self._random = random.Random(int(rng.integers(2**63)))  # Quicker than NumPy for one draw at a time.
         self._recent: deque[float] = deque()
         self._ranked: list[float] = []
 
@@ -60,6 +61,15 @@ class Pacer:
         self.asked += 1
         return 0
 
+    def snapshot(self) -> State:
+        return {"seen": self.seen, "asked": self.asked, "recent": list(self._recent), "random": self._random.getstate()}
+
+    def restore(self, snapshot: State) -> None:
+        self.seen, self.asked = snapshot["seen"], snapshot["asked"]
+        self._recent, self._ranked = deque(snapshot["recent"]), sorted(snapshot["recent"])
+        version, words, gaussian = snapshot["random"]
+        self._random.setstate((version, tuple(words), gaussian))
+
     def _share(self, one_class: bool) -> float:
         if self.rate is not None:
             return self.rate * (1 + (self.rate * self.seen - self.asked) / SLACK) if self.rate < 1 else 1.0
@@ -72,13 +82,13 @@ class Pacer:
 
     def _rank(self, score: float, at_random: float) -> float:
         """Return the share of recent rows that scored higher, or, with the chance `at_random`, any share."""
-        chance, ranked = self._random(), self._ranked
+        chance, ranked = self._random.random(), self._ranked
         score += 1e-10 * chance  # Breaks ties.
         if len(ranked) == WINDOW:
             del ranked[bisect_left(ranked, self._recent.popleft())]
         above = len(ranked) - bisect_left(ranked, score)
         self._recent.append(score)
         insort(ranked, score)
-        if at_random and self._random() < at_random:
+        if at_random and self._random.random() < at_random:
             return chance
         return (above + 1 - chance) / len(ranked)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aal import checks
-from aal.features.tfidf import Lsa
+from aal.capabilities import HasTerms
 from aal.models.self_trained import SelfTrained, centred_log
 from aal.protocols import Predicts, Transforms
 from aal.records import Array
@@ -35,9 +35,9 @@ class SelfTraining:
     def __call__(self, state: PoolState) -> tuple[Transforms, Predicts]:
         features = state.pool.features
         seen, given = np.unique(list(state.targets.values()), return_inverse=True)
-        if not isinstance(features, Lsa) or features.fitted_terms is None or len(seen) < 2:
+        if not isinstance(features, HasTerms) or features.fitted_terms is None or len(seen) < 2:
             return features, state.student
-        terms, labelled, counted = features.fitted_terms, list(state.targets), state.pool.askable
+        terms, labelled, counted = features.fitted_terms, list(state.targets), state.pool.item_set.askable
         own = centred_log(state.student.predict_proba(state.pool.all_rows).numpy()[:, seen])
         unlabelled = max(0, int(counted.sum()) - len(labelled))
         mix = self.mix * unlabelled / (unlabelled + POOL_PER_LABEL * len(labelled))

@@ -13,11 +13,11 @@ import numpy as np
 from aal.data.items import as_items
 from aal.errors import AalError
 from aal.progress import progress
-from aal.protocols import Predicts, Transforms
+from aal.protocols import Predicts, State, Transforms
 from aal.records import Array, Items, Kind, Label
-from aal.storage import read_state, write_state
+from aal.storage import check_format, read_state, write_state
 
-FORMAT = 1
+FORMAT = 2
 CHUNK = 5_000
 
 
@@ -57,7 +57,13 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predi
     path = Path(path).expanduser()
     if not path.is_file():
         raise AalError(f"There is no model file {path}. A run saves one as model.aal in its folder.")
-    state = read_state(path, trusted, newest_format=FORMAT)
+
+    def check(state: State) -> None:
+        if "checkpoint" in state:
+            raise AalError(f"{path} is a checkpoint. Open it with aal.resume, and save a model from that learner.")
+        check_format(path, state.get("format"), FORMAT)
+
+    state = read_state(path, trusted, check)
     return Predictor(
         state["features"], state["model"], state["classes"], state["kind"], tuple(state["columns"]), state["width"]
     )

@@ -10,13 +10,15 @@ import numpy as np
 import torch
 
 from aal import checks
+from aal.capabilities import Incremental, restored, snapshot_of
 from aal.data.items import as_label, as_row
 from aal.errors import AalError
+from aal.learners.checkpoint import Origin, write_checkpoint
 from aal.learners.drift import DriftAlarm
 from aal.learners.memory import Memory
 from aal.learners.pacing import Pacer
 from aal.learners.predictor import Predictor
-from aal.protocols import Classifier, Featurizer
+from aal.protocols import Classifier, Featurizer, State
 from aal.records import MAX_CLASSES, Array, Label
 from aal.strategies.stream.state import StreamState, StreamStrategy
 
@@ -36,6 +38,7 @@ class StreamLearner:
         model: Classifier,
         strategy: StreamStrategy,
         pacer: Pacer,
+        origin: Origin,
         warm_up: int = 1_024,
         memory: int = 1_000,
         half_life: float | None = None,
@@ -43,6 +46,8 @@ class StreamLearner:
         columns: tuple[str, ...] = (),
     ) -> None:
         self.features, self.model, self.strategy, self.pacer, self.columns = features, model, strategy, pacer, columns
+        self.origin = origin
+        self._incremental = model if isinstance(model, Incremental) else None
         self.warm_up = checks.whole_number("stream.warm_up", warm_up)
         self.capacity = checks.whole_number("stream.memory", memory, least=2)
         self.half_life = None if half_life is None else checks.positive("stream.half_life", half_life)
@@ -94,6 +99,32 @@ class StreamLearner:
         """Save the model, for `aal.load_model` and `python -m aal predict`."""
         self.predictor().save(path)
 
+    def checkpoint(self, path: str | PathLike[str]) -> None:
+        """Save the whole learner, with the rows that it remembers, for `aal.resume`."""
+        content = {
+            "classes": self._classes,
+            "width": self._width,
+            "sample": np.array(self._sample),
+            "used": [self._sample_used, self._labels_used, self._rows_used],
+            "awaits_label": self._awaits_label,
+            **{name: snapshot_of(part) for name, part in self._parts().items()},
+        }
+        write_checkpoint(path, self.origin, "stream", content)
+
+    def restore(self, checkpoint: State) -> None:
+        self._classes, self._width = checkpoint["classes"], checkpoint["width"]
+        self._sample, self._awaits_label = list(checkpoint["sample"]), checkpoint["awaits_label"]
+        self._sample_used, self._labels_used, self._rows_used = checkpoint["used"]
+        if self._classes:
+            self._memory = Memory(self.capacity, checkpoint["width"])
+        was_restored = {name: restored(part, checkpoint[name]) for name, part in self._parts().items()}
+        if self._classes:
+            self._fit_features()
+            if not was_restored["model"]:
+                self._refit()
+            self._refresh(is_feedback=False)
+        self.origin.generators.restore(checkpoint["generators"])
+
     def predictor(self) -> Predictor:
         return Predictor(self.features, self.model, self.classes, "table", self.columns, self._width)
 
@@ -123,6 +154,10 @@ class StreamLearner:
         self._awaits_label = wanted is not None
         return looked_at, self._awaits_label
 
+    def _parts(self) -> dict[str, object]:
+        learning = {"model": self.model, "strategy": self.strategy, "memory": self._memory}
+        return {**learning, "pacer": self.pacer, "alarm": self.alarm}
+
     def _checked(self, row: Iterable[Any]) -> Array:
         values = as_row(row, self._width, self.columns)
         self._width = len(values)
@@ -134,21 +169,24 @@ class StreamLearner:
     def _calibrate(self) -> None:
         if self._sample_used >= self.warm_up or len(self._sample) < self._next_calibration():
             return
-        self.features.fit(np.array(self._sample))
         self._sample_used = len(self._sample)
-        known = self.features.transform(self._memory.rows if self._classes else self._sample[0][None])
-        self._known = np.zeros((self.capacity, known.shape[1]), dtype=known.dtype)
-        self._known[: len(known)] = known
+        self._fit_features()
         if self._classes:
             self._refit()
             self._refresh(is_feedback=False)
+
+    def _fit_features(self) -> None:
+        self.features.fit(np.array(self._sample[: self._sample_used]))
+        known = self.features.transform(self._memory.rows if self._classes else self._sample[0][None])
+        self._known = np.zeros((self.capacity, known.shape[1]), dtype=known.dtype)
+        self._known[: len(known)] = known
 
     def _learn(self, row: Array, target: int, is_new: bool) -> None:
         features = self._known[self._memory.add(row, target)] = self.features.transform(row[None])[0]
         if not is_new and self._has_drifted(features, target):
             self._refit()
-        elif hasattr(self.model, "update") and self._memory.added > 1:
-            self.model.update(features, target)
+        elif self._incremental is not None and self._memory.added > 1:
+            self._incremental.update(features, target)
         elif is_new or self._memory.added - self._labels_used >= LABELS_PER_REFIT * self._rows_used:
             self._refit()
         self._refresh(is_feedback=self.pacer.seen > 0)
@@ -157,7 +195,7 @@ class StreamLearner:
         if self.alarm is None:
             return False
         probability = float(self.model.predict_proba(features[None])[0, target])
-        return self.alarm.hears(self._memory.added - 1, probability, len(self._classes))
+        return self.alarm.goes_off(self._memory.added - 1, probability, len(self._classes))
 
     def _refit(self) -> None:
         memory, weights = self._memory, None
@@ -165,7 +203,7 @@ class StreamLearner:
         if self.alarm is not None:  # A class that has not been seen since a drift keeps its old rows.
             is_current = memory.times[order] >= self.alarm.since
             order = order[is_current | ~np.isin(memory.targets[order], memory.targets[order][is_current])]
-        if self.half_life is not None and not hasattr(self.model, "update"):
+        if self.half_life is not None and self._incremental is None:
             weights = torch.from_numpy(_recency(memory.targets[order], self.half_life))
         self.model.fit(self._known[order], torch.from_numpy(memory.targets[order]), len(self._classes), weights)
         self._labels_used, self._rows_used = memory.added, len(order)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import warnings
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -13,6 +14,9 @@ from torch import Tensor
 
 from aal.protocols import Matrix
 from aal.records import Array
+
+Features: TypeAlias = "Matrix | Tensor"
+"""What a built-in model takes: a NumPy array, a SciPy matrix, or a tensor that is dense or sparse."""
 
 SMALL = 400_000  # Up to this many cells, a dense product beats the sparse one's overhead.
 
@@ -32,7 +36,22 @@ def column_sums(features: Matrix, row_weights: Array, function: Callable[[Array]
     return changed.T @ row_weights
 
 
-def as_tensor(features: Matrix, device: torch.device) -> Tensor:
+def as_matrix(features: Features) -> Matrix:
+    """Bring a tensor to the host, where rows and columns are quick to pick."""
+    if not isinstance(features, Tensor):
+        return features
+    features = features.detach().cpu()
+    features = features.float() if features.dtype in (torch.float16, torch.bfloat16) else features
+    if features.layout == torch.strided:
+        return features.numpy()
+    entries = features.to_sparse_coo().coalesce()
+    rows, columns = entries.indices().numpy().astype(np.int32)
+    return sparse.csr_array((entries.values().numpy(), (rows, columns)), tuple(features.shape))
+
+
+def as_tensor(features: Features, device: torch.device) -> Tensor:
+    if isinstance(features, Tensor):
+        return features.to(device)
     features = dense_if_faster(features)
     if not isinstance(features, np.ndarray):
         if device.type != "mps":
@@ -43,9 +62,9 @@ def as_tensor(features: Matrix, device: torch.device) -> Tensor:
 
 def multiply(features: Matrix, weight: Tensor) -> Tensor:
     if isinstance(features, np.ndarray):
-        return as_tensor(features, weight.device) @ weight
+        return as_tensor(features, weight.device).to(weight.dtype) @ weight
     if weight.device.type == "cuda":
-        return product(_sparse_tensor(sparse.csr_array(features)).to(weight.device), weight)
+        return product(_sparse_tensor(sparse.csr_array(features)).to(weight), weight)
     return torch.from_numpy(features @ weight.cpu().numpy()).to(weight)
 
 

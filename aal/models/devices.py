@@ -10,7 +10,8 @@ import torch
 from aal import checks
 from aal.errors import AalError
 
-PRECISIONS = ("32-true", "bf16-mixed", "16-mixed")
+HALF_PRECISIONS = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}
+PRECISIONS = ("32-true", *HALF_PRECISIONS)
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,26 @@ from torch import Tensor, nn
 
 from aal import checks
 from aal.errors import ConvergenceWarning
-from aal.models.design import multiply
+from aal.models.design import Features, as_matrix, as_tensor, multiply
 from aal.models.proximal import link
-from aal.models.solver import Solver
-from aal.protocols import Matrix, State
+from aal.models.saved import SavedModule, as_tensors
+from aal.models.solver import SOLVERS, Solver
+from aal.protocols import State
 
 
-class Logistic(nn.Module):
-    """Binary for two classes and multinomial for more. Each fit starts from the one before."""
+class Logistic(SavedModule):
+    """Binary for two classes and multinomial for more. Each fit starts from the one before.
 
-    weight: Tensor
-    bias: Tensor
+    Args:
+        C: The weight of the loss against the penalty.
+        balanced: Whether each class weighs the same in all.
+        tolerance: The largest gradient that counts as zero, as a share of the penalty's.
+        max_steps: The most passes over the rows. After that it warns.
+        device: Where the weights live.
+        solver: "sgd" for mini-batches, "accelerated" for the full batch, or "auto" to choose by the number of rows.
+    """
+
+    saved = ("C", "balanced", "tolerance", "max_steps", "solver")
     seen: Tensor
     """The classes that have rows. The weights are for these alone."""
     prior: Tensor
@@ -32,25 +41,31 @@ class Logistic(nn.Module):
         tolerance: float = 0.01,
         max_steps: int = 20_000,
         device: torch.device | str = "cpu",
+        solver: str = "auto",
     ) -> None:
         super().__init__()
         self.C = checks.positive("model.C", C)
         self.balanced = checks.flag("model.balanced", balanced)
         self.tolerance = checks.positive("model.tolerance", tolerance)
         self.max_steps = checks.whole_number("model.max_steps", max_steps)
-        for name in ("weight", "bias", "seen", "prior"):
-            self.register_buffer(name, torch.zeros(0, dtype=torch.long if name == "seen" else None, device=device))
+        self.solver = checks.one_of("model.solver", solver, SOLVERS)
+        self.weight = nn.Parameter(torch.zeros(0, device=device))
+        self.bias = nn.Parameter(torch.zeros(0, device=device))
+        self.register_buffer("seen", torch.zeros(0, dtype=torch.long, device=device))
+        self.register_buffer("prior", torch.zeros(0, device=device))
 
     @torch.no_grad()
-    def fit(self, features: Matrix, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
+    def fit(self, features: Features, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
+        """Learn from rows of features, and a class index below `classes` for each."""
         device = self.weight.device
-        targets, weights = targets.to(device), None if weights is None else weights.to(self.weight)
+        targets, weights = targets.to(device), None if weights is None else weights.to(device, torch.float32)
         counts = torch.bincount(targets, weights, minlength=classes).float()
         seen = counts.nonzero()[:, 0]
-        self.prior = (counts + 1) / (counts.sum() + classes)
+        self.prior = ((counts + 1) / (counts.sum() + classes)).to(self.weight)
         shape = (features.shape[1], 1 if len(seen) == 2 else len(seen))
         if self.weight.shape != shape or not torch.equal(seen, self.seen):
-            self.weight, self.bias = self.weight.new_zeros(shape), self.weight.new_zeros(shape[1])
+            self.weight = nn.Parameter(self.weight.new_zeros(shape))
+            self.bias = nn.Parameter(self.weight.new_zeros(shape[1]))
         self.seen = seen
         if len(seen) < 2:
             return
@@ -59,50 +74,72 @@ class Logistic(nn.Module):
             weights = balance if weights is None else weights * balance
         wanted = (targets[:, None] == seen[-shape[1] :]).float()
         row_weights = None if weights is None else weights[:, None]
-        if not self._solve(Solver(features, wanted, row_weights, self.C, self.tolerance, self.max_steps)):
+        solver = Solver(as_matrix(features), wanted, row_weights, self.C, self.tolerance, self.max_steps, self.solver)
+        weight, bias = self.weight.detach().float(), self.bias.detach().float()
+        if not self._solve(solver, weight, bias):
             message = f"Logistic regression did not converge in {self.max_steps} steps. Raise max_steps, or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        self.weight.copy_(weight)
+        self.bias.copy_(bias)
 
-    def forward(self, features: Matrix) -> Tensor:
-        """Return probabilities. A class without rows keeps the share that Laplace's rule gives it."""
+    def forward(self, features: Features) -> Tensor:
+        """Return probabilities of shape (rows, classes), on the module's device."""
         if len(self.seen) < 2:
             return self.prior.repeat(features.shape[0], 1)
-        scores = multiply(features, self.weight) + self.bias
+        rows = as_tensor(features, self.weight.device).to(self.weight.dtype)
+        return self._probabilities(rows @ self.weight + self.bias)
+
+    @torch.no_grad()
+    def predict_proba(self, features: Features) -> Tensor:
+        """As `forward`, but on the CPU and without gradients, which lets a SciPy matrix skip the conversion."""
+        if len(self.seen) < 2 or isinstance(features, Tensor):
+            return self(features).cpu()
+        return self._probabilities(multiply(features, self.weight.detach()) + self.bias).cpu()
+
+    def state(self) -> State:
+        return self.snapshot()
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        model = cls()
+        model.restore(state)
+        return model
+
+    @classmethod
+    def from_older_state(cls, state: State, version: int) -> Self:
+        model = cls(state["C"])
+        model.load_state_dict(as_tensors(state["buffers"]), strict=False)
+        return model
+
+    def _probabilities(self, scores: Tensor) -> Tensor:
+        """A class without rows keeps the share that Laplace's rule gives it."""
         among_seen = torch.sigmoid(torch.cat([-scores, scores], dim=1)) if len(self.seen) == 2 else link(scores)
         if len(self.seen) == len(self.prior):
             return among_seen
         # The cap keeps a class without rows from ever being the likeliest.
-        unseen = min(float(self.prior.min()), 0.5 / len(self.prior))
-        probabilities = scores.new_full((len(scores), len(self.prior)), unseen)
-        probabilities[:, self.seen] = among_seen * (1 - unseen * (len(self.prior) - len(self.seen)))
-        return probabilities
+        unseen = self.prior.min().clamp(max=0.5 / len(self.prior))
+        left = 1 - unseen * (len(self.prior) - len(self.seen))
+        return unseen.repeat(len(scores), len(self.prior)).index_copy(1, self.seen, among_seen * left)
 
-    def predict_proba(self, features: Matrix) -> Tensor:
-        return self(features).cpu()
-
-    def state(self) -> State:
-        return {"C": self.C, "buffers": {name: buffer.cpu().numpy() for name, buffer in self.named_buffers()}}
-
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        model = cls(state["C"])
-        for name, buffer in state["buffers"].items():
-            model.register_buffer(name, torch.tensor(buffer))
-        return model
-
-    def _solve(self, solver: Solver) -> bool:
+    def _solve(self, solver: Solver, weight: Tensor, bias: Tensor) -> bool:
         raise NotImplementedError
 
 
 class L1Logistic(Logistic):
-    """Minimises |w|₁ + C Σ loss. Weights that are not needed are exactly zero."""
+    """Minimises |w|₁ + C Σ loss. Weights that are not needed are exactly zero.
 
-    def _solve(self, solver: Solver) -> bool:
-        return solver.l1(self.weight, self.bias)
+    >>> model = L1Logistic(C=10, solver="sgd")
+    >>> model.fit(torch.tensor([[0.0, 1.0], [1.0, 1.0], [4.0, 1.0], [5.0, 1.0]]), torch.tensor([0, 0, 1, 1]), 2)
+    >>> model(torch.tensor([[0.5, 1.0], [4.5, 1.0]])).argmax(dim=1).tolist(), (model.weight != 0).flatten().tolist()
+    ([0, 1], [True, False])
+    """
+
+    def _solve(self, solver: Solver, weight: Tensor, bias: Tensor) -> bool:
+        return solver.l1(weight, bias)
 
 
 class L2Logistic(Logistic):
     """Minimises ½|w|² + C Σ loss."""
 
-    def _solve(self, solver: Solver) -> bool:
-        return solver.l2(self.weight, self.bias)
+    def _solve(self, solver: Solver, weight: Tensor, bias: Tensor) -> bool:
+        return solver.l2(weight, bias)

@@ -17,7 +17,7 @@ class Lookup:
         self.models, self.classes, features, categories = likelihoods.shape
         # Each feature gets a first slot that adds nothing, where a missing value's -1 lands.
         table = np.zeros((features, categories + 1, self.models * self.classes))
-        table[:, 1:] = torch.log(likelihoods).flatten(0, 1).permute(1, 2, 0).numpy()
+        table[:, 1:] = torch.log(likelihoods).flatten(0, 1).permute(1, 2, 0).cpu().numpy()
         self.table = table.reshape(features * (categories + 1), self.models * self.classes)
         self.offsets = np.arange(features)[:, None] * (categories + 1) + 1
 

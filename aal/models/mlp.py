@@ -9,6 +9,7 @@ from lightning import LightningModule
 from torch import Tensor, nn
 
 from aal import checks
+from aal.models.saved import as_tensors
 from aal.protocols import State
 
 
@@ -33,13 +34,16 @@ class Mlp(LightningModule):
         return torch.optim.Adam(self.parameters(), self.learning_rate, weight_decay=self.weight_decay)
 
     def state(self) -> State:
-        return {
-            "shape": self.shape,
-            "weights": {name: value.cpu().numpy() for name, value in self.state_dict().items()},
-        }
+        weights = {name: value.cpu().numpy() for name, value in self.state_dict().items()}
+        return {"arguments": [*self.shape, self.learning_rate, self.weight_decay], "weights": weights}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        module = cls(*state["shape"])
-        module.load_state_dict({name: torch.tensor(value) for name, value in state["weights"].items()})
+        with torch.device("meta"):  # Real layers would draw their first weights from the caller's global generator.
+            module = cls(*state["arguments"])
+        module.load_state_dict(as_tensors(state["weights"]), assign=True)
         return module.eval()
+
+    @classmethod
+    def from_older_state(cls, state: State, version: int) -> Self:
+        return cls.from_state({"arguments": state["shape"], "weights": state["weights"]})

@@ -10,19 +10,31 @@ from torch import Tensor, nn
 
 from aal import checks
 from aal.errors import AalError
+from aal.models.design import Features, as_matrix
 from aal.models.lookup import Lookup, softmax
-from aal.protocols import Matrix, State
+from aal.models.saved import SavedModule, as_tensors
+from aal.protocols import State
 from aal.records import Array
 
 
-class NaiveBayes(nn.Module):
+class NaiveBayes(SavedModule):
     """Takes bins from 0 to `categories` - 1, and -1 for a missing value.
 
     As in scikit-learn, the prior is spread over a feature's bins up to the highest that a labelled row has had.
-    Its counts stay on the CPU, because one row's work is far less than a trip to another device.
+
+    Args:
+        categories: The most bins that a feature may have.
+        alpha: The Dirichlet prior's count for each bin.
+        forget: The share of every count that is lost with each new row.
+
+    >>> model = NaiveBayes(categories=2, alpha=1)
+    >>> model.fit(torch.tensor([[0], [0], [1], [1]]), torch.tensor([0, 0, 1, 1]), 2)
+    >>> model(torch.tensor([[0], [-1]])).round(decimals=2).tolist()
+    [[0.75, 0.25], [0.5, 0.5]]
     """
 
     needs_bins = True
+    saved = ("categories", "alpha", "forget")
     counts: Tensor
     """Of shape (classes, features, categories)."""
     class_counts: Tensor
@@ -38,33 +50,32 @@ class NaiveBayes(nn.Module):
         self.register_buffer("support", torch.zeros(0, categories, dtype=torch.float64))
         self.register_buffer("class_counts", torch.zeros(0, dtype=torch.float64))
 
-    def fit(self, features: Matrix, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
+    def fit(self, features: Features, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
         """Count the rows, oldest first, as if they had come one at a time."""
-        bins = torch.from_numpy(self._checked(features))
-        worth = (1 - self.forget) ** torch.arange(len(targets) - 1, -1, -1, dtype=torch.float64)
-        worth = worth if weights is None else worth * weights
+        checked = self._checked(features)
+        bins, targets = torch.tensor(checked, device=self.counts.device), targets.to(self.counts.device)
+        worth = (1 - self.forget) ** torch.arange(len(targets) - 1, -1, -1).to(self.counts)
+        worth = worth if weights is None else worth * weights.to(worth)
         self.counts = self.counts.new_zeros(classes, bins.shape[1], self.categories)
         self.class_counts = self.counts.new_zeros(classes).index_add_(0, targets, worth)
         row, column = (bins >= 0).nonzero(as_tuple=True)
         self.counts.index_put_((targets[row], column, bins[row, column]), worth[row], accumulate=True)
-        highest = torch.from_numpy(bins.numpy().max(axis=0, initial=1))
-        self.support = (torch.arange(self.categories) <= highest[:, None]).double()
+        self.support = self._up_to(checked.max(axis=0, initial=1))
 
-    def update(self, row: Array, target: int) -> None:
+    def update(self, row: Array | Tensor, target: int) -> None:
         """Count one more row, in a time that does not depend on how many came before."""
+        bins = self._checked(row)
         if not len(self.counts):
-            self.fit(row[:0].reshape(0, len(row)), torch.zeros(0, dtype=torch.long), target + 1)
+            self.fit(bins[:0].reshape(0, len(bins)), torch.zeros(0, dtype=torch.long), target + 1)
         if (new := target + 1 - len(self.counts)) > 0:
             self.counts = nn.functional.pad(self.counts, (0, 0, 0, 0, 0, new))
             self.class_counts = nn.functional.pad(self.class_counts, (0, new))
-        counts, class_counts = self.counts.numpy(), self.class_counts.numpy()  # Views, and quicker to index.
         if self.forget:
-            counts *= 1 - self.forget
-            class_counts *= 1 - self.forget
-        present = np.flatnonzero(row >= 0)
-        counts[target, present, row[present]] += 1
-        class_counts[target] += 1
-        self.support.numpy()[np.arange(self.categories) <= row[:, None]] = 1
+            self.counts.mul_(1 - self.forget)
+            self.class_counts.mul_(1 - self.forget)
+        self.counts[target].add_(torch.from_numpy(np.arange(self.categories) == bins[:, None]).to(self.counts))
+        self.class_counts[target].add_(1)
+        self.support.clamp_(min=self._up_to(bins))
 
     def likelihoods(self) -> Tensor:
         """Return the posterior mean of p(value | class), shaped like `counts`."""
@@ -72,37 +83,55 @@ class NaiveBayes(nn.Module):
 
     def committee(self, members: int, gamma: float, generator: torch.Generator) -> Tensor:
         """Draw `members` sets of likelihoods from the posterior in one go (equation 5)."""
-        shapes = (self.counts + self.alpha).expand(members, -1, -1, -1)
+        shapes = (self.counts + self.alpha).to(generator.device).expand(members, -1, -1, -1)
         draws = torch._standard_gamma(shapes, generator).add_(gamma)  # Dirichlet.sample takes no generator.
-        return self._normalised(draws)
+        return self._normalised(draws.to(self.counts))
 
-    def log_prior(self) -> Array:
-        counts = self.class_counts.numpy() + 1e-300
-        return np.log(counts / counts.sum())
+    def bins_in_use(self) -> Array:
+        return self.support.cpu().numpy() > 0
 
-    def forward(self, features: Matrix) -> Tensor:
+    def log_prior(self) -> Tensor:
+        counts = self.class_counts + torch.finfo(self.class_counts.dtype).tiny
+        return counts.log() - counts.sum().log()
+
+    def forward(self, features: Features) -> Tensor:
+        """Return probabilities of shape (rows, classes), on the module's device."""
+        bins = torch.tensor(self._checked(features), device=self.counts.device)
+        # A missing value's -1 lands on a last slot, which adds nothing.
+        table = nn.functional.pad(self.likelihoods().log(), (0, 1)).permute(1, 2, 0)
+        log_likelihood = table[torch.arange(bins.shape[1], device=bins.device), bins].sum(dim=1)
+        return torch.softmax(log_likelihood + self.log_prior(), dim=1)
+
+    def predict_proba(self, features: Features) -> Tensor:
+        """As `forward`, but on the CPU, through the lookup that streams use."""
         log_likelihood = Lookup(self.likelihoods()[None])(self._checked(features))[0]
-        return torch.from_numpy(softmax(log_likelihood + self.log_prior()[:, None]).T)
-
-    def predict_proba(self, features: Matrix) -> Tensor:
-        return self(features)
+        return torch.from_numpy(softmax(log_likelihood + self.log_prior().cpu().numpy()[:, None]).T)
 
     def state(self) -> State:
-        return {"alpha": self.alpha, "buffers": {name: buffer.numpy() for name, buffer in self.named_buffers()}}
+        return self.snapshot()
 
     @classmethod
     def from_state(cls, state: State) -> Self:
+        model = cls()
+        model.restore(state)
+        return model
+
+    @classmethod
+    def from_older_state(cls, state: State, version: int) -> Self:
         model = cls(state["buffers"]["counts"].shape[2], state["alpha"])
-        for name, buffer in state["buffers"].items():
-            model.register_buffer(name, torch.tensor(buffer))
+        model.load_state_dict(as_tensors(state["buffers"]), strict=False)
         return model
 
     def _normalised(self, weights: Tensor) -> Tensor:
         return weights.div_((weights * self.support).sum(dim=-1, keepdim=True))
 
-    def _checked(self, features: Matrix) -> Array:
-        if not isinstance(features, np.ndarray) or features.dtype.kind != "i":
-            raise AalError("model=naive_bayes takes categories. Use features=bins.")
-        if features.max(initial=0) >= self.categories:
+    def _up_to(self, highest: Array) -> Tensor:
+        return torch.from_numpy(np.arange(self.categories) <= highest[:, None]).to(self.counts)
+
+    def _checked(self, features: Features) -> Array:
+        bins = as_matrix(features)
+        if not isinstance(bins, np.ndarray) or bins.dtype.kind not in "iu":
+            raise AalError("model=naive_bayes takes categories, as dense integers. Use features=bins.")
+        if bins.max(initial=0) >= self.categories:
             raise AalError(f"There are more bins than model.categories={self.categories}. Raise it.")
-        return features
+        return bins.astype(np.int64, copy=False)

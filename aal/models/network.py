@@ -5,21 +5,23 @@ from __future__ import annotations
 import logging
 import threading
 import warnings
-from collections.abc import Callable
-from typing import Self
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Self
 
 import numpy as np
 import torch
-from lightning import Fabric, LightningModule, Trainer
+from lightning import LightningModule, Trainer
 from torch import Tensor
 from torch.utils.data import DataLoader, TensorDataset
 
 from aal import checks
 from aal.errors import AalError
-from aal.models.devices import lightning_settings
+from aal.models.design import Features, as_matrix
+from aal.models.devices import HALF_PRECISIONS, lightning_settings
 from aal.models.mlp import Mlp
+from aal.models.saved import SavedModule
 from aal.protocols import Matrix, State
-from aal.records import Array
 
 CHUNK = 512
 logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
@@ -27,11 +29,15 @@ logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
 _SEEDING = threading.Lock()
 
 
-class LightningClassifier:
+class LightningClassifier(SavedModule):
     """Trains a new `module(inputs=..., classes=...)` at each fit, on the columns that the labelled rows use.
 
     Its `forward` returns logits, and its `training_step` gets batches of (features, targets, weights).
     """
+
+    saved = ("steps", "batch_size")
+    columns: Tensor
+    prior: Tensor
 
     def __init__(
         self,
@@ -42,50 +48,73 @@ class LightningClassifier:
         device: torch.device | str = "cpu",
         precision: str = "32-true",
     ) -> None:
+        super().__init__()
         if not callable(module) or isinstance(module, LightningModule):
             raise AalError("model.module must make a new LightningModule for each fit. Give it _partial_: true.")
-        self.make, self.rng = module, rng or np.random.default_rng(0)
+        self.make, self.rng, self.precision = module, rng or np.random.default_rng(0), precision
         self.steps = checks.whole_number("model.steps", steps)
         self.batch_size = checks.whole_number("model.batch_size", batch_size)
-        self.hardware = lightning_settings(torch.device(device).type, precision)
-        self.fabric = Fabric(**self.hardware)
         self.module: LightningModule | None = None
-        self.columns: Array = np.zeros(0, dtype=np.int64)
-        self.prior: Array = np.ones(1)
+        self.register_buffer("columns", torch.zeros(0, dtype=torch.long, device=device))
+        self.register_buffer("prior", torch.ones(1, device=device))
 
-    def fit(self, features: Matrix, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
-        counts = np.bincount(targets.numpy(), minlength=classes)
-        self.module, self.prior = None, (counts + 1) / (counts.sum() + classes)
-        self.columns = np.flatnonzero(abs(features).sum(axis=0))
-        if np.count_nonzero(counts) < 2 or not len(self.columns):
+    def fit(self, features: Features, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
+        features, targets, counts = as_matrix(features), targets.cpu(), torch.bincount(targets, minlength=classes)
+        self.module, self.prior = None, ((counts + 1) / (counts.sum() + classes)).to(self.prior)
+        self.columns = torch.from_numpy(np.flatnonzero(abs(features).sum(axis=0))).to(self.columns)
+        if counts.count_nonzero() < 2 or not len(self.columns):
             return
-        rows = TensorDataset(self._dense(features), targets, torch.ones(len(targets)) if weights is None else weights)
-        # Layers draw their first weights from torch's global generator, which is put back afterwards.
-        with _SEEDING, torch.random.fork_rng(devices=[]), warnings.catch_warnings(action="ignore"):
-            torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
+        weights = torch.ones(len(targets)) if weights is None else weights.cpu().float()
+        rows = TensorDataset(self._dense(features), targets, weights)
+        hardware = lightning_settings(self.prior.device.type, self.precision)
+        with _seeded(int(self.rng.integers(2**63))), warnings.catch_warnings(action="ignore"):
             module = self.make(inputs=len(self.columns), classes=classes)
-            trainer = Trainer(max_steps=self.steps, max_epochs=-1, barebones=True, **self.hardware)
+            trainer = Trainer(max_steps=self.steps, max_epochs=-1, barebones=True, **hardware)
             trainer.fit(module, DataLoader(rows, self.batch_size, shuffle=True))
-        self.module = module.to(self.fabric.device).eval()
+        module.trainer = None  # It holds the training rows, and would be copied with the module.
+        self.module = module.to(self.prior).eval()
+
+    def forward(self, features: Features) -> Tensor:
+        """Return probabilities of shape (rows, classes), on the module's device."""
+        if self.module is None or not features.shape[0]:
+            return self.prior.repeat(features.shape[0], 1)
+        rows, half = as_matrix(features), HALF_PRECISIONS.get(self.precision)
+        chunks = (self._dense(rows[start : start + CHUNK]) for start in range(0, rows.shape[0], CHUNK))
+        with torch.autocast(self.prior.device.type, half, enabled=half is not None):
+            logits = torch.cat([self.module(chunk.to(self.prior)) for chunk in chunks])
+        return logits.to(self.prior).softmax(dim=1)
 
     @torch.no_grad()
-    def predict_proba(self, features: Matrix) -> Tensor:
-        if self.module is None or not features.shape[0]:
-            return torch.from_numpy(self.prior).repeat(features.shape[0], 1)
-        chunks = (self._dense(features[start : start + CHUNK]) for start in range(0, features.shape[0], CHUNK))
-        with self.fabric.autocast():
-            logits = torch.cat([self.module(chunk.to(self.fabric.device)) for chunk in chunks])
-        return logits.float().softmax(dim=1).cpu()
+    def predict_proba(self, features: Features) -> Tensor:
+        return self(features).cpu()
 
     def state(self) -> State:
-        return {"module": self.module, "columns": self.columns, "prior": self.prior}
+        """A saved model has no settings to make the module from, so the module stores itself."""
+        return {"module": self.module, "columns": self.columns.cpu().numpy(), "prior": self.prior.cpu().numpy()}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         model = cls(Mlp)
-        model.module, model.columns, model.prior = state["module"], state["columns"], state["prior"]
+        model.module, model.columns = state["module"], torch.tensor(state["columns"])
+        model.prior = torch.tensor(state["prior"], dtype=torch.float32)
         return model
 
+    def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *arguments: Any) -> None:
+        self.module = None
+        if any(name.startswith(f"{prefix}module.") for name in state_dict):
+            with _seeded(0):
+                made = self.make(inputs=len(state_dict[f"{prefix}columns"]), classes=len(state_dict[f"{prefix}prior"]))
+            self.module = made.to(self.prior).eval()
+        super()._load_from_state_dict(state_dict, prefix, *arguments)
+
     def _dense(self, features: Matrix) -> Tensor:
-        used = features[:, self.columns]
+        used = features[:, self.columns.cpu().numpy()]
         return torch.tensor(used if isinstance(used, np.ndarray) else used.toarray(), dtype=torch.float32)
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Layers draw their first weights from torch's global generator, which is put back afterwards."""
+    with _SEEDING, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield

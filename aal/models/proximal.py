@@ -86,15 +86,37 @@ def accelerated(
     return weight, steps
 
 
+@torch.inference_mode()
 def stochastic(
-    batches: Sequence[Loss], penalty: Penalty, strength: Tensor, weight: Tensor, epochs: int, rng: np.random.Generator
-) -> Tensor:
-    """Proximal SGD with variance reduction (Xiao and Zhang 2014), so that a constant step converges."""
+    batches: Sequence[Loss],
+    penalty: Penalty,
+    strength: Tensor,
+    weight: Tensor,
+    tolerance: Tensor,
+    steps: int,
+    rng: np.random.Generator,
+) -> tuple[Tensor, int]:
+    """Proximal SGD: every update follows one mini-batch. Return the weights and the number of passes that are left.
+
+    Each batch's gradient is corrected by its value at the start of the pass (SVRG, Xiao and Zhang 2014), so that a
+    constant step converges and zeros are exact. Passes are joined by momentum, which restarts when it overshoots.
+    """
     step = min(batch.safe_step(len(weight)) for batch in batches)
-    proximal = penalty(step * strength / len(batches))
-    for _ in range(epochs):
-        anchors = [batch.gradient(weight) for batch in batches]
-        mean = torch.stack(anchors).mean(dim=0)
+    proximal, small_move = penalty(step * strength / len(batches)), step * tolerance / len(batches)
+    ahead, age = weight, 0
+    while steps > 0:
+        steps -= 1
+        anchors = [batch.residual(ahead) for batch in batches]
+        gradients = [batch.design.transposed_times(anchor) for batch, anchor in zip(batches, anchors, strict=True)]
+        mean = torch.stack(gradients).mean(dim=0)
+        settled = proximal(torch.add(ahead, mean, alpha=-step))
+        if bool(((settled - ahead).abs() <= small_move).all()):
+            return settled, steps
+        before, weight = weight, ahead
         for index in rng.permutation(len(batches)):
-            weight = proximal(weight - step * (batches[index].gradient(weight) - anchors[index] + mean))
-    return weight
+            batch = batches[index]
+            gradient = batch.design.transposed_times(batch.residual(weight).sub_(anchors[index])).add_(mean)
+            weight = proximal(torch.add(weight, gradient, alpha=-step))
+        age = 1 if float(((weight - ahead) * (weight - before)).sum()) < 0 else age + 1
+        ahead = torch.lerp(before, weight, 1 + (age - 1) / (age + 2))
+    return weight, steps

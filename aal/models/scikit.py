@@ -9,27 +9,33 @@ import torch
 from torch import Tensor
 
 from aal.errors import AalError
+from aal.models.design import Features, as_matrix
+from aal.models.saved import SavedModule
 from aal.models.trees import Trees
-from aal.protocols import Matrix, State
+from aal.protocols import State
+from aal.records import Array
 
 FEW_ROWS = 64  # Below this, scikit-learn's overhead for each tree outweighs its speed.
 
 
-class ScikitClassifier:
-    """Refits a clone of the estimator each time. Forests can be saved; other estimators would need pickle."""
+class ScikitClassifier(SavedModule):
+    """Refits a clone of the estimator each time, on the CPU."""
+
+    saved = ("seen", "classes", "trees", "archive")
 
     def __init__(self, estimator: Any, rng: np.random.Generator | None = None) -> None:
+        super().__init__()
         self.estimator, self.rng = estimator, rng or np.random.default_rng(0)
         self.fitted: Any = None
         self.trees: Trees | None = None
         self.seen = np.zeros(0, dtype=np.int64)
         self.classes = 0
 
-    def fit(self, features: Matrix, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
+    def fit(self, features: Features, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
         from sklearn.base import clone
         from sklearn.utils.validation import has_fit_parameter
 
-        self.seen, self.classes = np.unique(targets.numpy()), classes
+        self.seen, self.classes = np.unique(targets.cpu().numpy()), classes
         self.fitted = self.trees = None
         if len(self.seen) < 2:
             return
@@ -37,34 +43,66 @@ class ScikitClassifier:
         unseeded = [key for key, value in estimator.get_params().items() if "random_state" in key and value is None]
         estimator.set_params(**dict.fromkeys(unseeded, int(self.rng.integers(2**31))))
         takes_weights = weights is not None and has_fit_parameter(estimator, "sample_weight")
-        extra = {"sample_weight": weights.numpy()} if weights is not None and takes_weights else {}
+        extra = {"sample_weight": weights.cpu().numpy()} if weights is not None and takes_weights else {}
         try:
-            self.fitted = estimator.fit(features, targets.numpy(), **extra)
+            self.fitted = estimator.fit(as_matrix(features), targets.cpu().numpy(), **extra)
         except (TypeError, ValueError) as error:
             raise AalError(f"{type(estimator).__name__} cannot be fitted: {error}") from error
         self.trees = Trees.of(self.fitted)
 
-    def predict_proba(self, features: Matrix) -> Tensor:
-        probabilities = np.zeros((features.shape[0], self.classes))
+    def forward(self, features: Features) -> Tensor:
+        return self.predict_proba(features)
+
+    def predict_proba(self, features: Features) -> Tensor:
+        rows = as_matrix(features)
+        probabilities = np.zeros((rows.shape[0], self.classes))
         if len(self.seen) < 2 or not len(probabilities):
             probabilities[:, self.seen if len(self.seen) else slice(None)] = 1 / (len(self.seen) or self.classes)
         elif self.trees is not None and (self.fitted is None or len(probabilities) < FEW_ROWS):
-            probabilities[:, self.seen] = self.trees.predict_proba(features)
-        elif hasattr(self.fitted, "predict_proba"):
-            probabilities[:, self.seen] = self.fitted.predict_proba(features)
+            probabilities[:, self.seen] = self.trees.predict_proba(rows)
+        elif hasattr(self.fitted, "predict_proba"):  # scikit-learn's own way to tell.
+            probabilities[:, self.seen] = self.fitted.predict_proba(rows)
         else:
-            probabilities[:, self.seen] = self._from_margins(self.fitted.decision_function(features))
+            probabilities[:, self.seen] = self._from_margins(self.fitted.decision_function(rows))
         return torch.from_numpy(probabilities)
 
-    def state(self) -> State:
-        if self.fitted is not None and self.trees is None:
+    @property
+    def archive(self) -> Array | None:
+        """The fitted estimator as skops stores it. A forest needs none, and so outlives scikit-learn's versions."""
+        if self.fitted is None or self.trees is not None:
+            return None
+        from skops import io
+
+        data = io.dumps(self.fitted)
+        if unsafe := io.get_untrusted_types(data=data):
             raise AalError(
-                f"{type(self.fitted).__name__} cannot be saved without pickle. Of scikit-learn's, forests can."
+                f"{type(self.fitted).__name__} cannot be saved, because skops could not safely open its {unsafe[0]}. "
+                "Forests, linear models, SVMs and naive Bayes can."
             )
-        return {"trees": self.trees, "seen": self.seen, "classes": self.classes}
+        return np.frombuffer(data, dtype=np.uint8)
+
+    @archive.setter
+    def archive(self, data: Array | None) -> None:
+        self.fitted = None
+        if data is not None:
+            from skops import io
+
+            try:
+                self.fitted = io.loads(data.tobytes())
+            except io.exceptions.UntrustedTypesFoundException as error:
+                raise AalError(f"The file's estimator is not safe to open. {error}") from error
+
+    def state(self) -> State:
+        return self.snapshot()
 
     @classmethod
     def from_state(cls, state: State) -> Self:
+        model = cls(estimator=None)
+        model.restore(state)
+        return model
+
+    @classmethod
+    def from_older_state(cls, state: State, version: int) -> Self:
         model = cls(estimator=None)
         model.trees, model.seen, model.classes = state["trees"], state["seen"], state["classes"]
         return model

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 
 from aal.models import proximal
-from aal.models.design import Standardised, column_sums, dense_if_faster
+from aal.models.design import Standardised, column_sums, dense_if_faster, multiply
 from aal.protocols import Matrix
 from aal.records import Array
 
-LARGE = 5_000  # From this many rows, mini-batches go first.
-MINI_BATCH = 1_000
-EPOCHS = 4
+SOLVERS = ("auto", "sgd", "accelerated")
+LARGE = 5_000  # From this many rows mini-batches are quicker, unless there are more columns still.
+MINI_BATCH, FEWEST_BATCHES = 1_000, 4
 NEW_COLUMNS = 64
 ROUNDING = 2e-6  # What float32 can resolve of a gradient, for each row.
 
@@ -31,7 +31,8 @@ class Solver:
     C: float
     tolerance: float
     steps: int
-    """Counts down as it works."""
+    """Passes over the rows. It counts down as it works."""
+    method: str
 
     def l2(self, weight: Tensor, bias: Tensor) -> bool:
         """Improve `weight` and `bias` in place, and return whether they have converged."""
@@ -79,21 +80,22 @@ class Solver:
         features, row_weights = dense_if_faster(features), self._row_weights()
         total = float(row_weights.sum())
         mean, scale = self._moments(features, row_weights / total, ridge=4 / (self.C * total) if power == 2 else 0)
-        loss = proximal.Loss(Standardised(features, mean, scale), self.targets, self.weights)
         penalty = proximal.soft_threshold if power == 1 else proximal.shrink
         strength = torch.cat([scale**-power / self.C, scale.new_zeros(1)])[:, None]
         tolerance = (self.tolerance / self.C / torch.cat([scale, scale.new_ones(1)]))[:, None]
         solution = torch.cat([weight * scale[:, None], (bias + mean @ weight)[None]])
-        if len(row_weights) >= LARGE and power == 1:
-            rng = np.random.default_rng(0)  # Only the route to the optimum depends on it.
-            solution = proximal.stochastic(
-                self._batches(features, mean, scale, rng), penalty, strength, solution, EPOCHS, rng
-            )
         tolerance = tolerance.clamp(min=ROUNDING * total, max=self.tolerance * total / 10)
-        solution, self.steps = proximal.accelerated(loss, penalty, strength, solution, tolerance, self.steps)
+        if self.method == "sgd" or (self.method == "auto" and features.shape[0] >= max(LARGE, features.shape[1])):
+            rng = np.random.default_rng(0)  # Only the route to the optimum depends on it, so there is nothing to save.
+            batches = self._batches(features, mean, scale, rng)
+            solution, self.steps = proximal.stochastic(batches, penalty, strength, solution, tolerance, self.steps, rng)
+        else:
+            loss = proximal.Loss(Standardised(features, mean, scale), self.targets, self.weights)
+            solution, self.steps = proximal.accelerated(loss, penalty, strength, solution, tolerance, self.steps)
         weight = solution[:-1] / scale[:, None]
         bias.copy_(solution[-1] - mean @ weight)
-        return weight, loss.residual(solution)
+        residual = proximal.link(multiply(features, weight) + bias) - self.targets
+        return weight, residual if self.weights is None else residual * self.weights
 
     def _moments(self, features: Matrix, shares: Array, ridge: float) -> tuple[Tensor, Tensor]:
         shares = shares.astype(np.float64) / shares.sum(dtype=np.float64)
@@ -109,11 +111,12 @@ class Solver:
 
     def _batches(self, features: Matrix, mean: Tensor, scale: Tensor, rng: np.random.Generator) -> list[proximal.Loss]:
         features = features if isinstance(features, np.ndarray) else features.tocsr()
+        count = max(min(len(self.targets), FEWEST_BATCHES), len(self.targets) // MINI_BATCH)
         return [
             proximal.Loss(
                 Standardised(features[rows], mean, scale),
                 self.targets[rows],
                 None if self.weights is None else self.weights[rows],
             )
-            for rows in np.array_split(rng.permutation(len(self.targets)), len(self.targets) // MINI_BATCH)
+            for rows in np.array_split(rng.permutation(len(self.targets)), count)
         ]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-from torch import nn
+import torch
+from torch import Tensor, nn
 
 from aal.records import Array, Items, Query
 
@@ -30,8 +31,13 @@ class Oracle(Protocol):
 
 
 class Perfect(nn.Module):
+    """Gives the true label, whatever it is shown."""
+
     def prepare(self, knowledge: Knowledge) -> dict[str, Any]:
         return {}
 
-    def answer(self, query: Query, truth: int) -> int | None:
+    def forward(self, features: Tensor | None, truth: Tensor) -> Tensor:
         return truth
+
+    def answer(self, query: Query, truth: int) -> int | None:
+        return int(self(None, torch.tensor(truth)))

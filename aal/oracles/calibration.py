@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,7 +24,8 @@ def calibrate(
 ) -> State:
     """Return the fit with the least squared error in the rates. `snippets` holds one matrix for each rate."""
     fits = []
-    for model.C in STRENGTHS if C is None else [C]:
+    for strength in STRENGTHS if C is None else [C]:
+        model.C = strength  # Each fit starts from the one before.
         model.fit(*experience)
         doubt = np.sort([(1 - model.predict_proba(rows).max(dim=1).values).numpy() for rows in snippets]).astype(float)
         tried = np.quantile(doubt, np.linspace(0, 1, THRESHOLDS)) if threshold is None else np.array([threshold])
@@ -33,5 +33,5 @@ def calibrate(
         errors = ((found - rates) ** 2).sum(axis=1)
         best = errors.argmin()
         fit = {"C": model.C, "threshold": float(tried[best]), "rates": found[best].tolist()}
-        fits.append((errors[best], {**fit, "model": copy.deepcopy(model.state())}))
+        fits.append((errors[best], {**fit, "model": model.snapshot()}))
     return min(fits, key=lambda pair: pair[0])[1]

@@ -8,17 +8,20 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from aal import checks
 from aal.cache import cached, fingerprint
 from aal.errors import AalError
 from aal.features.ngrams import Ngrams
+from aal.models.design import Features
 from aal.models.logistic import L1Logistic
+from aal.models.saved import SavedModule
 from aal.oracles.base import Knowledge
 from aal.oracles.calibration import calibrate
 from aal.protocols import State
-from aal.records import Query, kind_of
+from aal.records import UNLABELLED, Query, kind_of
+from aal.tags import TAGS
 
 log = logging.getLogger(__name__)
 
@@ -26,13 +29,14 @@ SAMPLE = 5_000  # The number of pool documents on which "can't tell" rates are m
 NEARLY_ALL = 0.95
 
 
-class Reluctant(nn.Module):
+class Reluctant(SavedModule):
     """Abstains when 1 - max p exceeds `threshold`. Otherwise it gives the true label, or with `guesses` its own.
 
     A `C` or `threshold` that is None is searched for, to match `rates`: the share of "can't tell" by size.
     """
 
     reads = ("text",)
+    saved = ("rates", "C", "wanted_threshold", "threshold", "guesses", "features")
 
     def __init__(
         self,
@@ -48,17 +52,18 @@ class Reluctant(nn.Module):
         self.rates = {
             checks.whole_number("A size in oracle.rates", size): checks.number(f"oracle.rates.{size}", rate, 0, 1)
             for size, rate in rates.items()
+            if rate is not None  # Hydra merges mappings, so null is the way to take a size out.
         }
         self.C = None if C is None else checks.positive("oracle.C", C)
         self.wanted_threshold = None if threshold is None else checks.number("oracle.threshold", threshold, 0, 1)
         self.guesses = checks.flag("oracle.guesses", guesses)
-        self.device = device
+        self.threshold = self.wanted_threshold or 0.0
+        self.features, self.classifier = Ngrams(), L1Logistic(device=device)
 
     def prepare(self, knowledge: Knowledge) -> dict[str, Any]:
         if kind_of(knowledge.pool) != "text" or knowledge.items is None:
             raise AalError("This oracle needs documents, and a test part to learn from. Use oracle=perfect.")
-        items = knowledge.items
-        self.features = Ngrams()
+        items, device = knowledge.items, self.classifier.weight.device
         rows = self.features.fit(knowledge.pool)
 
         def learn() -> State:
@@ -66,14 +71,21 @@ class Reluctant(nn.Module):
             sample = np.random.default_rng(0).permutation(len(knowledge.pool))[:SAMPLE]
             snippets = rows.prefixes(sample, list(self.rates))
             # Without balance, a search on skewed data would take every empty snippet for the common class.
-            model = L1Logistic(balanced=self.C is None, tolerance=0.03, device=self.device)
+            model = L1Logistic(balanced=self.C is None, tolerance=0.03, device=device)
             experience = (self.features.transform(items), torch.from_numpy(knowledge.targets), knowledge.classes)
             return calibrate(model, experience, snippets, list(self.rates.values()), self.C, self.wanted_threshold)
 
-        settings = (self.rates, self.C, self.wanted_threshold, knowledge.classes, str(self.device))
+        settings = (
+            self.rates,
+            self.C,
+            self.wanted_threshold,
+            knowledge.classes,
+            str(device),
+            TAGS["l1_logistic"].version,
+        )
         found = cached("oracles", fingerprint(knowledge.pool, items, knowledge.targets, settings), learn)
-        self.classifier = L1Logistic.from_state(found["model"]).to(self.device)
-        self.threshold: float = found["threshold"]
+        self.classifier.restore(found["model"])
+        self.threshold = found["threshold"]
         if min(found["rates"]) > NEARLY_ALL and min(self.rates.values()) < NEARLY_ALL:
             remedy = "oracle=perfect, or more labelled documents" if self.C is None else "oracle=calibrated"
             raise AalError(
@@ -88,11 +100,12 @@ class Reluctant(nn.Module):
             "target": list(self.rates.values()),
         }
 
-    def forward(self, texts: list[str]) -> Tensor:
-        return self.classifier.predict_proba(self.features.transform(texts))
+    def forward(self, features: Features, truth: Tensor) -> Tensor:
+        """Return a class index for each row of n-grams, or UNLABELLED for "can't tell"."""
+        confidence, guess = self.classifier.predict_proba(features).to(self.classifier.weight.device).max(dim=1)
+        given = guess if self.guesses else truth.to(guess)
+        return torch.where(1 - confidence > self.threshold, UNLABELLED, given)
 
     def answer(self, query: Query, truth: int) -> int | None:
-        confidence, guess = self([query.text])[0].max(dim=0)
-        if float(1 - confidence) > self.threshold:
-            return None
-        return int(guess) if self.guesses else truth
+        given = int(self(self.features.transform([query.text]), torch.tensor([truth])))
+        return None if given == UNLABELLED else given

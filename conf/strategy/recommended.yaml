@@ -2,6 +2,7 @@
 # The best model for the time, from a pool.
 defaults:
   - override /view: any
+  - override /neutrality: size_curve
   - override /polish: self_training
   - override /features: lsa
   - override /model: l2_logistic

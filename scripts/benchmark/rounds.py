@@ -40,14 +40,14 @@ def timed(one_round, predict, truth) -> dict:
 
 
 def aal_round() -> dict:
+    from aal.config.assemble import Assembler, pool_settings
     from aal.features.pool import Pool
-    from aal.learners.pool import PoolLearner
-    from aal.models.logistic import L2Logistic
-    from aal.strategies.pool.whole import Uncertainty
+    from aal.items.kinds import Documents
 
     texts, _, targets, test, truth = reviews()
-    strategy = Uncertainty(np.random.default_rng(0), subsample=None)
-    learner = PoolLearner(Pool(texts, Tfidf(longest=1, terms=TERMS)), L2Logistic(), strategy, (0, 1), batch_size=10)
+    model = ["model=l2_logistic", "model.C=1", "model.balanced=false"]
+    settings = pool_settings(["strategy=uncertainty", "strategy.subsample=null", "batch_size=10", *model])
+    learner = Assembler(settings, "text").pool_learner(Pool(Documents(texts), Tfidf(longest=1, terms=TERMS)), (0, 1))
     for item in range(START):
         learner.teach(item, targets[item])
 

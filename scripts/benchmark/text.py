@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from aal.data.imdb import Imdb
-from aal.features.words import count_words, first_words
+from aal.items.words import count_words, first_words
 
 SIZES = [10, 25, 50, 75, 100]
 TRIALS = 3
@@ -54,10 +54,8 @@ def ngrams_scikit_learn() -> dict:
 
 
 def trial_aal() -> dict:
-    from aal.config.assemble import make_pool_learner
-
-    def trial(settings, pool, data, number, answer, cost):
-        learner, spent = make_pool_learner(settings, pool, (0, 1), number), 0.0
+    def trial(assembler, pool, data, number, answer, cost):
+        learner, spent = assembler.pool_learner(pool, (0, 1), number), 0.0
         for item in data.seeds:
             learner.teach(item, data.train_targets[item])
         while spent < 3600:
@@ -84,7 +82,7 @@ def trial_liblinear() -> dict:
         weights[used] = model.coef_[0]
         return lambda rows: 1 / (1 + np.exp(-(rows @ weights + model.intercept_[0])))
 
-    def trial(settings, pool, data, number, answer, cost):
+    def trial(assembler, pool, data, number, answer, cost):
         rng, unasked, spent = np.random.default_rng(number), np.ones(len(pool), dtype=bool), 0.0
         rows, targets, shown, answered = [pool.rows[data.seeds]], list(data.train_targets[data.seeds]), [], []
         unasked[data.seeds], prices = False, cost.expected(np.array(SIZES))
@@ -121,19 +119,19 @@ def _trials(trial) -> dict:
     """Time the learner alone: the oracle's time is taken off."""
     from sklearn.metrics import roc_auc_score
 
-    from aal.config.assemble import make_pool
+    from aal.config.assemble import Assembler
     from aal.config.build import Builder
     from aal.config.compose import compose
-    from aal.config.pairing import paired
     from aal.experiment.trials import Trials
+    from aal.items.kinds import Documents
     from aal.oracles.base import Knowledge
 
-    settings = paired(compose(["dataset=imdb", "strategy=dynamic_unc"]), "text")
-    build = Builder(settings)
+    assembler = Assembler(compose(["dataset=imdb", "strategy=dynamic_unc"]), "text")
+    build = Builder(assembler.settings)
     source, oracle = Trials(build("dataset").load(), build("split"), 0, "commonest", None), build("oracle")
     data = source.draw(0)
     oracle.prepare(Knowledge(data.train, data.test, data.test_targets, 2))
-    pool = make_pool(settings, data.train)
+    pool = assembler.pool(Documents(data.train))
     test, seconds, aucs = pool.features.transform(data.test), [0.0], []
 
     def answer(query):
@@ -144,7 +142,7 @@ def _trials(trial) -> dict:
 
     for number in range(TRIALS):
         start = time.perf_counter()
-        model = trial(settings, pool, source.draw(number), number, answer, build("cost"))
+        model = trial(assembler, pool, source.draw(number), number, answer, build("cost"))
         seconds[0] += time.perf_counter() - start
         aucs.append(roc_auc_score(data.test_targets, model(test)[:, 1]))
     return {"seconds": seconds[0] / TRIALS, "auc": float(np.mean(aucs))}

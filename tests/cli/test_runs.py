@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from aal.cli.main import main
-from aal.config.compose import options
+from aal.config.settings import options
 from tests.helpers import ROOT, command, read_csv, write_csv
 
 QUICK = ("dataset.documents=200", "budget=100", "trials=1", "logger=none")
@@ -79,7 +79,7 @@ def test_a_preset_sweeps_valid_settings(tmp_path, monkeypatch, preset):
 
     built = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(job, "run_job", lambda settings, folder: built.append(Builder(settings)("strategy")))
+    monkeypatch.setattr(job, "run_job", lambda settings, folder, request: built.append(Builder(settings)("strategy")))
     narrowed = {"streams_baselines": ["dataset=ecoli", "split=cv2"], "streams_pools": ["dataset=ecoli"]}
     assert main([f"experiment={preset}", *narrowed.get(preset, [])]) == 0
     assert len(built) >= 2
@@ -108,7 +108,7 @@ def test_a_wheel_runs_from_another_folder(tmp_path):
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target"]
     subprocess.run([*install, tmp_path / "site", ROOT], check=True)
     assert (tmp_path / "site/aal/labelling/page/app.js").is_file()
-    script = "import aal.config.compose as c; from aal.cli.main import main; print(c.CONF); raise SystemExit(main())"
+    script = "import aal.config.settings as c; from aal.cli.main import main; print(c.CONF); raise SystemExit(main())"
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     done = subprocess.run(
         [sys.executable, "-c", script, *QUICK], cwd=tmp_path, env=environment, capture_output=True, text=True

@@ -4,13 +4,15 @@ import pytest
 
 from aal import conformance
 from aal.config.build import target_of
-from aal.config.compose import GROUPS, compose, options
+from aal.config.compose import compose
+from aal.config.settings import GROUPS, options
 from tests.helpers import ROOT
 
 # The real data sets are checked with their files, and a GPU where there is one.
 ELSEWHERE = {("dataset", name) for name in options("dataset") if name not in ("demo", "digits")}
 ELSEWHERE |= {("device", "cuda"), ("device", "mps")}
 EVERY = [(group, option) for group in GROUPS if group != "experiment" for option in options(group)]
+NEEDED = {"file": ["dataset.path=x"], "timings": ["cost.seconds={10: 4, 50: 9}"]}
 SMALLER = {
     "encoder": ["features.max_tokens=12"],
     "mlp": ["model.steps=20"],
@@ -20,12 +22,12 @@ SMALLER = {
 
 @pytest.mark.parametrize("group, option", [pair for pair in EVERY if pair not in ELSEWHERE])
 def test_every_option_conforms(group, option):
-    conformance.check(group, option, overrides=SMALLER.get(option, []))
+    conformance.check(group, option, overrides=(SMALLER | NEEDED).get(option, []))
 
 
 @pytest.mark.parametrize("group, option", EVERY)
 def test_yaml_keys_are_constructor_arguments(group, option):
-    node = compose([f"{group}={option}", *(["dataset.path=x"] if option == "file" else [])])[group]
+    node = compose([f"{group}={option}", *NEEDED.get(option, [])]).components[group]
     assert node.keys() - {"_target_"} <= inspect.signature(target_of(node, group)).parameters.keys()
 
 
@@ -57,7 +59,7 @@ def test_the_checks_can_fail(tmp_path, group, body, rule):
 
 
 def test_the_command_line_wins_over_a_strategys_choices():
-    choices = compose(["strategy=feedback", "dataset=thyroid", "model=forest"])["choices"]
+    choices = compose(["strategy=feedback", "dataset=thyroid", "model=forest"]).choices
     assert [choices[group] for group in ("dataset", "model", "cost")] == ["thyroid", "forest", "unit"]
 
 

@@ -14,8 +14,9 @@ from aal.features.bins import Bins
 from aal.features.ngrams import Ngrams
 from aal.features.numeric import Numeric
 from aal.features.tfidf import Lsa, Tfidf
-from aal.features.views import BUILT_IN, snippet
-from aal.features.words import count_words, first_words, split_words
+from aal.features.views import BUILT_IN
+from aal.items.kinds import Documents
+from aal.items.words import count_words, first_words, split_words
 from tests.helpers import demo
 
 TEXTS = demo()[0]
@@ -59,8 +60,8 @@ def test_a_prefixs_features_are_those_of_its_text(texts, size):
     ],
 )
 def test_views(view, expected):
-    assert snippet(0, "One two three. Four five six seven eight.", BUILT_IN[view], 4).text == expected
-    assert snippet(0, "Too short", BUILT_IN[view], 4).view == "whole"
+    assert Documents(["One two three. Four five six seven eight."]).query(0, BUILT_IN[view], 4).text == expected
+    assert Documents(["Too short"]).query(0, BUILT_IN[view], 4).view == "whole"
 
 
 @pytest.mark.parametrize(

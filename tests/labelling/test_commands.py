@@ -44,8 +44,8 @@ def test_no_acknowledged_answer_is_lost_to_kill_9(serve, tmp_path):
             threading.Event().wait(rng.uniform(0.1, 0.6))
             server.stop(signal.SIGKILL)
         assert [job.result() for job in jobs] == [None] * 3
-        answered = Workspace.open(tmp_path / "w").book.answered
-        stored = {number: (q.query.item, q.answer.label, q.annotator) for number, q in answered.items()}
+        answered = Workspace.open(tmp_path / "w").log.answered
+        stored = {number: (q.query.item, q.label, q.annotator) for number, q in answered.items()}
         assert acknowledged.items() <= stored.items()
         assert len({item for item, _, _ in stored.values()}) == len(stored) > life
 
@@ -95,6 +95,16 @@ def test_a_study_prints_table_1_and_writes_settings_that_imitate_it(serve, tmp_p
     build = Builder(compose(["cost=measured", "oracle=measured"], tmp_path / "w/conf"))
     assert build("cost").seconds.tolist() == [1, 2.5, 5, 7.5, 10]
     assert build("oracle").rates == {10: 1, 25: 0, 50: 0, 75: 0, 100: 0}
+    assert not any("aal." in file.read_text() for file in (tmp_path / "w/conf").rglob("*.yaml"))
+
+
+def test_a_study_of_other_sizes_is_not_mixed_with_the_papers(serve, tmp_path):
+    write_csv(tmp_path / "in.csv", [["text", "label"], *zip(TEXTS, LABELS, strict=True)])
+    server = serve("study", "in.csv", "--workspace", "w", "--per-class", "1", "--sizes", "5,25")
+    while (question := server.client.get("/api/next").json())["query"]:
+        server.client.post("/api/answer", json={"query": question["query"], "label": "bug", "seconds": 2})
+    build = Builder(compose(["cost=measured", "oracle=measured"], tmp_path / "w/conf"))
+    assert (build("cost").sizes.tolist(), build("oracle").rates) == ([5, 25], {5: 0, 25: 0})
 
 
 @pytest.mark.parametrize(
@@ -110,6 +120,6 @@ def test_a_mistake_leaves_no_workspace(tmp_path, monkeypatch, mistake):
 def test_a_newer_format_is_refused(tmp_path):
     shutil.copytree(SAMPLES / "workspace_1", tmp_path / "w")
     with closing(sqlite3.connect(tmp_path / "w/journal.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(aal.AalError, match=r"format 2.*Upgrade"):
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(aal.AalError, match=r"format 3.*Upgrade"):
         Workspace.open(tmp_path / "w")

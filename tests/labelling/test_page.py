@@ -7,8 +7,7 @@ import signal
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from aal.labelling.book import Book
-from aal.labelling.journal import Journal
+from aal.labelling.workspace import Workspace
 from tests.helpers import demo, read_csv, write_csv
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
@@ -43,9 +42,7 @@ def start(browser, serve, tmp_path):
 
 @pytest.fixture
 def stored(tmp_path):
-    return lambda: [
-        question.answer for question in Book(Journal(tmp_path / "w/journal.sqlite").read()).answered.values()
-    ]
+    return lambda: list(Workspace.open(tmp_path / "w").log.answered.values())
 
 
 def settled(page):
@@ -59,7 +56,7 @@ def press(page, key):
     return settled(page).locator("#text").text_content()
 
 
-def test_a_sitting_by_keyboard(start, stored, tmp_path):
+def test_labelling_by_keyboard(start, stored, tmp_path):
     page, _ = start(demo()[0][:40])
     first = page.locator("#text").text_content()
     expect(page.locator("#cut-after")).to_be_visible()
@@ -153,5 +150,5 @@ def test_a_shared_page_takes_its_token_from_the_address_and_asks_for_a_name(brow
     press(settled(page), "1")
     expect(page.locator("#name")).to_contain_text("Generated")
     assert "secret" not in page.url
-    (question,) = Book(Journal(tmp_path / "outputs/demo-workspace/journal.sqlite").read()).answered.values()
+    (question,) = Workspace.open(tmp_path / "outputs/demo-workspace").log.answered.values()
     assert question.annotator == "Zoë"

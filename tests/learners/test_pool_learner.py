@@ -1,4 +1,5 @@
 import pickle
+import pkgutil
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,12 @@ from sklearn.datasets import load_iris
 
 import aal
 from aal import AalError
-from aal.config.assemble import make_pool, make_pool_learner, pool_settings
+from aal.config.assemble import Assembler, pool_settings
+from aal.items.kinds import item_set
+from aal.models.logistic import Logistic
+from aal.protocols import Storable
 from aal.storage import write_state
+from aal.tags import TAGS
 from tests.helpers import SAMPLES, answer_all, demo
 
 TEXTS, LABELS = demo()
@@ -87,9 +92,9 @@ def test_inside_the_callers_own_hydra_program():
 
 @pytest.fixture(scope="module")
 def fresh_learner():
-    settings = pool_settings(["batch_size=3"], "text")
-    pool = make_pool(settings, TEXTS[:8] * 2)
-    return lambda: make_pool_learner(settings, pool, ())
+    assembler = Assembler(pool_settings(["batch_size=3"]), "text")
+    pool = assembler.pool(item_set(TEXTS[:8] * 2))
+    return lambda: assembler.pool_learner(pool)
 
 
 @given(
@@ -145,8 +150,41 @@ def test_loading_runs_no_code_and_names_what_is_wrong(tmp_path):
         (lambda: path.write_bytes(pickle.dumps({"format": 1})), "not saved by aal"),
         (lambda: path.write_bytes((SAMPLES / "model_1/recommended.aal").read_bytes()[:-5]), "damaged"),
         (lambda: write_state(path, {"format": 1, "model": Foreign()}), "If you trust it"),
-        (lambda: write_state(path, {"format": 2}), "Upgrade aal"),
+        (lambda: write_state(path, {"format": 3}), "Upgrade aal"),
     ]:
         write()
         with pytest.raises(AalError, match=message):
             aal.load_model(path)
+
+
+def test_many_questions_are_answered_in_any_order_and_asked_once():
+    learner = aal.pool_learner(TEXTS[:12])
+    queries = learner.ask_many(5)
+    assert len({query.item for query in queries}) == 5
+    assert (learner.ask_many(5), learner.ask_many(2), learner.ask()) == (queries, queries[:2], queries[0])
+    learner.tell(queries[3], "a")
+    learner.teach(queries[1].item, "b")
+    rest = learner.ask_many(50)
+    assert rest[:3] == [queries[0], queries[2], queries[4]] and len({query.item for query in rest}) == len(rest) == 10
+    for query in reversed(rest):
+        learner.tell(query, "a")
+    assert learner.ask_many(3) == [] and None not in learner.labels
+    with pytest.raises(AalError, match="whole number"):
+        learner.ask_many(0)
+
+
+def test_every_storable_class_has_a_tag_and_a_saved_model_holds_no_import_path(tmp_path):
+    modules = (pkgutil.resolve_name(found.name) for found in pkgutil.walk_packages(aal.__path__, "aal."))
+    classes = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
+    storable = {kind for kind in classes if issubclass(kind, Storable)} - {Storable, Logistic}
+    assert storable == {pkgutil.resolve_name(stored.home) for stored in TAGS.values()}
+    aal.pool_learner(TEXTS[:30], labels=[*LABELS[:9], *[None] * 21]).save(tmp_path / "model.aal")
+    assert b"aal." not in (tmp_path / "model.aal").read_bytes()
+
+
+def test_a_part_from_a_later_release_is_refused(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setitem(TAGS, "lsa", TAGS["lsa"]._replace(version=9))
+        aal.pool_learner(TEXTS[:9]).save(tmp_path / "model.aal")
+    with pytest.raises(AalError, match=r"version 9 of lsa.*Upgrade"):
+        aal.load_model(tmp_path / "model.aal")

@@ -3,6 +3,7 @@ import pytest
 import torch
 from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 from aal import AalError
@@ -23,12 +24,23 @@ def test_a_saved_forest_predicts_as_scikit_learn_does(tmp_path):
     assert read_state(tmp_path / "forest")["model"].predict_proba(ROWS).numpy() == pytest.approx(expected)
 
 
-def test_an_estimator_without_probabilities_works_but_is_not_saved():
-    model = ScikitClassifier(LinearSVC())
+def test_an_estimator_without_probabilities_works_and_is_saved(tmp_path):
+    model, expected = ScikitClassifier(LinearSVC()), LinearSVC().fit(ROWS, TARGETS).predict(ROWS)
     model.fit(ROWS, torch.from_numpy(TARGETS), 3)
-    assert (model.predict_proba(ROWS).argmax(dim=1).numpy() == LinearSVC().fit(ROWS, TARGETS).predict(ROWS)).all()
-    with pytest.raises(AalError, match="pickle"):
+    write_state(tmp_path / "svm", {"model": model})
+    for either in (model, read_state(tmp_path / "svm")["model"]):
+        assert (either.predict_proba(ROWS).argmax(dim=1).numpy() == expected).all()
+
+
+def test_an_estimator_that_skops_does_not_trust_is_neither_saved_nor_opened():
+    from skops import io
+
+    model = ScikitClassifier(KNeighborsClassifier())
+    model.fit(ROWS, torch.from_numpy(TARGETS), 3)
+    with pytest.raises(AalError, match="KNeighborsClassifier cannot be saved"):
         model.state()
+    with pytest.raises(AalError, match="not safe to open"):
+        model.archive = np.frombuffer(io.dumps(model.fitted), dtype=np.uint8)
 
 
 def test_a_users_lightning_module_is_trained_and_global_randomness_is_left_alone():

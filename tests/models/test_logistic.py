@@ -36,12 +36,28 @@ def reference(features, targets, C, power, **more):
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("is_sparse", [False, True])
 @pytest.mark.parametrize("C", [0.2, 2.0])
-def test_reaches_scikit_learns_optimum(kind, power, classes, is_sparse, C):
-    features, targets = problem(300, 60, classes, is_sparse)
-    model, best = kind(C), reference(features, targets, C, power)
-    model.fit(features, torch.from_numpy(targets), classes)
-    ours = objective(features, targets, model.weight.numpy(), model.bias.numpy(), C, power)
-    assert ours == pytest.approx(objective(features, targets, best.coef_.T, best.intercept_, C, power), rel=1e-3)
+@pytest.mark.parametrize("rows", [12, 300])
+def test_each_solver_reaches_scikit_learns_optimum(kind, power, classes, is_sparse, C, rows):
+    features, targets = problem(rows, 60, classes, is_sparse)
+    targets[:classes] = range(classes)
+    best = reference(features, targets, C, power)
+    for solver in ("accelerated", "sgd"):
+        model = kind(C, solver=solver)
+        model.fit(features, torch.from_numpy(targets), classes)
+        ours = objective(features, targets, model.weight.numpy(force=True), model.bias.numpy(force=True), C, power)
+        assert ours <= 1.001 * objective(features, targets, best.coef_.T, best.intercept_, C, power)
+
+
+@pytest.mark.parametrize(
+    "solver, rows, largest", [("sgd", 2, 1), ("sgd", 200, 50), ("auto", 200, 200), ("accelerated", 6_000, 6_000)]
+)
+def test_the_solver_decides_how_many_rows_a_gradient_sees(monkeypatch, solver, rows, largest):
+    seen, residual = [], proximal.Loss.residual
+    monkeypatch.setattr(
+        proximal.Loss, "residual", lambda *given: seen.append(len(given[0].targets)) or residual(*given)
+    )
+    L1Logistic(solver=solver).fit(problem(rows, 20, 2, is_sparse=False)[0] * 9, torch.arange(rows) % 2, 2)
+    assert max(seen) == largest
 
 
 def test_a_large_sparse_fit_uses_mini_batches_and_reaches_the_optimum(monkeypatch):
@@ -50,23 +66,25 @@ def test_a_large_sparse_fit_uses_mini_batches_and_reaches_the_optimum(monkeypatc
     monkeypatch.setattr(proximal, "stochastic", lambda *given: batches.append(len(given[0])) or stochastic(*given))
     model, best = L1Logistic(0.3), reference(features, targets, 0.3, 1)
     model.fit(features, torch.from_numpy(targets), 2)
-    ours = objective(features, targets, model.weight.numpy(), model.bias.numpy(), 0.3, 1)
+    ours = objective(features, targets, model.weight.numpy(force=True), model.bias.numpy(force=True), 0.3, 1)
     assert min(batches) > 1
     assert ours == pytest.approx(objective(features, targets, best.coef_.T, best.intercept_, 0.3, 1), rel=1e-3)
 
 
-def test_zeros_are_exact_and_where_scikit_learn_has_them():
+@pytest.mark.parametrize("solver", ["accelerated", "sgd"])
+def test_zeros_are_exact_and_where_scikit_learn_has_them(solver):
     features, targets = problem(300, 60, 2, is_sparse=False)
-    model = L1Logistic(0.05, tolerance=1e-3)
+    model = L1Logistic(0.05, tolerance=1e-3, solver=solver)
     model.fit(features, torch.from_numpy(targets), 2)
     zeros = reference(features, targets, 0.05, 1).coef_[0] == 0
     assert zeros.sum() > 30
     assert ((model.weight[:, 0] == 0).numpy() == zeros).all()
 
 
-def test_balanced_means_what_it_does_in_scikit_learn():
+@pytest.mark.parametrize("solver", ["accelerated", "sgd"])
+def test_balanced_means_what_it_does_in_scikit_learn(solver):
     features, targets = problem(300, 20, 3, is_sparse=False)
-    model = L2Logistic(balanced=True)
+    model = L2Logistic(balanced=True, solver=solver)
     model.fit(features, torch.from_numpy(targets), 3)
     expected = reference(features, targets, 1, 2, class_weight="balanced").predict_proba(features)
     assert model.predict_proba(features).numpy() == pytest.approx(expected, abs=0.01)
@@ -81,7 +99,8 @@ def test_a_warm_start_ends_where_a_cold_one_does():
     assert warm.predict_proba(features).numpy() == pytest.approx(cold.predict_proba(features).numpy(), abs=0.02)
 
 
-def test_warns_when_it_does_not_converge():
+@pytest.mark.parametrize("solver", ["accelerated", "sgd"])
+def test_warns_when_it_does_not_converge(solver):
     features, targets = problem(100, 60, 2, is_sparse=False)
     with pytest.warns(ConvergenceWarning):
-        L1Logistic(100, max_steps=10).fit(features, torch.from_numpy(targets), 2)
+        L1Logistic(100, max_steps=10, solver=solver).fit(features, torch.from_numpy(targets), 2)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from aal import AalError
-from aal.features.views import First, snippet
+from aal.features.views import First
+from aal.items.kinds import Documents
 from aal.oracles.base import Knowledge
 from aal.oracles.reluctant import Reluctant
 from tests.helpers import demo, simulate
@@ -13,7 +14,7 @@ RATES = {10: 0.7, 25: 0.4, 50: 0.15}
 
 
 def answers(oracle, size):
-    return [oracle.answer(snippet(item, TEXTS[item], First(), size), TARGETS[item]) for item in range(450)]
+    return [oracle.answer(Documents(TEXTS).query(item, First(), size), TARGETS[item]) for item in range(450)]
 
 
 def test_calibration_reports_the_rates_that_the_oracle_then_gives():

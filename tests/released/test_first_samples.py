@@ -32,7 +32,7 @@ def test_workspace_format_1(tmp_path):
     workspace = Workspace.open(tmp_path / "w")
     kinds = {"settings", "class", "question", "more", "answer", "change", "undo", "score"}
     assert {event.kind for event in workspace.journal.read()} == kinds
-    assert (workspace.book.seconds, len(workspace.book.open_questions())) == (18, 1)
+    assert (workspace.log.seconds, len(workspace.log.open)) == (18, 1)
     assert main(["export", str(tmp_path / "w"), "--out", str(tmp_path / "out.csv")]) == 0
     labels = [row["aal_label"] for row in read_csv(tmp_path / "out.csv")]
     assert labels == (SAMPLES / "workspace_1_labels.txt").read_text().splitlines()

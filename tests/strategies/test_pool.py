@@ -7,7 +7,9 @@ from aal.costs.fixed import TableCost
 from aal.features.ngrams import Ngrams
 from aal.features.pool import Pool
 from aal.features.views import First
+from aal.items.kinds import item_set
 from aal.models.neutrality import AlwaysAnswers
+from aal.strategies.pool.annotator import AnnotatorModel
 from aal.strategies.pool.anytime import Anytime
 from aal.strategies.pool.state import PoolState
 from tests.helpers import answer_all, demo
@@ -29,9 +31,11 @@ class ByWords(AlwaysAnswers):
 @pytest.mark.parametrize("seconds, size", [({2: 1.0, 4: 2.0}, 4), ({2: 1.0, 4: 4.0}, 2)])
 def test_equation_3_on_a_worked_example(seconds, size):
     # The doubts are .1, .4 and .3. Two words give .3 answers a second; four give .45, or .225 at the higher price.
-    pool = Pool(["a a a a a", "b c b c b", "d e f d e"], Ngrams(longest=1))
+    pool = Pool(item_set(["a a a a a", "b c b c b", "d e f d e"]), Ngrams(longest=1))
     state = PoolState(pool, Student(), 2, {}, [], np.arange(3), np.arange(0))
-    strategy = Anytime("uncertainty", TableCost(seconds), ByWords(), First(), np.random.default_rng(0), sizes=[2, 4])
+    strategy = Anytime(
+        "uncertainty", AnnotatorModel(TableCost(seconds), ByWords()), First(), np.random.default_rng(0), sizes=[2, 4]
+    )
     assert [(query.item, query.size) for query in strategy.select(state, 2)] == [(1, size), (2, size)]
 
 
@@ -50,16 +54,19 @@ def test_a_tiny_pool_of_one_class_or_no_answers_runs_out(strategy, label):
     assert set(asked) == set(range(6)) and len(asked) <= (6 if label else 12)
 
 
-def late_sizes(answer, seconds=lambda size: 5 + size / 8):
-    """Return the median size of the last 30 of 150 questions, over three annotators who behave alike."""
+def late_sizes(answer, seconds=lambda size: 5 + size / 8, overrides=(), questions=150):
+    """Return the median size of the last 30 questions, over three annotators who behave alike."""
     texts, labels = demo(900)
     sizes = []
     for seed in range(3):
-        learner, rng = aal.pool_learner(texts, overrides=["batch_size=3"], seed=seed), np.random.default_rng(seed)
-        for _ in range(150):
+        learner, rng = (
+            aal.pool_learner(texts, overrides=["batch_size=3", *overrides], seed=seed),
+            np.random.default_rng(seed),
+        )
+        for _ in range(questions):
             query = learner.ask()
             learner.tell(query, answer(query, labels[query.item], rng), seconds(query.size))
-        sizes += [query.size for query, _ in learner.ledger.history[-30:]]
+        sizes += [query.size for query, _ in learner.state().history[-30:]]
     return np.median(sizes)
 
 
@@ -80,6 +87,22 @@ def test_recommended_drifts_to_longer_text_when_length_costs_nothing():
     assert late_sizes(lambda query, truth, rng: truth, seconds=lambda size: 20) > 60
 
 
+@pytest.mark.parametrize("strategy", ["recommended", "dynamic_const"])
+def test_either_strategy_goes_by_the_cost_that_it_is_given(strategy):
+    def sizes(cost):
+        overrides = [f"strategy={strategy}", "neutrality=size_curve", f"cost={cost}", "cost.per_word=0.5"]
+        return late_sizes(lambda query, truth, rng: truth, lambda size: 20, overrides, questions=75)
+
+    assert sizes("reading") <= 25 < sizes("learned")
+
+
+def test_recommended_goes_by_the_neutrality_model_that_it_is_given():
+    def answer(query, truth, rng):
+        return truth if query.size > 60 else None
+
+    assert late_sizes(answer, overrides=["neutrality=none"], questions=75) <= 25
+
+
 def test_recommended_finds_the_end_that_tells():
     rng = np.random.default_rng(0)
     labels = ["up", "down"] * 200
@@ -90,8 +113,8 @@ def test_recommended_finds_the_end_that_tells():
     ]
     learner = aal.pool_learner(texts)
     answer_all(learner, labels, 40)
-    assert {query.view for query, _ in learner.ledger.history[-20:]} <= {"last", "ends", "whole"}
-    assert learner.ledger.history[0][0].view == "first"
+    assert {query.view for query, _ in learner.state().history[-20:]} <= {"last", "ends", "whole"}
+    assert learner.state().history[0][0].view == "first"
 
 
 def test_recommended_starts_by_covering_the_pool():
@@ -107,4 +130,4 @@ def test_a_batch_holds_no_near_duplicates():
     texts, labels = demo(60)
     copies = [f"{text} Ref {copy}" for copy in range(5) for text in texts]
     learner = aal.pool_learner(copies, labels=[*labels[:9], *[None] * 291])
-    assert len({query.item % 60 for query in learner.propose(15)} - set(range(9))) == 15
+    assert len({query.item % 60 for query in learner.ask_many(15)} - set(range(9))) == 15

@@ -6,8 +6,10 @@ import base64
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
 from pathlib import Path
+
+from jinja2 import Template
+from tabulate import tabulate
 
 from aal.experiment.report import figures, tables
 from aal.experiment.report.arms import Comparison
@@ -18,12 +20,7 @@ from aal.files import write_text
 APART = (
     "These runs differ in their data, split or unit of cost, so each kind is compared on its own and none is pooled."
 )
-STYLE = """
-body { max-width: 76rem; margin: 2rem auto; padding: 0 1rem; font: 15px/1.5 system-ui, sans-serif; color: #1c1e21 }
-img { max-width: 100% } div { overflow-x: auto } p { color: #555 } h2 { margin-top: 3rem }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .3rem .8rem; border-bottom: 1px solid #ddd; text-align: left; white-space: nowrap }
-"""
+PAGE = Path(__file__).with_name("report.html.jinja")
 
 
 @dataclass(frozen=True)
@@ -53,10 +50,8 @@ def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str, t
     _write_numbers(folder / "table.csv", [(section.title, section.results) for section in sections])
     _write_numbers(folder / "tests.csv", [(section.title, section.tests) for section in sections])
     write_text(folder / "report.md", "\n\n".join([*preface, *map(_markdown_section, sections)]) + "\n")
-    body = "\n".join([*(f"<p>{line}</p>" for line in preface), *map(_html_section, sections)])
-    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><style>{STYLE}</style>'
-    page = f'<!doctype html>\n<html lang="en">{head}<title>aal report</title><h1>aal report</h1>\n{body}\n</html>\n'
-    write_text(folder / "report.html", page)
+    page = Template(PAGE.read_text(encoding="utf-8"), autoescape=True, trim_blocks=True)
+    write_text(folder / "report.html", page.render(preface=preface, sections=sections, encoded=_encoded))
     parts = ([section.title, *section.notes, _markdown(section.results)] for section in sections)
     return "\n\n".join([*preface, *(line for part in parts for line in part)])
 
@@ -75,25 +70,9 @@ def _markdown_section(section: Section) -> str:
 
 
 def _markdown(sheet: Sheet) -> str:
-    rows = [list(sheet.shown[0]), *([cell.replace("|", r"\|") for cell in row.values()] for row in sheet.shown)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+    rows = [{name: cell.replace("|", r"\|") for name, cell in row.items()} for row in sheet.shown]
+    return tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)
 
 
-def _html_section(section: Section) -> str:
-    pictures = [
-        f'<img alt="{path.stem}" src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'
-        for path in section.figures
-    ]
-    notes = [f"<p>{escape(note)}</p>" for note in section.notes]
-    parts = [*notes, pictures[0], _html(section.results), *pictures[1:], _html(section.questions), _html(section.tests)]
-    return "\n".join([f"<h2>{escape(section.title)}</h2>", *parts])
-
-
-def _html(sheet: Sheet) -> str:
-    if not sheet.shown:
-        return ""
-    head = "".join(f"<th>{escape(name)}</th>" for name in sheet.shown[0])
-    rows = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row.values())}</tr>" for row in sheet.shown)
-    return f"<div><table><tr>{head}</tr>{rows}</table></div><p>{escape(sheet.caption)}</p>"
+def _encoded(picture: Path) -> str:
+    return base64.b64encode(picture.read_bytes()).decode()

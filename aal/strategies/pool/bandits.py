@@ -3,15 +3,36 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 
 from aal import checks
+from aal.protocols import State
 from aal.records import Array, Query
 from aal.strategies.pool.distances import nearest_distance
 from aal.strategies.pool.state import PoolState
 from aal.strategies.pool.whole import entropy
+
+MOST_ROUNDS = 16  # Enough for every question that a team has open.
+
+
+class Rounds:
+    """Choices that are waiting for their feedback. One that nobody answers teaches nothing."""
+
+    def __init__(self) -> None:
+        self.waiting: list[State] = []
+
+    def add(self, queries: list[Query], **facts: object) -> None:
+        self.waiting = [*self.waiting[1 - MOST_ROUNDS :], {"items": [query.item for query in queries], **facts}]
+
+    def answered(self, state: PoolState) -> Iterator[State]:
+        """Yield, and forget, the rounds with an answer that the student has had its chance to learn from."""
+        for waiting in list(self.waiting):
+            if any(item in state.targets or item in state.unanswered for item in waiting["items"]):
+                self.waiting = [other for other in self.waiting if other is not waiting]
+                yield waiting
 
 
 class Exploration:
@@ -27,22 +48,30 @@ class Exploration:
         self.learning_rate = checks.positive("strategy.learning_rate", learning_rate)
         self.epsilon = checks.number("strategy.epsilon", epsilon, 0, 0.5)
         self.chance = 1 - self.epsilon
-        self._explored: tuple[Array, Array] | None = None
+        self._rounds = Rounds()
 
     def select(self, state: PoolState, count: int) -> list[Query]:
         items = state.subsample(max(self.subsample, count), self.rng)
         if not len(items):
             return []
-        if self._explored is not None:
-            watched, before = self._explored
-            self._reward(before, state.probabilities(watched).numpy())
+        for past in self._rounds.answered(state):
+            self._reward(past["before"], state.probabilities(past["watched"]).numpy())
         probabilities = state.probabilities(items).numpy()
-        self._explored = (items, probabilities) if self.rng.random() < self.chance else None
-        scores = -_margin(probabilities) if self._explored is None else _remoteness(state, items)
-        return [state.pool.query(item) for item in items[np.argsort(-scores, kind="stable")[:count]]]
+        explores = self.rng.random() < self.chance
+        scores = _remoteness(state, items) if explores else -_margin(probabilities)
+        queries = [state.pool.query(item) for item in items[np.argsort(-scores, kind="stable")[:count]]]
+        if explores:
+            self._rounds.add(queries, watched=items, before=probabilities)
+        return queries
 
     def diagnostics(self) -> dict[str, float]:
         return {"exploration": self.chance}
+
+    def snapshot(self) -> State:
+        return {"chance": self.chance, "rounds": self._rounds.waiting}
+
+    def restore(self, snapshot: State) -> None:
+        self.chance, self._rounds.waiting = snapshot["chance"], snapshot["rounds"]
 
     def _reward(self, before: Array, after: Array) -> None:
         cosine = 0.0
@@ -67,16 +96,15 @@ class Comb:
         self.sharpness = checks.positive("strategy.sharpness", sharpness)
         self.gamma = checks.number("strategy.gamma", checks.positive("strategy.gamma", gamma), 0, 1)
         self.log_weights = np.zeros(3)
-        self._last: tuple[Array, float, Array] | None = None
+        self._rounds = Rounds()
 
     def select(self, state: PoolState, count: int) -> list[Query]:
         items = state.subsample(max(self.subsample, count), self.rng)
         if not len(items):
             return []
-        if self._last is not None:
-            watched, before, credit = self._last
-            gain = math.exp(_class_entropy(state.probabilities(watched))) - math.exp(before)
-            self.log_weights += self.gamma * credit * (gain - (1 - math.e)) / (2 * math.e - 2)
+        for past in self._rounds.answered(state):
+            gain = math.exp(_class_entropy(state.probabilities(past["watched"]))) - math.exp(past["before"])
+            self.log_weights += self.gamma * past["credit"] * (gain - (1 - math.e)) / (2 * math.e - 2)
         probabilities = state.probabilities(items)
         ratings = np.array([-_margin(probabilities.numpy()), _remoteness(state, items), entropy(probabilities)], float)
         spread = np.maximum(np.ptp(ratings, axis=1, keepdims=True), 1e-12)
@@ -87,11 +115,18 @@ class Comb:
         chances = (1 - self.gamma) * self._weights() @ advice + self.gamma / len(effective)
         drawn = self.rng.choice(len(effective), min(count, len(effective)), replace=False, p=chances / chances.sum())
         credit = (advice[:, drawn] / chances[drawn]).mean(axis=1) / len(effective)
-        self._last = (items, _class_entropy(probabilities), credit)
-        return [state.pool.query(item) for item in items[effective[drawn]]]
+        queries = [state.pool.query(item) for item in items[effective[drawn]]]
+        self._rounds.add(queries, watched=items, before=_class_entropy(probabilities), credit=credit)
+        return queries
 
     def diagnostics(self) -> dict[str, float]:
         return dict(zip(("margin", "farthest", "entropy"), self._weights().tolist(), strict=True))
+
+    def snapshot(self) -> State:
+        return {"log_weights": self.log_weights, "rounds": self._rounds.waiting}
+
+    def restore(self, snapshot: State) -> None:
+        self.log_weights, self._rounds.waiting = snapshot["log_weights"].copy(), snapshot["rounds"]
 
     def _weights(self) -> Array:
         weights = np.exp(self.log_weights - self.log_weights.max())

@@ -19,8 +19,7 @@ class Fidelity:
     It is taken over many documents. Choosing each document's most telling window would only confirm the student.
     """
 
-    def __init__(self, state: PoolState, views: Sequence[View], rng: np.random.Generator) -> None:
-        items = state.subsample(PROBE_DOCUMENTS, rng)
+    def __init__(self, state: PoolState, views: Sequence[View], items: Array) -> None:
         self.wholes = state.pool.rows[items]
         self.snippets = [state.pool.snippets(items, view, [PROBE_WORDS])[0] for view in views]
 

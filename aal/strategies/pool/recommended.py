@@ -8,11 +8,11 @@ import numpy as np
 
 from aal import checks
 from aal.features.views import AnyOf, views_in
-from aal.protocols import CostModel, View
+from aal.protocols import State, View
 from aal.records import WHOLE, Array, Query
-from aal.strategies.pool.annotator import Annotator
+from aal.strategies.pool.annotator import AnnotatorModel, Snippets
 from aal.strategies.pool.distances import Coverage
-from aal.strategies.pool.fidelity import Fidelity
+from aal.strategies.pool.fidelity import PROBE_DOCUMENTS, Fidelity
 from aal.strategies.pool.state import PoolState
 
 NEAR_DUPLICATE = 0.8
@@ -31,7 +31,7 @@ class Recommended:
     def __init__(
         self,
         view: View | AnyOf,
-        cost: CostModel,
+        annotator_model: AnnotatorModel,
         rng: np.random.Generator,
         sizes: list[int] | None = None,
         whole: bool = True,
@@ -45,28 +45,34 @@ class Recommended:
         self.start = checks.whole_number("strategy.start", start, least=0)
         self.explore = checks.number("strategy.explore", explore, 0, 1)
         self.subsample = checks.whole_number("strategy.subsample", subsample)
-        self.is_length_free = cost.unit == "labels"
-        self.annotator = Annotator()
-        self._learned_at = 0
+        self.annotator = annotator_model
+        self._probes: Array | None = None
+        """The documents on which the views are compared."""
         self._fidelity: Fidelity | None = None
 
     def select(self, state: PoolState, count: int) -> list[Query]:
         if not len(state.unasked):
             return _second_looks(state, count)
         items = self._items(state, count)
-        if state.pool.kind == "table" or self.is_length_free:
+        if state.pool.item_set.kind != "text" or self.annotator.cost.unit == "labels":
             return [state.pool.query(item) for item in items]
-        if not self._learned_at <= len(state.history) < RELEARN * self._learned_at:
-            self.annotator.learn(state)
-            self._learned_at = len(state.history)
+        if not self.annotator.observed <= len(state.history) < RELEARN * self.annotator.observed:
+            self.annotator.observe(state)
+            self.annotator.reliability.fit(state)
         view = self._view(state)
         return [self._question(state, item, view) for item in items]
 
     def diagnostics(self) -> dict[str, float]:
-        if not self._learned_at:
+        if not self.annotator.observed:
             return {}
-        per_question, per_word = self.annotator.cost.weights[:2].tolist()
-        return {"seconds_per_question": per_question, "seconds_per_word": per_word, "decay": self.annotator.decay}
+        return {**self.annotator.diagnostics(), "decay": self.annotator.reliability.decay}
+
+    def snapshot(self) -> State:
+        return {"annotator": self.annotator.snapshot(), "probes": self._probes}
+
+    def restore(self, snapshot: State) -> None:
+        self.annotator.restore(snapshot["annotator"])
+        self._probes = snapshot["probes"]
 
     def _items(self, state: PoolState, count: int) -> Array:
         items = state.subsample(max(self.subsample, 4 * count), self.rng)
@@ -89,15 +95,20 @@ class Recommended:
     def _view(self, state: PoolState) -> View:
         if len(self.views) == 1 or len(state.targets) < LABELS_TO_COMPARE_VIEWS:
             return self.views[0]
-        self._fidelity = self._fidelity or Fidelity(state, self.views, self.rng)
+        if self._probes is None:
+            self._probes = state.subsample(PROBE_DOCUMENTS, self.rng)
+        if self._fidelity is None:
+            self._fidelity = Fidelity(state, self.views, self._probes)
         return self.views[int(self._fidelity(state).argmax())]
 
     def _question(self, state: PoolState, item: int, view: View) -> Query:
         options = [state.pool.query(item, view, size) for size in self.sizes]
         options += [state.pool.query(item)] if self.whole else []
-        return options[
-            int(self.annotator.worth(options, self.rng if self.rng.random() < TRIAL_SHARE else None).argmax())
-        ]
+        annotator = self.annotator.drawn(self.rng) if self.rng.random() < TRIAL_SHARE else self.annotator
+        snippets = Snippets.of(state.pool, options)
+        # Under label noise, the labels needed grow with the inverse square of the answers' reliability.
+        worth = annotator.chance(snippets) * annotator.reliability(snippets.sizes) ** 2 / annotator.seconds(snippets)
+        return options[int(worth.argmax())]
 
 
 def _doubt(probabilities: Array) -> Array:

@@ -22,7 +22,10 @@ class PoolState:
     """Fitted on `targets`."""
     classes: int
     targets: Mapping[int, int]
-    """The class index of each labelled item, in the order in which they were labelled."""
+    """The class index of each labelled item, in the order in which they were labelled.
+
+    On the labelling page, the last few labels are missing while a slow refit catches up.
+    """
     history: Sequence[tuple[Query, Answer]]
     """Every question and its answer, oldest first. An undo removes one, and a correction replaces its answer."""
     unasked: Array
@@ -33,15 +36,15 @@ class PoolState:
     def probabilities(self, items: Array) -> Tensor:
         """Return the student's probabilities for whole items, of shape (items, classes)."""
         # Scoring every row is quicker than copying most of them.
-        if 2 * len(items) > len(self.pool) and not hasattr(self.pool.rows, "within_reach"):
+        if 2 * len(items) > len(self.pool) and self.pool.lazy_rows is None:
             return self.student.predict_proba(self.pool.all_rows).index_select(0, torch.from_numpy(items))
         return self.student.predict_proba(self.pool.rows[items])
 
     def subsample(self, size: int | None, rng: np.random.Generator) -> Array:
         """Return `size` unasked items in random order, or with None all of them."""
         items = self.unasked
-        if hasattr(self.pool.rows, "within_reach"):  # Slow features widen the choice little by little.
-            items = self.pool.rows.within_reach(items, len(self.history))
+        if self.pool.lazy_rows is not None:  # Slow features widen the choice little by little.
+            items = self.pool.lazy_rows.within_reach(items, len(self.history))
         return rng.choice(items, len(items) if size is None else min(size, len(items)), replace=False)
 
 

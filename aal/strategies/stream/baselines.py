@@ -8,9 +8,10 @@ import torch
 from aal import checks
 from aal.models.lookup import Lookup, softmax
 from aal.models.naive_bayes import NaiveBayes
+from aal.protocols import State
 from aal.records import Array
 from aal.strategies.stream import criteria
-from aal.strategies.stream.committee import Committee, as_naive_bayes, values_present
+from aal.strategies.stream.committee import Committee, as_bayesian, values_present
 from aal.strategies.stream.state import StreamState
 
 
@@ -37,12 +38,18 @@ class FixedMix:
         self.committee = Committee(members, gamma, rng)
 
     def refresh(self, state: StreamState) -> None:
-        self.committee.draw(state.model)
+        self.committee.draw(as_bayesian(state.model))
 
     def scores(self, features: Array) -> Array:
         log_likelihood, votes = self.committee(features)
         novelty = criteria.novelty(log_likelihood, values_present(features))
         return criteria.mix(self.weight, criteria.vote_entropy(votes), novelty)
+
+    def snapshot(self) -> State:
+        return self.committee.snapshot()
+
+    def restore(self, snapshot: State) -> None:
+        self.committee.restore(snapshot)
 
 
 class MinimalVariance:
@@ -59,14 +66,14 @@ class MinimalVariance:
         self.chunk = checks.whole_number("strategy.chunk", chunk)
 
     def refresh(self, state: StreamState) -> None:
-        model = as_naive_bayes(state.model)
+        model = as_bayesian(state.model)
         recent = np.argsort(state.times)[-self.members * self.chunk :]
         features, targets = state.features[recent], state.targets[recent]
         ensemble = [NaiveBayes(model.categories, model.alpha) for _ in range(self.members)]
         for member, chunk in zip(ensemble, np.array_split(np.arange(len(recent)), self.members), strict=True):
             member.fit(features[chunk], torch.from_numpy(targets[chunk]), state.classes)
         self.lookup = Lookup(torch.stack([member.likelihoods() for member in ensemble]))
-        self.log_prior = model.log_prior()[:, None]
+        self.log_prior = model.log_prior().cpu().numpy()[:, None]
         # Weights in inverse proportion to the members' error variances give the ensemble its least variance.
         errors = self._votes(features) - (targets == np.arange(state.classes)[:, None])
         precision = 1 / ((errors**2).mean(axis=(1, 2)) + 1e-9)

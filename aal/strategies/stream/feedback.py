@@ -7,9 +7,10 @@ import math
 import numpy as np
 
 from aal import checks
+from aal.protocols import State
 from aal.records import Array
 from aal.strategies.stream import criteria
-from aal.strategies.stream.committee import Committee, values_present
+from aal.strategies.stream.committee import Committee, as_bayesian, values_present
 from aal.strategies.stream.state import StreamState
 
 
@@ -48,7 +49,7 @@ class Feedback:
         self._before: Array | None = None
 
     def refresh(self, state: StreamState) -> None:
-        self.committee.draw(state.model)
+        self.committee.draw(as_bayesian(state.model))
         before, after = self._before, self.committee.likelihoods.numpy()
         self._before = after
         if before is None or not state.is_feedback:
@@ -72,3 +73,12 @@ class Feedback:
 
     def diagnostics(self) -> dict[str, float]:
         return {"beta": self.beta, "reward": self.reward}
+
+    def snapshot(self) -> State:
+        changes = [self._least, self._most]
+        return {"beta": self.beta, "reward": self.reward, "changes": changes, "committee": self.committee.snapshot()}
+
+    def restore(self, snapshot: State) -> None:
+        self.beta, self.reward = snapshot["beta"], snapshot["reward"]
+        self._least, self._most = snapshot["changes"]
+        self.committee.restore(snapshot["committee"])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import regex
 
+GAP = " […] "  # Stands for what a snippet leaves out of the middle.
 # Scripts without spaces get words of about their usual length: two ideographs, or four Thai-like letters.
 IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 RUN_ON_LETTERS = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

@@ -27,7 +27,7 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-class Guard:
+class AccessControl:
     """With a token, any Host will do: the server cannot know its own names, and a foreign site lacks the token."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:

@@ -1,0 +1,138 @@
+"""What a component may offer beyond its group's protocol. Callers test for these, and never for a class.
+
+A test takes some microseconds, so code that runs for each row makes it once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, Self, runtime_checkable
+
+from aal.protocols import Matrix, State, Transforms
+from aal.records import Array, Items, Kind, Query
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+    from scipy.sparse import csr_array
+    from torch import Tensor
+
+
+@runtime_checkable
+class ReadsKinds(Protocol):
+    """Any option that suits only some kinds of item."""
+
+    reads: tuple[Kind, ...]
+
+
+@runtime_checkable
+class NeedsBins(Protocol):
+    """A model that takes categories, or a strategy that needs such a model."""
+
+    needs_bins: bool
+
+
+@runtime_checkable
+class Resumable(Protocol):
+    """A strategy or model that keeps something between calls, which a checkpoint must hold."""
+
+    def snapshot(self) -> State: ...
+
+    def restore(self, snapshot: State) -> None:
+        """Called on a new instance with the same settings."""
+
+
+@runtime_checkable
+class Diagnoses(Protocol):
+    def diagnostics(self) -> dict[str, float]:
+        """Return a strategy's own numbers, for TensorBoard and diagnostics.csv."""
+
+
+@runtime_checkable
+class Incremental(Protocol):
+    def update(self, row: Array, target: int) -> None:
+        """Learn one more row of a stream, without a refit."""
+
+
+@runtime_checkable
+class DescribesClasses(Protocol):
+    """Features that can place a class before it has a label."""
+
+    described: dict[str, Array]
+    """A row for each described class, which the student takes as a labelled example."""
+
+
+@runtime_checkable
+class HasTerms(Protocol):
+    """Dense features that are made from weighted words."""
+
+    fitted_terms: csr_array | None
+    with_terms: Transforms
+    """Gives the dense columns, and after them the words'."""
+
+
+@runtime_checkable
+class CachesTransforms(Protocol):
+    def transform_cached(self, items: Items) -> Matrix:
+        """Transform items that many runs will, such as a test set."""
+
+
+@runtime_checkable
+class LazyRows(Protocol):
+    """Fitted rows that are slow to compute, and so are computed when first needed."""
+
+    def within_reach(self, items: Array, questions: int) -> Array:
+        """Return those of the items that a strategy may look at after so many questions."""
+
+
+@runtime_checkable
+class PrefixRows(Protocol):
+    def prefixes(self, items: Array, sizes: Sequence[int]) -> list[csr_array]:
+        """Return, for each size, the features of the items' first words, without reading them again."""
+
+
+@runtime_checkable
+class LearnsTimes(Protocol):
+    """A cost that follows the annotator's own times."""
+
+    def fit(self, queries: Sequence[Query], seconds: Sequence[float]) -> None: ...
+
+    def seconds(self, queries: Sequence[Query]) -> Array: ...
+
+
+@runtime_checkable
+class JudgesLength(Protocol):
+    """A neutrality model that needs no features, only each snippet's size and whether it is the whole item."""
+
+    def fit_lengths(self, sizes: Tensor, whole: Tensor, answered: Tensor) -> None: ...
+
+    def at_lengths(self, sizes: Tensor, whole: Tensor) -> Tensor: ...
+
+
+@runtime_checkable
+class HasPosterior(Protocol):
+    def drawn(self, rng: Generator) -> Self:
+        """Return a copy whose beliefs are one draw from its posterior."""
+
+
+def snapshot_of(part: object) -> State | None:
+    return part.snapshot() if isinstance(part, Resumable) else None
+
+
+def restored(part: object, snapshot: State | None) -> bool:
+    """Restore the part if it can be. Otherwise the caller must fit it again."""
+    if snapshot is None or not isinstance(part, Resumable):
+        return False
+    part.restore(snapshot)
+    return True
+
+
+def diagnostics_of(part: object) -> dict[str, float]:
+    return part.diagnostics() if isinstance(part, Diagnoses) else {}
+
+
+def can_read(part: object, kind: Kind) -> bool:
+    return not isinstance(part, ReadsKinds) or kind in part.reads
+
+
+def needs_bins(part: object) -> bool:
+    return isinstance(part, NeedsBins) and part.needs_bins

@@ -1,0 +1,100 @@
+"""Everything that can happen to a pool learner. It applies these in order, and a workspace's journal stores them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, TypeAlias, get_args
+
+from aal.items.base import ItemSet
+from aal.records import WHOLE, Label, Query
+
+Purpose: TypeAlias = Literal["chosen", "check", "study"]
+"""Why a question was asked: the strategy chose it, it is a random check of the model, or a study planned it."""
+
+NOBODY_NAMED = "default"
+
+
+@dataclass(frozen=True)
+class ClassAdded:
+    kind: ClassVar[str] = "class"
+    name: Label
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The number of this event's entry is the question's id, by which later events name it as `query`."""
+
+    kind: ClassVar[str] = "question"
+    shown: Query
+    purpose: Purpose
+
+
+@dataclass(frozen=True)
+class ShownMore:
+    kind: ClassVar[str] = "more"
+    query: int
+    seconds: float
+    """Since the question was first shown."""
+    shown: Query
+
+
+@dataclass(frozen=True)
+class Answered:
+    kind: ClassVar[str] = "answer"
+    query: int
+    label: Label | None
+    seconds: float | None
+
+
+@dataclass(frozen=True)
+class Changed:
+    kind: ClassVar[str] = "change"
+    query: int
+    label: Label | None
+
+
+@dataclass(frozen=True)
+class Undone:
+    """The question opens again, with this event's number as its id, so that a late retry cannot answer it."""
+
+    kind: ClassVar[str] = "undo"
+    query: int
+
+
+@dataclass(frozen=True)
+class Taught:
+    """An item's label is set without a question. None takes its label away."""
+
+    kind: ClassVar[str] = "teach"
+    item: int
+    label: Label | None
+
+
+Event: TypeAlias = ClassAdded | Asked | ShownMore | Answered | Changed | Undone | Taught
+EVENTS: dict[str, Any] = {event.kind: event for event in get_args(Event)}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An event as it is stored: a row of the journal, or of a checkpoint."""
+
+    id: int
+    time: float
+    annotator: str
+    kind: str
+    body: dict[str, Any]
+
+
+def body_of(event: Event) -> dict[str, Any]:
+    """A whole item's text is left out, since the items are stored too."""
+    body = dict(vars(event))
+    if shown := body.get("shown"):
+        body["shown"] = vars(shown) | ({"text": ""} if shown.view == WHOLE else {})
+    return body
+
+
+def event_in(entry: Entry, items: ItemSet) -> Event:
+    body = dict(entry.body)
+    if shown := body.get("shown"):
+        body["shown"] = items.query(shown["item"]) if shown["view"] == WHOLE else Query(**shown)
+    return EVENTS[entry.kind](**body)

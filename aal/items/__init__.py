@@ -1,0 +1,1 @@
+"""The kinds of item, and what is shown of one."""

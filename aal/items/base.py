@@ -1,0 +1,65 @@
+"""What the rest of aal may know about a set of items, whatever their kind."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from aal.protocols import View
+from aal.records import Array, Items, Kind, Query
+
+
+class ItemSet(ABC):
+    kind: ClassVar[Kind]
+
+    def __init__(self, values: Items, columns: Iterable[str] = ()) -> None:
+        self.values = values
+        """As featurizers take them."""
+        self.columns = tuple(columns)
+        """The names of the columns that they came from, if they are known."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def original(self) -> Array:
+        """For each item, the first one that is identical to it. That one stands for them all."""
+        firsts: dict[Hashable, int] = {}
+        return np.array([firsts.setdefault(key, item) for item, key in enumerate(self._keys())], dtype=np.int64)
+
+    @cached_property
+    def askable(self) -> Array:
+        """Whether each item has something to show, and is not a copy."""
+        return self._has_content() & (self.original == np.arange(len(self)))
+
+    @property
+    def width(self) -> int | None:
+        """How many values each item must have, if that is fixed."""
+        return None
+
+    @property
+    @abstractmethod
+    def words(self) -> Array:
+        """Each item's length, as a reader counts it."""
+
+    @abstractmethod
+    def is_long_enough(self, item: int, words: int) -> bool:
+        """Whether the item has that many words, or is of a kind that has none to count."""
+
+    @abstractmethod
+    def query(self, item: int, view: View | None = None, size: int | None = None) -> Query:
+        """Return the question that shows `size` words of an item, or without a view or a size the whole of it."""
+
+    @abstractmethod
+    def display(self, query: Query) -> str:
+        """Return what a person sees of a question."""
+
+    @abstractmethod
+    def _keys(self) -> Iterable[Hashable]: ...
+
+    @abstractmethod
+    def _has_content(self) -> Array: ...

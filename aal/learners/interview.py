@@ -1,0 +1,117 @@
+"""Ask questions and take answers. Each step is checked, and then becomes an event."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from aal import checks
+from aal.data.items import as_label
+from aal.errors import AalError
+from aal.events import NOBODY_NAMED, Answered, Asked, ClassAdded, Event, Taught
+from aal.learners.event_log import EventLog
+from aal.learners.labels import Question
+from aal.records import MAX_CLASSES, Label, Query
+
+
+class Interview(ABC):
+    """A subclass chooses the questions: a learner by its strategy, and a study by its plan."""
+
+    def __init__(self, log: EventLog) -> None:
+        self.log = log
+
+    @property
+    def classes(self) -> list[Label]:
+        return list(self.log.classes)
+
+    @property
+    def labels(self) -> list[Label | None]:
+        """The label that each item has been given, or None."""
+        return self.log.labels.of_each_item()
+
+    def ask(self, *, annotator: str = NOBODY_NAMED) -> Query | None:
+        """Return the next question, the same one until it is answered, or None when nothing is left."""
+        return next(iter(self.ask_many(1, annotator=annotator)), None)
+
+    def ask_many(self, count: int, *, annotator: str = NOBODY_NAMED) -> list[Query]:
+        """Return `count` questions about different items, or as many as are left. Answer them in any order.
+
+        Those that are still unanswered come first, so asking twice is asking once.
+        """
+        count = checks.whole_number("The number of questions", count)
+        missing = count - len(self.log.open_for(annotator))
+        while missing > 0 and (asked := self._next(missing)) is not None:
+            self.record(asked, annotator)
+            missing -= 1
+        return [question.query for question in self.log.open_for(annotator)[:count]]
+
+    def tell(
+        self, query: Query, label: Label | None, seconds: float | None = None, *, annotator: str = NOBODY_NAMED
+    ) -> None:
+        """Answer a question. None means "can't tell", and a new label adds a class."""
+        question = self._open_question(query, annotator)
+        seconds = None if seconds is None else checks.number("seconds", seconds)
+        self.record(Answered(question.id, self._allowed(label), seconds), annotator)
+
+    def teach(self, item: int, label: Label) -> None:
+        """Give an item a label without being asked."""
+        original, name = self._original(item), self._allowed(label)
+        if name is None:
+            raise AalError("teach needs a label. To take one back, use correct(item, None).")
+        self.record(Taught(original, name))
+
+    def correct(self, item: int | Query, label: Label | None) -> None:
+        """Change the answer about an item. None turns it into "can't tell"."""
+        original = self._original(item.item if isinstance(item, Query) else item)
+        if self.log.labels.is_untouched(original):
+            raise AalError(f"Item {original} has no answer to correct. Use tell or teach.")
+        self.record(Taught(original, self._allowed(label)))
+
+    def add_class(self, label: Label, *, annotator: str = "") -> None:
+        if (name := self._allowed(label)) is None:
+            raise AalError("A class needs a name.")
+        if name not in self.log.classes:
+            self.record(ClassAdded(name), annotator)
+
+    def add_classes(self, labels: Iterable[Label]) -> None:
+        if isinstance(labels, str):
+            raise AalError(f"classes must be a list of names, not the one string {labels!r}.")
+        for label in labels:
+            self.add_class(label)
+
+    def record(self, event: Event, annotator: str = "") -> None:
+        """Every change goes through here, so that a subclass can follow it."""
+        self.log.record(event, annotator)
+
+    @abstractmethod
+    def close(self) -> None:
+        """Finish any work that goes on between questions."""
+
+    @abstractmethod
+    def _next(self, wanted: int) -> Asked | None:
+        """Return a question that nobody has open. `wanted` says how many the caller is about to take."""
+
+    def _open_question(self, query: Query, annotator: str) -> Question:
+        if not isinstance(query, Query):
+            raise AalError(
+                f"tell takes the question that ask returned, not {query!r:.40}. To label an item, use teach."
+            )
+        for question in [*self.log.open_for(annotator), *self.log.open.values()]:
+            if question.query == query:
+                return question
+        raise AalError(f"Item {query.item} is not waiting for an answer. To change an answer, use correct.")
+
+    def _allowed(self, label: Any) -> Label | None:
+        name = as_label(label)
+        if name is not None and len(self.log.classes) >= MAX_CLASSES and name not in self.log.classes:
+            raise AalError(f"There can be at most {MAX_CLASSES:,} classes. Are these the labels?")
+        return name
+
+    def _original(self, item: Any) -> int:
+        items = self.log.items
+        if isinstance(item, bool) or not isinstance(item, int | np.integer) or not 0 <= item < len(items):
+            raise AalError(f"An item is a position from 0 to {len(items) - 1}, not {item!r:.40}.")
+        return int(items.original[item])

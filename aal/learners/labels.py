@@ -1,0 +1,95 @@
+"""From answers to what a model learns: one label for each item."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from aal.events import Purpose, Taught
+from aal.items.base import ItemSet
+from aal.records import Answer, Array, Label, Query
+
+
+@dataclass(frozen=True)
+class Question:
+    id: int
+    annotator: str
+    opened: float
+    query: Query
+    """What is on show."""
+    purpose: Purpose
+    too_short: tuple[tuple[Query, float], ...] = ()
+    """What was on show before each "show more", and the question's seconds until then."""
+    label: Label | None = None
+    seconds: float | None = None
+    """With those before any "show more"."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that a student is fitted on. It is a copy, so another thread can use it."""
+
+    classes: tuple[Label, ...]
+    targets: dict[int, int]
+
+
+class Labels:
+    """An item's last label stands. Identical items share it, under the number of the first of them."""
+
+    def __init__(self, items: ItemSet, classes: Sequence[Label], said: Iterable[Question | Taught] = ()) -> None:
+        self.items, self.classes = items, classes
+        self.targets: dict[int, int] = {}
+        """The class index of each labelled item."""
+        self.history: list[tuple[Query, Answer]] = []
+        """All that was shown, with its answer. A snippet that was too short counts as "can't tell"."""
+        self._last_answer: dict[int, int] = {}
+        self._asked = np.zeros(len(items), dtype=bool)
+        self._labelled = np.zeros(len(items), dtype=bool)
+        for statement in said:
+            self.add(statement)
+
+    def add(self, statement: Question | Taught) -> None:
+        match statement:
+            case Question():
+                self._add_answer(statement)
+            case Taught(item, label):
+                self._set(item := int(self.items.original[item]), label)
+                if (place := self._last_answer.get(item)) is not None:
+                    query, answer = self.history[place]
+                    self.history[place] = (query, Answer(label, answer.seconds))
+
+    def lesson(self) -> Lesson:
+        return Lesson(tuple(self.classes), dict(self.targets))
+
+    def of_each_item(self) -> list[Label | None]:
+        targets = map(self.targets.get, self.items.original.tolist())
+        return [None if target is None else self.classes[target] for target in targets]
+
+    def is_untouched(self, item: int) -> bool:
+        return not self._asked[item] and not self._labelled[item]
+
+    def unlabelled(self, leave_out: Iterable[int] = ()) -> tuple[Array, Array]:
+        """Return the items without a label that have not been asked about, and those that have."""
+        unlabelled = self.items.askable & ~self._labelled
+        unlabelled[list(leave_out)] = False
+        return np.flatnonzero(unlabelled & ~self._asked), np.flatnonzero(unlabelled & self._asked)
+
+    def _add_answer(self, question: Question) -> None:
+        item, before = int(self.items.original[question.query.item]), 0.0
+        for query, seconds in question.too_short:
+            self.history.append((query, Answer(None, seconds - before or None)))
+            before = seconds
+        rest = None if question.seconds is None else max(0.0, question.seconds - before)
+        self._last_answer[item], self._asked[item] = len(self.history), True
+        self.history.append((question.query, Answer(question.label, rest)))
+        if question.label is not None:
+            self._set(item, question.label)
+
+    def _set(self, item: int, label: Label | None) -> None:
+        if label is None:
+            self.targets.pop(item, None)
+        else:
+            self.targets[item] = self.classes.index(label)
+        self._labelled[item] = label is not None

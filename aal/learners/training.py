@@ -1,0 +1,84 @@
+"""When a student is refitted: as it is needed, or in the background while a person reads."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections import deque
+from statistics import median
+
+from aal.learners.labels import Labels, Lesson
+from aal.learners.student import Student
+from aal.worker import Worker
+
+log = logging.getLogger(__name__)
+
+QUICK_REFIT, PATIENCE = 0.1, 1.0  # Seconds.
+
+
+class Training:
+    def __init__(self, student: Student) -> None:
+        self.student = student
+
+    def expect(self, labels: Labels) -> None:
+        """Take notice that the next question will need these labels learned."""
+
+    def student_for(self, labels: Labels) -> Student:
+        self.student.learn(labels.lesson())
+        return self.student
+
+    def close(self) -> None:
+        """There is nothing to stop."""
+
+
+class BackgroundTraining(Training):
+    """Refits a copy of the student in a thread. A question waits for a refit that is quick, and otherwise goes by the
+    student of an answer or two ago.
+    """
+
+    def __init__(self, student: Student) -> None:
+        super().__init__(student)
+        self._changed = threading.Condition()
+        self._wanted: Lesson | None = None
+        self._has_failed = False
+        self._seconds: deque[float] = deque([0.0], maxlen=5)
+        self._worker = Worker(self._refit, "Refitting the model")
+
+    def expect(self, labels: Labels) -> None:
+        with self._changed:
+            self._wanted = labels.lesson()
+        self._worker.wake()
+
+    def student_for(self, labels: Labels) -> Student:
+        self.expect(labels)
+        with self._changed:
+            patience = PATIENCE if median(self._seconds) < QUICK_REFIT else 0
+            self._changed.wait_for(
+                lambda: self._has_failed or self.student.lesson == self._wanted,
+                timeout=None if self.student.lesson is None else patience,
+            )
+            # Here the caller gets to see the error, and a model that cannot be copied still learns.
+            return super().student_for(labels) if self._has_failed else self.student
+
+    def close(self) -> None:
+        self._worker.stop()
+
+    def _refit(self) -> None:
+        try:
+            with self._changed:
+                lesson, start = self._wanted, time.monotonic()
+                if lesson is None or lesson == self.student.lesson or self._has_failed:
+                    return
+                student = self.student.copy()
+            student.learn(lesson)
+        except Exception as error:
+            log.warning("The model cannot be refitted in the background (%s), so questions will wait for it.", error)
+            with self._changed:
+                self._has_failed = True
+                self._changed.notify_all()
+            return
+        with self._changed:
+            self.student = student
+            self._seconds.append(time.monotonic() - start)
+            self._changed.notify_all()

@@ -1,0 +1,97 @@
+import json
+
+import pytest
+
+from aal import AalError
+from aal.config.assemble import pool_settings
+from aal.config.build import Builder
+from aal.config.compose import compose
+from aal.config.format_1 import CONF_1, composed_as_released
+from aal.config.settings import Settings
+from aal.config.stored import changed, from_stored, to_stored
+from aal.config.suitability import in_use
+
+
+def stored(*overrides, config_dir=None):
+    """Return settings as an earlier release might have stored them, whose defaults were others."""
+    tree = json.loads(json.dumps(to_stored(pool_settings(overrides, config_dir), config_dir)))
+    tree["features"]["terms"], tree["polish"]["mix"] = 123, 0.1
+    del tree["model"]["solver"]
+    return tree
+
+
+def test_stored_values_outlast_the_defaults_and_a_new_key_stays_out():
+    tree = stored()
+    components = from_stored(tree, None).components
+    assert "_target_" not in json.dumps(tree) and "solver" not in components["model"]
+    assert (components["features"]["terms"], components["polish"]["mix"]) == (123, 0.1)
+
+
+@pytest.mark.parametrize(
+    "earlier, words, expected",
+    [
+        ("model.C=5", "model.balanced=false", {"model.C": 5, "model.balanced": False, "features.terms": 123}),
+        ("model.C=5", "model.C=7 model.solver=sgd", {"model.C": 7, "model.solver": "sgd", "polish.mix": 0.1}),
+        ("", "features.terms=50000", {"features.terms": 50_000}),
+        ("features=lsa", "features=lsa strategy=recommended", {"features.terms": 123}),
+        ("", "features.stemmer=german", {"reducer.stemmer": "german", "features.terms": 123}),
+        ("features.dimensions=9", "features=ngrams", {"features.longest": 3, "polish.mix": 0.1}),
+        ("", "model=l1_logistic", {"model.C": 1, "features.terms": 123}),
+        ("", "model=naive_bayes features.bins=4", {"choices.features": "bins", "model.categories": 4}),
+        ("model=l2_logistic", "strategy=dynamic_unc", {"choices.features": "ngrams", "model.C": 2}),
+    ],
+)
+def test_new_words_change_what_they_name_and_nothing_else(earlier, words, expected):
+    settings = changed(stored(*earlier.split()), words.split(), None)
+    tree = from_stored(to_stored(settings, None), None).tree()
+    assert {key: tree[key.split(".")[0]][key.split(".")[1]] for key in expected} == expected
+    Builder(in_use(settings, "text"))("features")
+
+
+def test_an_edit_to_ones_own_option_counts_once_it_is_named_again(tmp_path):
+    (tmp_path / "cost").mkdir()
+    (file := tmp_path / "cost/mine.yaml").write_text("defaults: [reading, _self_]\nper_word: 1\n")
+    tree = stored("cost=mine", config_dir=tmp_path)
+    file.write_text("defaults: [reading, _self_]\nper_word: 2\n")
+    found = [changed(tree, words, tmp_path).components["cost"]["per_word"] for words in ([], ["seed=1"], ["cost=mine"])]
+    assert found == [1, 1, 2]
+
+
+def test_a_stored_choice_cannot_lead_out_of_the_config_folders():
+    tree = stored()
+    tree["choices"]["model"] = "../../elsewhere/model"
+    with pytest.raises(AalError, match="not the name of an option"):
+        from_stored(tree, None)
+
+
+@pytest.mark.parametrize("name", [name for name in json.loads(CONF_1.read_text()) if name.count("/") == 1])
+def test_a_copy_of_a_released_option_still_builds_and_each_of_its_keys_can_be_set(name):
+    group, option = name.removesuffix(".yaml").split("/")
+    words = [f"{group}={option}", *(["dataset.path=x"] if option == "file" else [])]
+    released, today = Settings.of(composed_as_released(words, None)), compose(words)
+    assert all(
+        released.components[key].keys() <= today.components[key].keys() for key in [group] if key != "experiment"
+    )
+    if group not in ("experiment", "device"):
+        Builder(released)(group)
+
+
+@pytest.mark.parametrize("strategy", ["stream_recommended", "uncertainty model=naive_bayes features=lsa"])
+def test_the_stemmer_reaches_whatever_reads_the_documents(strategy):
+    settings = in_use(compose([*f"strategy={strategy}".split(), "dataset=demo", "features.stemmer=german"]), "text")
+    assert Builder(settings).reducer().tfidf.ngrams.tokenizer.stemmer == "german"
+
+
+@pytest.mark.parametrize(
+    "words, kind, message",
+    [
+        ("strategy=stream_recommended features.min_documents=2", "text", "features.min_documents would have no effect"),
+        ("features.stemmer=german", "table", "features.stemmer would have no effect"),
+        ("cost.per_word=1", "table", "cost.per_word would have no effect"),
+        ("features=lsa", "table", "Use features=numeric"),
+        ("strategy.subsample=9", "table", "no first words"),
+    ],
+)
+def test_what_is_typed_is_used_or_refused(words, kind, message):
+    with pytest.raises(AalError, match=message):
+        in_use(compose(words.split()), kind)
