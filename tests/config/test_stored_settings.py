@@ -37,7 +37,7 @@ def test_stored_values_outlast_the_defaults_and_a_new_key_stays_out():
         ("", "features.stemmer=german", {"reducer.stemmer": "german", "features.terms": 123}),
         ("features.dimensions=9", "features=ngrams", {"features.longest": 3, "polish.mix": 0.1}),
         ("", "model=l1_logistic", {"model.C": 1, "features.terms": 123}),
-        ("", "model=naive_bayes features.bins=4", {"choices.features": "bins", "model.categories": 4}),
+        ("", "strategy=entropy features.bins=4", {"choices.features": "bins", "model.categories": 4}),
         ("model=l2_logistic", "strategy=dynamic_unc", {"choices.features": "ngrams", "model.C": 2}),
     ],
 )

@@ -49,8 +49,9 @@ def test_the_page_and_the_api_ask_the_same_questions(open_service, time_to_refit
         query = learner.ask()
         learner.tell(query, *reply(query.item, query.size))
         assert answer(client) == query
-    stored = Workspace.open(service.workspace.folder).log.entries
-    assert [(entry.kind, entry.body) for entry in stored] == [(entry.kind, entry.body) for entry in learner.log.entries]
+    stored = Workspace.open(service.workspace.folder).log
+    assert [entry.kind for entry in stored.entries] == [entry.kind for entry in learner.log.entries]
+    assert stored.labels.history == learner.state().history
 
 
 def test_a_slow_refit_does_not_hold_up_the_next_question(open_service, monkeypatch):

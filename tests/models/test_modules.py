@@ -21,7 +21,7 @@ BINS = torch.from_numpy(np.random.default_rng(0).integers(3, size=(60, 5))) + TA
     [3, 0] * 2 + [0]
 )
 ROWS = BINS.float()
-SMALLER = {"mlp": ["model.steps=10"], "forest": ["model.estimator.n_estimators=3"]}
+SMALLER = {"mlp": ["model.steps=40"], "forest": ["model.estimator.n_estimators=3"]}
 DEVICES = ["meta", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))]
 
 

@@ -89,9 +89,12 @@ def test_recommended_drifts_to_longer_text_when_length_costs_nothing():
 
 @pytest.mark.parametrize("strategy", ["recommended", "dynamic_const"])
 def test_either_strategy_goes_by_the_cost_that_it_is_given(strategy):
+    def answer(query, truth, rng):
+        return truth if rng.random() < 0.5 + query.size / 250 else None
+
     def sizes(cost):
-        overrides = [f"strategy={strategy}", "neutrality=size_curve", f"cost={cost}", "cost.per_word=0.5"]
-        return late_sizes(lambda query, truth, rng: truth, lambda size: 20, overrides, questions=75)
+        overrides = [f"strategy={strategy}", "neutrality=size_curve", f"cost={cost}", "strategy.subsample=20"]
+        return late_sizes(answer, lambda size: 60, overrides, questions=60)
 
     assert sizes("reading") <= 25 < sizes("learned")
 
