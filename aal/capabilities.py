@@ -35,7 +35,8 @@ class NeedsBins(Protocol):
 class Resumable(Protocol):
     """A strategy or model that keeps something between calls, which a checkpoint must hold."""
 
-    def snapshot(self) -> State: ...
+    def snapshot(self) -> State | None:
+        """Return None to be fitted again instead."""
 
     def restore(self, snapshot: State) -> None:
         """Called on a new instance with the same settings."""

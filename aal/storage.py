@@ -119,8 +119,7 @@ def _decoded(
 def _built_in(tag: str, version: int, state: State) -> Any:
     if tag not in TAGS or version > TAGS[tag].version:
         raise AalError(f"The file needs version {version} of {tag}, which this aal does not have. Upgrade aal.")
-    kind = pkgutil.resolve_name(TAGS[tag].home)
-    return kind.from_state(state) if version == TAGS[tag].version else kind.from_older_state(state, version)
+    return pkgutil.resolve_name(TAGS[tag].home).from_state(state)
 
 
 def _name(kind: type) -> str:

@@ -9,7 +9,7 @@ class Stored(NamedTuple):
     home: str
     """Imported only when a file needs it, since some take seconds."""
     version: int = 1
-    """Raise it when `state()` changes, and give the class a `from_older_state`."""
+    """Raise it when `state()` changes, so that an older aal refuses it. `from_state` must still take the old."""
 
 
 TAGS = {
@@ -24,7 +24,7 @@ TAGS = {
     "l1_logistic": Stored("aal.models.logistic.L1Logistic", version=2),
     "l2_logistic": Stored("aal.models.logistic.L2Logistic", version=2),
     "lightning": Stored("aal.models.network.LightningClassifier"),
-    "mlp": Stored("aal.models.mlp.Mlp", version=2),
+    "mlp": Stored("aal.models.mlp.Mlp"),
     "naive_bayes": Stored("aal.models.naive_bayes.NaiveBayes", version=2),
     "scikit": Stored("aal.models.scikit.ScikitClassifier", version=2),
     "self_trained": Stored("aal.models.self_trained.SelfTrained"),

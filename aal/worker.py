@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, job: Callable[[], None], name: str) -> None:
+    def __init__(self, job: Callable[[], object], name: str) -> None:
         self.job, self.stopping = job, False
         self._woken = threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)

@@ -3,12 +3,16 @@ import re
 import signal
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import httpx
 import pytest
 import torch
 from hypothesis import settings
+
+from aal.config import hydra_internals
+from aal.config.settings import CONF
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -22,6 +26,23 @@ def scratch_cache(tmp_path_factory):
         patch.setenv("OMP_NUM_THREADS", "1")
         if os.environ.get("AAL_DATA"):
             patch.setenv("AAL_DATA", str(Path(os.environ["AAL_DATA"]).resolve()))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_composition_once():
+    """Hydra takes a third of a second each time. Users' folders change from test to test, so those are read anew."""
+    load, remembered = hydra_internals.load, cache(hydra_internals.load)
+
+    def load_once(conf, overrides, folder):
+        return (
+            remembered(conf, tuple(overrides), None)
+            if (conf, folder) == (CONF, None)
+            else load(conf, overrides, folder)
+        )
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(hydra_internals, "load", load_once)
         yield
 
 

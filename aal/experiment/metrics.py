@@ -26,7 +26,7 @@ def score(predictions: Predictions) -> dict[str, float | None]:
 
 
 def _auc(scores: Array, positive: Array) -> float:
-    """The share of pairs in the right order. Importing scikit-learn for this would double a run's start-up time."""
+    """The share of pairs in the right order. Importing roc_auc_score would nearly double a cached run's start-up."""
     others = np.sort(scores[~positive])
     below = np.searchsorted(others, scores[positive], "left") + np.searchsorted(others, scores[positive], "right")
     return float(below.mean() / (2 * len(others)))

@@ -49,6 +49,7 @@ class Tfidf:
         return features
 
     def _weighted(self, present: csr_array) -> csr_array:
+        """As TfidfTransformer, whose import would nearly double the time that a saved model takes to start."""
         rows = present[:, self.columns]
         lengths = np.sqrt(rows @ self.idf**2)
         rows.data = self.idf[rows.indices] / np.repeat(lengths, np.diff(rows.indptr))

@@ -20,7 +20,7 @@ class DriftAlarm:
         self._evidence, self._began = 0.0, 0
 
     def goes_off(self, time: int, probability: float, classes: int) -> bool:
-        """Take the model's probability for a label that it has not learned yet."""
+        """Take the model's probability for a label that it has not learned yet. Return whether to raise the alarm."""
         if not self._evidence:
             self._began = time
         if time - self.since >= SETTLING:

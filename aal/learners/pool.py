@@ -50,6 +50,7 @@ class PoolLearner(Interview):
         if not log.classes:
             self.add_classes(training.student.described)
         training.student.check_descriptions(self.classes)
+        training.expect(log.labels)
 
     @property
     def pool(self) -> Pool:
@@ -96,6 +97,7 @@ class PoolLearner(Interview):
         match event:
             case Asked(shown):
                 self._drop(shown.item)
+                self._read_ahead()
             case Taught(item, label) if label is not None:
                 self._drop(item)
             case Answered(number) | Changed(number):
@@ -117,6 +119,13 @@ class PoolLearner(Interview):
             self._batch.extend(query for query in chosen if query.item not in taken)
         # It stays in the batch until its event is stored, so that a full disk does not change what is asked.
         return Asked(self._batch[0], "chosen") if self._batch else self.checks.next(self.log, held)
+
+    def _read_ahead(self) -> None:
+        if (rows := self.pool.lazy_rows) is not None:
+            unasked, _ = self.log.labels.unlabelled(
+                [*self.checks.reserve, *(q.query.item for q in self.log.open.values())]
+            )
+            self.training.read_ahead(rows.within_reach(unasked, len(self.log.labels.history) + len(self.log.open)))
 
     def _drop(self, item: int) -> None:
         self._batch = deque(query for query in self._batch if query.item != item)

@@ -8,8 +8,11 @@ import time
 from collections import deque
 from statistics import median
 
+import numpy as np
+
 from aal.learners.labels import Labels, Lesson
 from aal.learners.student import Student
+from aal.records import Array
 from aal.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -23,6 +26,9 @@ class Training:
 
     def expect(self, labels: Labels) -> None:
         """Take notice that the next question will need these labels learned."""
+
+    def read_ahead(self, items: Array) -> None:
+        """Take notice that the next question will need these items' features."""
 
     def student_for(self, labels: Labels) -> Student:
         self.student.learn(labels.lesson())
@@ -43,12 +49,18 @@ class BackgroundTraining(Training):
         self._wanted: Lesson | None = None
         self._has_failed = False
         self._seconds: deque[float] = deque([0.0], maxlen=5)
-        self._worker = Worker(self._refit, "Refitting the model")
+        self._refitter = Worker(self._refit, "Refitting the model")
+        self._ahead = np.zeros(0, dtype=np.int64)
+        self._reader = Worker(lambda: student.pool.rows[self._ahead], "Encoding")
 
     def expect(self, labels: Labels) -> None:
         with self._changed:
             self._wanted = labels.lesson()
-        self._worker.wake()
+        self._refitter.wake()
+
+    def read_ahead(self, items: Array) -> None:
+        self._ahead = items
+        self._reader.wake()
 
     def student_for(self, labels: Labels) -> Student:
         self.expect(labels)
@@ -62,7 +74,8 @@ class BackgroundTraining(Training):
             return super().student_for(labels) if self._has_failed else self.student
 
     def close(self) -> None:
-        self._worker.stop()
+        self._refitter.stop()
+        self._reader.stop()
 
     def _refit(self) -> None:
         try:

@@ -102,13 +102,11 @@ class Logistic(SavedModule):
     @classmethod
     def from_state(cls, state: State) -> Self:
         model = cls()
-        model.restore(state)
-        return model
-
-    @classmethod
-    def from_older_state(cls, state: State, version: int) -> Self:
-        model = cls(state["C"])
-        model.load_state_dict(as_tensors(state["buffers"]), strict=False)
+        if "buffers" in state:  # Version 1.
+            model.C = state["C"]
+            model.load_state_dict(as_tensors(state["buffers"]), strict=False)
+        else:
+            model.restore(state)
         return model
 
     def _probabilities(self, scores: Tensor) -> Tensor:

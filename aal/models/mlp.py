@@ -35,15 +35,11 @@ class Mlp(LightningModule):
 
     def state(self) -> State:
         weights = {name: value.cpu().numpy() for name, value in self.state_dict().items()}
-        return {"arguments": [*self.shape, self.learning_rate, self.weight_decay], "weights": weights}
+        return {"shape": self.shape, "training": [self.learning_rate, self.weight_decay], "weights": weights}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         with torch.device("meta"):  # Real layers would draw their first weights from the caller's global generator.
-            module = cls(*state["arguments"])
+            module = cls(*state["shape"], *state.get("training", ()))
         module.load_state_dict(as_tensors(state["weights"]), assign=True)
         return module.eval()
-
-    @classmethod
-    def from_older_state(cls, state: State, version: int) -> Self:
-        return cls.from_state({"arguments": state["shape"], "weights": state["weights"]})

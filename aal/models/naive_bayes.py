@@ -113,13 +113,11 @@ class NaiveBayes(SavedModule):
     @classmethod
     def from_state(cls, state: State) -> Self:
         model = cls()
-        model.restore(state)
-        return model
-
-    @classmethod
-    def from_older_state(cls, state: State, version: int) -> Self:
-        model = cls(state["buffers"]["counts"].shape[2], state["alpha"])
-        model.load_state_dict(as_tensors(state["buffers"]), strict=False)
+        if "buffers" in state:  # Version 1.
+            model.categories, model.alpha = state["buffers"]["counts"].shape[2], state["alpha"]
+            model.load_state_dict(as_tensors(state["buffers"]), strict=False)
+        else:
+            model.restore(state)
         return model
 
     def _normalised(self, weights: Tensor) -> Tensor:

@@ -92,19 +92,22 @@ class ScikitClassifier(SavedModule):
             except io.exceptions.UntrustedTypesFoundException as error:
                 raise AalError(f"The file's estimator is not safe to open. {error}") from error
 
+    def snapshot(self) -> State | None:  # type: ignore[override]
+        try:
+            return self.state()
+        except AalError:  # A resumed learner then fits it again.
+            return None
+
     def state(self) -> State:
-        return self.snapshot()
+        return super().snapshot()
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         model = cls(estimator=None)
-        model.restore(state)
-        return model
-
-    @classmethod
-    def from_older_state(cls, state: State, version: int) -> Self:
-        model = cls(estimator=None)
-        model.trees, model.seen, model.classes = state["trees"], state["seen"], state["classes"]
+        if "trees" in state:  # Version 1.
+            model.trees, model.seen, model.classes = state["trees"], state["seen"], state["classes"]
+        else:
+            model.restore(state)
         return model
 
     @staticmethod

@@ -109,6 +109,15 @@ def test_a_users_options_resume_given_their_folder(tmp_path, overrides, folder):
         aal.resume(tmp_path / "learner.aal")
 
 
+def test_an_estimator_that_cannot_be_saved_is_refitted(tmp_path):
+    (tmp_path / "model").mkdir()
+    estimator = "{_target_: sklearn.neighbors.KNeighborsClassifier, n_neighbors: 1}"
+    (tmp_path / "model/near.yaml").write_text(f"_target_: aal.models.scikit.ScikitClassifier\nestimator: {estimator}")
+    learner = aal.pool_learner(ROWS[:30], overrides=["model=near"], labels=TARGETS[:30], config_dir=tmp_path)
+    expected = learner.predict(ROWS)
+    assert resumed(learner, tmp_path, config_dir=tmp_path).predict(ROWS) == expected
+
+
 def test_the_model_is_refitted_where_the_features_come_out_otherwise(tmp_path):
     learner = aal.pool_learner(TEXTS, labels=[*LABELS[:40], *[None] * 80])
     expected = learner.predict(TEXTS)

@@ -96,7 +96,7 @@ def test_either_strategy_goes_by_the_cost_that_it_is_given(strategy):
         overrides = [f"strategy={strategy}", "neutrality=size_curve", f"cost={cost}", "strategy.subsample=20"]
         return late_sizes(answer, lambda size: 60, overrides, questions=60)
 
-    assert sizes("reading") <= 25 < sizes("learned")
+    assert 1.5 * sizes("reading") < sizes("learned")
 
 
 def test_recommended_goes_by_the_neutrality_model_that_it_is_given():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import zipfile
 import zlib
@@ -10,17 +9,11 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from charset_normalizer import from_bytes
+import chardet
 
 from aal.errors import AalError
 
 MAX_BYTES = 1 << 30
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def unpacked(path: Path) -> tuple[bytes, str]:
@@ -48,39 +41,31 @@ def check_size(name: str, size: int) -> None:
 
 def decoded(data: bytes, name: str, encoding: str | None, notes: list[str]) -> str:
     if encoding is None:
-        encoding = next((known for mark, known in BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
-    if encoding is None and not _is_mostly_utf8(data):
-        encoding = _guess(data, name)
-        notes.append(f"Read as {encoding}, since it is not UTF-8. If letters look wrong, give the encoding.")
+        encoding = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False)["encoding"]
+        if encoding and not encoding.startswith(("ascii", "utf")):
+            _refuse_broken_utf8(data, name)
+            notes.append(f"Read as {encoding}, since it is not UTF-8. If letters look wrong, give the encoding.")
     try:
         return data.decode(encoding or "utf-8").lstrip("\ufeff")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise AalError(
-            f"{name}, line {line}, is not valid {encoding or 'UTF-8'}. Mend that line, or give the file's encoding."
-        ) from error
+        raise _invalid(data, name, encoding or "UTF-8", error) from error
     except LookupError as error:
         raise AalError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from error
 
 
-def _is_mostly_utf8(data: bytes) -> bool:
-    """A UTF-8 file with a few broken bytes must be refused: under another encoding all its accents would be wrong."""
-    if data.count(0) > len(data) / 10:
-        return False
-    text = data.decode(errors="replace")
-    broken = text.count("\ufffd") - data.count("\ufffd".encode())
-    return not broken or len(text) - len(text.encode("ascii", errors="ignore")) - broken > broken
+def _refuse_broken_utf8(data: bytes, name: str) -> None:
+    """A UTF-8 file with a few broken bytes is valid in any code page, but there all its accents would be wrong."""
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        text = data.decode(errors="replace")
+        if len(text) - len(text.encode("ascii", errors="ignore")) > 2 * text.count("\ufffd"):
+            raise _invalid(data, name, "UTF-8", error) from error
 
 
-def _guess(data: bytes, name: str) -> str:
-    matches = from_bytes(data)
-    if (best := matches.best()) is None:
-        raise AalError(f"{name} is not text in a known encoding. Save it as UTF-8 CSV, JSON Lines, xlsx or Parquet.")
-    # A few accents fit many code pages equally well, and Windows' Western one is by far the commonest.
-    western = any("cp1252" in match.could_be_from_charset and match.chaos <= best.chaos + 0.02 for match in matches)
-    few_accents = len(data) - len(data.decode("ascii", errors="ignore")) < len(data) / 20 and 0 not in data
-    is_defined = "\ufffd" not in data.decode("cp1252", errors="replace")
-    return "cp1252" if is_defined and (western or few_accents) else best.encoding
+def _invalid(data: bytes, name: str, encoding: str, error: UnicodeDecodeError) -> AalError:
+    line = data.count(b"\n", 0, error.start) + 1
+    return AalError(f"{name}, line {line}, is not valid {encoding}. Mend that line, or give the file's encoding.")
 
 
 def _read(path: Path, opener: Callable[[], Any]) -> bytes:

@@ -184,3 +184,18 @@ def test_what_the_csv_module_writes_reads_back_the_same(tmp_path_factory, rows, 
     path = tmp_path_factory.mktemp("csv") / "a.csv"
     table = read_table(write_csv(path, [header, *rows], delimiter=delimiter if width > 1 else ",", quoting=quoting))
     assert (table.columns, table.rows) == (header, rows)
+
+
+@pytest.mark.parametrize(
+    "encoding, text",
+    [
+        ("cp1250", "Przesyłka dotarła późno, a opakowanie było całkowicie zniszczone."),
+        ("cp1250", "Zásilka přišla pozdě a balení bylo úplně zničené, žádám vrácení peněz."),
+        ("cp1254", "Kargo çok geç geldi ve ürünün ambalajı tamamen yırtılmıştı, değişim istiyorum."),
+        ("cp1251", "Посылка пришла поздно, и упаковка была полностью повреждена."),
+        ("shift_jis", "荷物の到着が遅く、箱がひどく壊れていました。"),
+    ],
+)
+def test_other_languages_code_pages(tmp_path, encoding, text):
+    rows = [[f"{text} {number}", "ab"[number % 2]] for number in range(8)]
+    assert pairs(load(tmp_path, "a.csv", as_csv(rows).encode(encoding))) == rows
