@@ -10,7 +10,7 @@ from pathlib import Path
 from aal.config import hydra_internals
 from aal.config.compose import compose_tree
 from aal.config.settings import Tree
-from aal.config.stored import from_stored, refuse_code, without_classes
+from aal.config.stored import as_stored, from_stored, refuse_code
 from aal.records import Kind
 
 # That release's conf/, file by file. Never change it.
@@ -37,7 +37,7 @@ def workspace_settings(overrides: Sequence[str], kind: Kind, config_dir: str | P
         ignored = ["neutrality"] if tree["choices"]["cost"] == "unit" else ["neutrality", "cost"]
         for group in ignored:
             tree["choices"][group], tree[group] = own[group]
-    stored = without_classes(tree)
+    stored = as_stored(tree)
     # What would now be refused was passed over then.
     unused = unused_keys(from_stored(stored, config_dir), kind)
     typed = hydra_internals.parse(overrides)

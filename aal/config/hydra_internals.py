@@ -21,6 +21,7 @@ class Override(NamedTuple):
     key: str
     value: object
     adds: bool
+    deletes: bool
 
 
 def load(conf: Path, overrides: Sequence[str], config_dir: Path | None) -> DictConfig:
@@ -34,4 +35,7 @@ def load(conf: Path, overrides: Sequence[str], config_dir: Path | None) -> DictC
 
 def parse(words: Sequence[str]) -> list[Override]:
     parsed = OverridesParser.create().parse_overrides(list(words))
-    return [Override(word, it.key_or_group, it.value(), it.is_add()) for word, it in zip(words, parsed, strict=True)]
+    return [
+        Override(word, it.key_or_group, it.value(), it.is_add(), it.is_delete())
+        for word, it in zip(words, parsed, strict=True)
+    ]

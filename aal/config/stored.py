@@ -18,10 +18,11 @@ from aal.config.settings import GROUPS, Settings, Tree, options
 from aal.errors import AalError
 
 Folder = str | Path | None
+PAIRS = "$pairs"
 
 
 def to_stored(settings: Settings, config_dir: Folder) -> Tree:
-    stored = without_classes(settings.tree())
+    stored = as_stored(settings.tree())
     if from_stored(stored, config_dir) != settings:
         raise AalError(
             "A _target_ among the overrides cannot be stored. Put it in a YAML file, and name that file's folder with "
@@ -37,7 +38,7 @@ def from_stored(stored: Tree, config_dir: Folder) -> Settings:
     except AalError as error:
         hint = "If it is an option of your own, name its folder with --config-dir or, in Python, config_dir."
         raise AalError(f"{error} {hint}") from error
-    return Settings.of(_with_classes(without_classes(stored), today))
+    return Settings.of(_with_classes(stored, today))
 
 
 def changed(stored: Tree, words: Sequence[str], config_dir: Folder) -> Settings:
@@ -56,9 +57,10 @@ def changed(stored: Tree, words: Sequence[str], config_dir: Folder) -> Settings:
 
     before = compose_tree(stored["overrides"], config_dir, _as_words(stored["choices"]))
     after = compose_tree(overrides, config_dir, _as_words(choices))
-    for key in [*switched, *reread, *(override.key for override in new if override.key not in GROUPS)]:
+    # A value that is typed counts even where it is today's default.
+    for key in [*switched, *reread, *(it.key for it in new if it.key not in GROUPS and not it.deletes)]:
         before = _without(before, key.split("."))
-    merged = _merged(_with_classes(without_classes(stored), before), before, after)
+    merged = _merged(_with_classes(stored, before), before, after)
     return Settings.of(merged | {"choices": choices, "overrides": overrides})
 
 
@@ -69,19 +71,29 @@ def refuse_code(overrides: Sequence[str]) -> None:
             raise AalError(f"{override} cannot be kept in a workspace. Put it in a YAML file, and use --config-dir.")
 
 
-def without_classes(node: Any) -> Any:
-    if isinstance(node, dict):
-        return {key: without_classes(value) for key, value in node.items() if key not in MARKS}
-    return [without_classes(part) for part in node] if isinstance(node, list) else node
+def as_stored(node: Any) -> Any:
+    """Return plain JSON without the classes. A mapping from numbers, such as seconds by size, becomes its pairs."""
+    if isinstance(node, list):
+        return [as_stored(part) for part in node]
+    if not isinstance(node, dict):
+        return node
+    values = {key: as_stored(value) for key, value in node.items() if key not in MARKS}
+    return values if all(isinstance(key, str) for key in values) else {PAIRS: [list(pair) for pair in values.items()]}
 
 
 def _with_classes(stored: Any, today: Any) -> Any:
-    if isinstance(stored, dict) and isinstance(today, dict):
-        marks = {mark: today[mark] for mark in MARKS if mark in today}
-        return marks | {key: _with_classes(value, today.get(key)) for key, value in stored.items()}
-    if isinstance(stored, list) and isinstance(today, list):
-        return [*map(_with_classes, stored, today), *stored[len(today) :]]
-    return stored
+    if isinstance(stored, list):
+        return [_with_classes(part, _part(today, place)) for place, part in enumerate(stored)]
+    if not isinstance(stored, dict):
+        return stored
+    values = dict(stored.get(PAIRS, stored))
+    marks = {mark: _part(today, mark) for mark in MARKS if _part(today, mark)}
+    return marks | {key: _with_classes(value, _part(today, key)) for key, value in values.items() if key not in MARKS}
+
+
+def _part(node: Any, key: Any) -> Any:
+    parts = dict(enumerate(node)) if isinstance(node, list) else node
+    return parts.get(key) if isinstance(parts, dict) else None
 
 
 def _choices_after(stored: Tree, words: Sequence[str], config_dir: Folder) -> dict[str, str | None]:

@@ -122,10 +122,9 @@ class PoolLearner(Interview):
 
     def _read_ahead(self) -> None:
         if (rows := self.pool.lazy_rows) is not None:
-            unasked, _ = self.log.labels.unlabelled(
-                [*self.checks.reserve, *(q.query.item for q in self.log.open.values())]
-            )
-            self.training.read_ahead(rows.within_reach(unasked, len(self.log.labels.history) + len(self.log.open)))
+            labels, shown = self.log.labels, [question.query.item for question in self.log.open.values()]
+            unasked, _ = labels.unlabelled([*self.checks.reserve, *shown])
+            self.training.read_ahead(rows.within_reach(unasked, len(labels.history) + len(shown)))
 
     def _drop(self, item: int) -> None:
         self._batch = deque(query for query in self._batch if query.item != item)

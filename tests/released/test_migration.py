@@ -81,6 +81,15 @@ def test_a_changed_default_changes_no_workspace_before_or_after_its_migration(tm
     assert_exports_as_it_did(folder, expected)
 
 
+def test_starting_again_with_the_same_words_stores_nothing(tmp_path, start):
+    folder, _ = copied("paper", tmp_path)
+    counts = []
+    for _ in range(2):
+        assert start("label", "--workspace", folder, "cost=study_imdb", "logger=none") == 0
+        counts.append(sum(entry.kind == "settings" for entry in Journal(folder / "journal.sqlite").read()))
+    assert counts == [2, 2]
+
+
 @pytest.mark.parametrize("mistake", ["model.C=-1", "features=nope", "features.stemmer=klingon"])
 def test_a_refused_start_leaves_format_1_as_it_was(tmp_path, start, mistake):
     folder, _ = copied("default", tmp_path)

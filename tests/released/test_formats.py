@@ -10,15 +10,33 @@ import aal
 from aal.cli.main import main
 from aal.labelling.workspace import Workspace
 from tests.helpers import SAMPLES, read_csv
+from tests.released.test_stored import assert_exports_as_it_did
 
-MODELS = json.loads((SAMPLES / "model_1/expected.json").read_text())
+
+def expected_in(folder):
+    return json.loads((SAMPLES / folder / "expected.json").read_text())
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_model_format_1(name):
-    model, expected = aal.load_model(SAMPLES / f"model_1/{name}.aal"), MODELS[name]
+def assert_predicts(model, expected, within):
     assert model.classes == expected["classes"]
-    assert model.predict_proba(expected["items"]) == pytest.approx(np.array(expected["probabilities"]), abs=1e-4)
+    assert model.predict_proba(expected["items"]) == pytest.approx(np.array(expected["probabilities"]), abs=within)
+
+
+@pytest.mark.parametrize("folder, name", [(f"model_{n}", name) for n in (1, 2) for name in expected_in(f"model_{n}")])
+def test_model_formats(folder, name):
+    assert_predicts(aal.load_model(SAMPLES / folder / f"{name}.aal"), expected_in(folder)[name], 1e-4)
+
+
+def test_checkpoint_format_1():
+    expected = expected_in("checkpoint_1")
+    pool, stream = (aal.resume(SAMPLES / f"checkpoint_1/{name}.aal") for name in expected)
+    assert (pool.labels, vars(pool.ask())) == (expected["pool"]["labels"], expected["pool"]["open"])
+    assert_predicts(pool, expected["pool"], 2e-3)  # Its features are fitted again.
+    assert_predicts(stream, expected["stream"], 1e-4)
+
+
+def test_workspace_format_2(tmp_path):
+    assert_exports_as_it_did(shutil.copytree(SAMPLES / "workspace_2", tmp_path / "w"), expected_in("workspace_2"))
 
 
 def test_run_format_1(tmp_path):
