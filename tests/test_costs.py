@@ -29,8 +29,8 @@ def test_a_reading_speed_is_learned_through_coffee_breaks(per_question, per_word
     seconds = (per_question + per_word * sizes) * rng.lognormal(0, 0.2, 150)
     seconds[::25] = 900
     cost = LearnedCost()
-    cost.fit([Query(0, "first", size, "word " * size) for size in sizes], seconds)
-    found = cost.seconds([Query(0, "first", size, "word " * size) for size in (10, 100)])
+    cost.fit_times([Query(0, "first", size, "word " * size) for size in sizes], seconds)
+    found = cost.seconds_for([Query(0, "first", size, "word " * size) for size in (10, 100)])
     assert found == pytest.approx(per_question + per_word * np.array([10, 100]), rel=0.15)
 
 
@@ -38,6 +38,6 @@ def test_it_predicts_a_real_persons_later_times_better_than_their_median(real_da
     rows = read_csv(real_data("human-timings.csv"))
     queries = [Query(0, "first", int(row["words"]), row["snippet"]) for row in rows]
     seconds, cost = np.array([float(row["seconds"]) for row in rows]), LearnedCost()
-    cost.fit(queries[:200], seconds[:200])
-    error = np.abs(cost.seconds(queries[200:]) - seconds[200:]).mean()
+    cost.fit_times(queries[:200], seconds[:200])
+    error = np.abs(cost.seconds_for(queries[200:]) - seconds[200:]).mean()
     assert error < np.abs(np.median(seconds[:200]) - seconds[200:]).mean()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from aal.config.build import Builder
-from aal.config.compose import compose_tree, pool_defaults
+from aal.config.compose import compose_tree, pool_defaults, use_config_dir
 from aal.config.settings import Settings
 from aal.config.stored import to_stored
 from aal.config.suitability import in_use, is_stream
@@ -52,14 +52,14 @@ class Assembler:
         if is_stream(settings):
             name = settings.choices["strategy"]
             raise AalError(f"strategy={name} is for streams. Use strategy=recommended, or aal.stream_learner.")
-        return cls(settings, kind, config_dir)
+        return cls(settings, kind, config_dir and use_config_dir(config_dir))
 
     @classmethod
     def for_stream(cls, settings: Settings, config_dir: str | Path | None = None) -> Self:
         if not is_stream(settings):
             name = settings.choices["strategy"]
             raise AalError(f"strategy={name} needs a pool. Use strategy=stream_recommended, or aal.pool_learner.")
-        return cls(settings, "table", config_dir)
+        return cls(settings, "table", config_dir and use_config_dir(config_dir))
 
     @cached_property
     def settings(self) -> Settings:

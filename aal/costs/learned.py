@@ -37,10 +37,10 @@ class LearnedCost:
         """Return the seconds for ordinary prose of each size."""
         return np.maximum(self.weights[0] + self.weights[1] * sizes, SHORTEST)
 
-    def seconds(self, queries: Sequence[Query]) -> Array:
+    def seconds_for(self, queries: Sequence[Query]) -> Array:
         return self._at(_efforts(queries))
 
-    def fit(self, queries: Sequence[Query], seconds: Sequence[float]) -> None:
+    def fit_times(self, queries: Sequence[Query], seconds: Sequence[float]) -> None:
         self.weights = self.prior
         rows, times = _efforts(queries), np.array(seconds)
         for _ in range(STEPS if len(times) else 0):

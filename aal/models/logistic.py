@@ -58,7 +58,8 @@ class Logistic(SavedModule):
     def fit(self, features: Features, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
         """Learn from rows of features, and a class index below `classes` for each."""
         device = self.weight.device
-        targets, weights = targets.to(device), None if weights is None else weights.to(device, torch.float32)
+        targets = torch.as_tensor(targets, dtype=torch.long, device=device)
+        weights = None if weights is None else torch.as_tensor(weights, dtype=torch.float32, device=device)
         counts = torch.bincount(targets, weights, minlength=classes).float()
         seen = counts.nonzero()[:, 0]
         self.prior = ((counts + 1) / (counts.sum() + classes)).to(self.weight)

@@ -53,7 +53,8 @@ class NaiveBayes(SavedModule):
     def fit(self, features: Features, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
         """Count the rows, oldest first, as if they had come one at a time."""
         checked = self._checked(features)
-        bins, targets = torch.tensor(checked, device=self.counts.device), targets.to(self.counts.device)
+        bins = torch.tensor(checked, device=self.counts.device)
+        targets = torch.as_tensor(targets, dtype=torch.long, device=bins.device)
         worth = (1 - self.forget) ** torch.arange(len(targets) - 1, -1, -1).to(self.counts)
         worth = worth if weights is None else worth * weights.to(worth)
         self.counts = self.counts.new_zeros(classes, bins.shape[1], self.categories)

@@ -64,7 +64,7 @@ class AnnotatorModel:
         self.observed = len(state.history)
         if self._learns_times:
             timed = [(query, answer.seconds) for query, answer in state.history[-RECENT:] if answer.seconds]
-            self.cost.fit([query for query, _ in timed], [seconds for _, seconds in timed])
+            self.cost.fit_times([query for query, _ in timed], [seconds for _, seconds in timed])
         shown = [query for query, _ in state.history]
         sizes = torch.tensor([query.size for query in shown])
         answered = torch.tensor([answer.label is not None for _, answer in state.history])
@@ -74,7 +74,7 @@ class AnnotatorModel:
             self.neutrality.fit(self._features_of(shown, state.pool), sizes, answered)
 
     def seconds(self, snippets: Snippets) -> Array:
-        return self.cost.seconds(snippets.queries()) if self._learns_times else self.cost.expected(snippets.sizes)
+        return self.cost.seconds_for(snippets.queries()) if self._learns_times else self.cost.expected(snippets.sizes)
 
     def chance(self, snippets: Snippets) -> Array:
         sizes = torch.from_numpy(snippets.sizes)
