@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -28,11 +28,13 @@ def pool_learner(
     seed: int | None = None,
     *,
     labels: Iterable[Label | None] | None = None,
+    descriptions: Mapping[Label, str] | None = None,
     config_dir: str | Path | None = None,
 ) -> PoolLearner:
     """Return a learner that asks about `items`: documents, or rows of numbers.
 
-    `labels` holds any that you already have: one for each item, with None for the rest.
+    `labels` holds any that you already have: one for each item, with None for the rest. The classes' names are
+    evidence about documents, and so are any `descriptions` of them.
 
     >>> texts = ["great film", "awful film", "a great cast", "an awful plot"]
     >>> learner = pool_learner(texts, classes=["neg", "pos"], labels=["pos", None, None, None])
@@ -52,6 +54,7 @@ def pool_learner(
     for item, label in enumerate(known):
         if label is not None:
             learner.teach(item, label)
+    learner.describe({} if descriptions is None else descriptions)
     return learner
 
 

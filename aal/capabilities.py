@@ -6,7 +6,7 @@ A test takes some microseconds, so code that runs for each row makes it once.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, Self, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
 
 from aal.protocols import Matrix, State, Transforms
 from aal.records import Array, Items, Kind, Query
@@ -58,6 +58,7 @@ class Incremental(Protocol):
 class DescribesClasses(Protocol):
     """Features that can place a class before it has a label."""
 
+    descriptions: dict[str, str]
     described: dict[str, Array]
     """A row for each described class, which the student takes as a labelled example."""
 
@@ -69,6 +70,26 @@ class HasTerms(Protocol):
     fitted_terms: csr_array | None
     with_terms: Transforms
     """Gives the dense columns, and after them the words'."""
+
+    def terms_of(self, items: Items) -> csr_array: ...
+
+    def project(self, terms: csr_array) -> Array: ...
+
+
+@runtime_checkable
+class ReadsTwoWays(Protocol):
+    """Features that may have an encoder beside the words."""
+
+    def words_alone(self) -> Transforms: ...
+
+    def is_encoded(self, items: Items) -> Array:
+        """Return whether each item can be transformed without running the encoder."""
+
+
+@runtime_checkable
+class Lightens(Protocol):
+    def light(self) -> Transforms:
+        """Return features that take less room in a file, and give nearly the same rows."""
 
 
 @runtime_checkable
@@ -129,6 +150,10 @@ def restored(part: object, snapshot: State | None) -> bool:
 
 def diagnostics_of(part: object) -> dict[str, float]:
     return part.diagnostics() if isinstance(part, Diagnoses) else {}
+
+
+def lightened(features: Any) -> Any:
+    return features.light() if isinstance(features, Lightens) else features
 
 
 def can_read(part: object, kind: Kind) -> bool:

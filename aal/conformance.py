@@ -103,7 +103,8 @@ RULES = {"model": _check_model, "cost": _check_cost, "view": _check_view}
 
 def _small_run(group: str, component: Any) -> list[str]:
     small = ["trials=1", "checkpoints=1", "logger=none", "oracle=perfect", "dataset=demo", "dataset.documents=120"]
-    small += ["cost=unit", f"budget={QUESTIONS * 10 if group == 'cost' else QUESTIONS}"]
+    small += [] if group == "reader" else ["cost=unit"]
+    small += [f"budget={QUESTIONS * 10 if group in ('cost', 'reader') else QUESTIONS}"]
     if group == "features" and "text" not in component.reads:
         small += ["strategy=uncertainty"]
     if group == "polish":

@@ -21,6 +21,15 @@ class ClassAdded:
 
 
 @dataclass(frozen=True)
+class Described:
+    """An empty text takes a class's description away."""
+
+    kind: ClassVar[str] = "describe"
+    name: Label
+    text: str
+
+
+@dataclass(frozen=True)
 class Asked:
     """The number of this event's entry is the question's id, by which later events name it as `query`."""
 
@@ -70,7 +79,7 @@ class Taught:
     label: Label | None
 
 
-Event: TypeAlias = ClassAdded | Asked | ShownMore | Answered | Changed | Undone | Taught
+Event: TypeAlias = ClassAdded | Described | Asked | ShownMore | Answered | Changed | Undone | Taught
 EVENTS: dict[str, Any] = {event.kind: event for event in get_args(Event)}
 
 

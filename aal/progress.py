@@ -17,9 +17,11 @@ SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def progress(description: str, total: float | None, unit: str) -> Iterator[Callable[[float], object]]:
+def progress(
+    description: str, total: float | None, unit: str, quiet: bool = False
+) -> Iterator[Callable[[float], object]]:
     """Yield a function to call with each amount of work done."""
-    if sys.stderr is not None and sys.stderr.isatty():
+    if not quiet and sys.stderr is not None and sys.stderr.isatty():
         bar = tqdm(desc=description, total=total, unit=f" {unit}", unit_scale=True, leave=False)
         with logging_redirect_tqdm(), bar:
             yield lambda amount: bar.update(min(amount, total - bar.n) if total else amount)
@@ -30,7 +32,7 @@ def progress(description: str, total: float | None, unit: str) -> Iterator[Calla
     def advance(amount: float) -> None:
         nonlocal done, last_line
         done += amount
-        if time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
+        if not quiet and time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
             log.info("%s: %s%s %s", description, f"{done:,.0f}", f" of {total:,.0f}" if total else "", unit)
 

@@ -15,6 +15,8 @@ Items: TypeAlias = list[str] | Array
 """Documents, or a float table of shape (rows, columns) in which NaN is a missing value."""
 
 WHOLE = "whole"
+WORDS, TERMS, ENCODER = "words", "terms", "encoder"
+"""The readings of a document: the featurizer's rows, the weighted words behind them, and an encoder's vector."""
 UNLABELLED = -1
 MAX_CLASSES = 1_000
 
@@ -56,6 +58,10 @@ class Dataset:
     """The published split, if there is one."""
     min_words: int = 0
     """Shorter documents stay out of the pool."""
+    spelled_out: tuple[str, ...] = ()
+    """The class names in plain words, where `classes` has abbreviations."""
+    answers: Array | None = None
+    """What people answered for each item, mistakes included, where that was recorded. UNLABELLED is "can't tell"."""
 
     @property
     def kind(self) -> Kind:

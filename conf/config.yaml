@@ -11,6 +11,7 @@ defaults:
   - model: l1_logistic
   - oracle: calibrated
   - cost: reading
+  - reader: expected
   - dataset: demo
   - strategy: dynamic_unc
   - experiment: null
@@ -26,6 +27,9 @@ rate: null  # For a stream: the share of rows to ask about, in place of the defa
 batch_size: 1  # Questions between refits.
 seed_labels: commonest  # Free labels: one from each of the two commonest classes. Or none, one, each.
 limit: null  # Use at most this many training items, and this many test items.
+test_limit: null  # Test on at most this many items, whatever limit is.
+names: false  # Whether class names are evidence about documents.
+check_share: 0.0  # The share of questions that are random checks, shown whole, as on the labelling page.
 checkpoints: 20  # How many times a trial is scored after its start.
 threads: 1  # For each job.
 skip_finished: false

@@ -86,3 +86,26 @@ def serve(tmp_path):
     for server in servers:
         server.process.kill()
         server.process.wait()
+
+
+@pytest.fixture(scope="session")
+def static_encoder(tmp_path_factory):
+    """Return a function that saves a model of word vectors. Words that start with one of `topics` lie together."""
+    import numpy as np
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    def save(texts, topics=(), seed=0, **options):
+        words, rng = ["?", *sorted({word for text in texts for word in text.split()})], np.random.default_rng(seed)
+        tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "?"))
+        tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+        vectors = rng.normal(size=(len(words), 32))
+        for topic in topics:
+            vectors[[word.startswith(topic) for word in words]] += rng.normal(size=32)
+        module = StaticEmbedding(tokenizer, vectors.astype(np.float32))
+        folder = tmp_path_factory.mktemp("encoder")
+        SentenceTransformer(modules=[module], device="cpu", **options).save(str(folder), create_model_card=False)
+        return folder
+
+    return save

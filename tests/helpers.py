@@ -7,6 +7,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from aal.config.compose import compose
 from aal.config.job import run_job
 from aal.data.demo import Demo
@@ -47,3 +49,27 @@ def answer_all(learner, labels, count):
     for _ in range(count):
         query = learner.ask()
         learner.tell(query, labels[query.item], seconds=5 + query.size / 8)
+
+
+TOPICS = ["ant", "bee", "cat", "dog"]
+
+
+def topical(count, seed=0, shares=(0.25,) * 4, named=True):
+    """Return documents of 30 words, 4 of them their topic's, and their topics. One in five has the topic's name."""
+    rng = np.random.default_rng(seed)
+    labels = rng.choice(TOPICS, count, p=shares).tolist()
+
+    def document(topic):
+        words = [f"{topic}{letters(n)}" for n in rng.integers(30, size=4)]
+        words += [f"w{letters(n)}" for n in rng.integers(400, size=26)] + [topic] * (named and rng.random() < 0.2)
+        return " ".join(rng.permutation(words))
+
+    return [document(topic) for topic in labels], labels
+
+
+def letters(number):
+    return "x" + "".join("bcdfghjkmp"[int(digit)] for digit in str(number))
+
+
+def accuracy(model, texts, labels):
+    return np.mean(np.array(model.predict(texts), dtype=object) == np.array(labels, dtype=object))

@@ -54,14 +54,15 @@ def make_service(workspace: Workspace, learning: workspaces.Learning) -> Service
     known = [item for item, label in enumerate(source.labels) if label is not None]
     random_checks = RandomChecks(source.items, workspace.settings["check_share"], known)
     learner = assembler.page_learner(learning.pool, workspace.log, random_checks)
-    scorer = CheckScorer(workspace, learning.student(), lock, assembler.settings.choices["logger"] != "none")
-    return Service(workspace, learner, lock, [scorer])
+    scorer = CheckScorer(workspace, learning.student(waits=False), lock, assembler.settings.choices["logger"] != "none")
+    return Service(workspace, learner, lock, [scorer], learning.pool.encoding)
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = Parser("label", __doc__)
     parser.add_argument("words", nargs="*", metavar="FILE | key=value", help="the file, and settings: budget=3600")
     parser.add_argument("--classes", metavar="A,B", help="more can be added on the page")
+    parser.add_argument("--describe", type=path, metavar="FILE", help="a line for each class: name: description")
     parser.add_argument("--check-share", type=float, metavar="SHARE", help="of questions that test the model: 0.1")
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="a folder with options of your own")
     workspaces.add_server_options(parser)
@@ -77,22 +78,34 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def _open(folder: Path, source: FileItems | None, options: argparse.Namespace) -> tuple[Workspace, workspaces.Learning]:
     """Settings are tried out before they are stored, so that a mistake does not stay in the workspace."""
+    from aal.data.files.descriptions import read_descriptions
+    from aal.events import Described, event_in
     from aal.labelling.workspace import Workspace
 
+    descriptions = {} if options.describe is None else read_descriptions(options.describe)
     workspace = workspaces.reopen(folder, "label", source) if source is None or Workspace.exists(folder) else None
     source = source if workspace is None else workspace.source
     assert source is not None
-    learning = workspaces.Learning(source, workspace, options.overrides, options.config_dir)
+    learning = workspaces.Learning(
+        source, workspace, options.overrides, options.config_dir, source.items.kind == "text"
+    )
     assembler, classes = learning.assembler, list(dict.fromkeys([*options.classes, *source.classes]))
     wanted: dict[str, Any] = {"learner": assembler.stored, "budget": assembler.settings.budget, "classes": classes}
     wanted |= workspaces.guidelines(options)
+    if any(word.partition("=")[0] == "check_share" for word in options.overrides):
+        wanted["check_share"] = assembler.settings.check_share
     if options.check_share is not None:
         wanted["check_share"] = checks.number("--check-share", options.check_share, 0, 1)
     assembler.check()
     log.info("Preparing %s items.", f"{len(source.items):,}")
-    assembler.pool_learner(learning.pool, [*(workspace.log.classes if workspace else ()), *classes]).state()
+    trial = assembler.simulated_learner(learning.pool, [*(workspace.log.classes if workspace else ()), *classes])
+    trial.describe(descriptions)
+    trial.state()
     workspace = workspace or Workspace.create(folder, source, DEFAULTS | wanted, options.file)
     workspace.start_writing(wanted)
+    for entry in trial.log.entries:
+        if isinstance(event := event_in(entry, source.items), Described):
+            workspace.log.record(event)
     return workspace, learning
 
 

@@ -17,9 +17,12 @@ if TYPE_CHECKING:
     from aal.data.files.extract import FileItems
     from aal.features.pool import Pool
     from aal.labelling.workspace import Workspace
+    from aal.learners.predictor import Predictor
     from aal.learners.student import Student
 
 log = logging.getLogger(__name__)
+
+EXPORT_SECONDS = 10
 
 
 def add_server_options(parser: Parser) -> None:
@@ -65,8 +68,14 @@ class Learning:
     """The settings that a workspace learns with, and its features, which are fitted on first use."""
 
     def __init__(
-        self, source: FileItems, workspace: Workspace | None, overrides: Sequence[str], config_dir: Path | None
+        self,
+        source: FileItems,
+        workspace: Workspace | None,
+        overrides: Sequence[str],
+        config_dir: Path | None,
+        pretrained: bool = False,
     ) -> None:
+        """`pretrained` says whether that is the default of a new workspace."""
         import torch
 
         from aal.config import format_1, stored
@@ -75,7 +84,7 @@ class Learning:
         stored.refuse_code(overrides)
         self.items = source.items
         if workspace is None:
-            settings = pool_settings(overrides, config_dir)
+            settings = pool_settings(overrides, config_dir, pretrained)
         else:
             own = workspace.settings.get("learner") or format_1.workspace_settings(
                 workspace.settings["overrides"], self.items.kind, config_dir
@@ -88,12 +97,24 @@ class Learning:
     def pool(self) -> Pool:
         return self.assembler.pool(self.items)
 
-    def student(self) -> Student:
-        return self.assembler.student(self.pool)
+    def student(self, waits: bool = True) -> Student:
+        return self.assembler.student(self.pool, waits)
+
+    def predictor(self, workspace: Workspace, waits: bool = False) -> Predictor | None:
+        """Return None if there is nothing to go by. Without `waits`, the encoder gets only a few seconds."""
+        labels = workspace.log.labels
+        if not labels.targets and not (self.assembler.settings.names or any(labels.descriptions.values())):
+            return None
+        if self.pool.encoding and not waits:
+            self.pool.encoding.work(list(labels.targets), EXPORT_SECONDS)
+        student = self.student(waits)
+        predictor = student.predictor(labels)
+        return predictor if student.has_evidence else None
 
     def export(self, served: Workspace, out: Path) -> None:
         """Read the journal afresh, so that the server need not pause."""
         from aal.labelling.export import export
         from aal.labelling.workspace import Workspace
 
-        export(Workspace(served.folder, served.source), self.student, out)
+        workspace = Workspace(served.folder, served.source)
+        export(workspace, self.predictor(workspace), out)

@@ -31,8 +31,8 @@ from aal.records import Kind, Label
 HOLD_SECONDS = 1_800
 
 
-def pool_settings(overrides: Sequence[str], config_dir: str | Path | None = None) -> Settings:
-    return Settings.of(compose_tree(overrides, config_dir, pool_defaults(overrides)))
+def pool_settings(overrides: Sequence[str], config_dir: str | Path | None = None, pretrained: bool = False) -> Settings:
+    return Settings.of(compose_tree(overrides, config_dir, pool_defaults(overrides, pretrained)))
 
 
 def stream_settings(overrides: Sequence[str], config_dir: str | Path | None = None) -> Settings:
@@ -79,20 +79,27 @@ class Assembler:
         build = Builder(self.settings)
         return Pool(items, Chain(build.reducer(), build("features")) if self.settings.reducer else build("features"))
 
-    def student(self, pool: Pool) -> Student:
-        return _student(Builder(self.settings), pool)
+    def student(self, pool: Pool, waits: bool = True) -> Student:
+        return _student(Builder(self.settings), pool, waits)
 
-    def pool_learner(
-        self, pool: Pool, classes: Iterable[Label] = (), trial: int = 0, log: EventLog | None = None
-    ) -> PoolLearner:
-        build, log = Builder(self.settings, trial), log or EventLog(pool.item_set)
-        parts = log, Training(_student(build, pool)), build("strategy"), Origin(self, build.generators)
-        return PoolLearner(*parts, classes, self.settings.batch_size)
+    def pool_learner(self, pool: Pool, classes: Iterable[Label] = (), log: EventLog | None = None) -> PoolLearner:
+        """It has random checks only if they are asked for."""
+        build, share = Builder(self.settings), self.settings.check_share * ("check_share" in self.settings.typed())
+        training = Training(_student(build, pool), runs_ahead=True)
+        parts = log or EventLog(pool.item_set), training, build("strategy"), Origin(self, build.generators)
+        return PoolLearner(*parts, classes, self.settings.batch_size, RandomChecks(pool.item_set, share))
+
+    def simulated_learner(self, pool: Pool, classes: Iterable[Label], trial: int = 0) -> PoolLearner:
+        build, checks = Builder(self.settings, trial), RandomChecks(pool.item_set, self.settings.check_share, (), trial)
+        training = Training(_student(build, pool))
+        parts = EventLog(pool.item_set), training, build("strategy"), Origin(self, build.generators)
+        return PoolLearner(*parts, classes, self.settings.batch_size, checks)
 
     def page_learner(self, pool: Pool, log: EventLog, checks: RandomChecks) -> PoolLearner:
         """The same learner, for people who must not be kept waiting."""
         build = Builder(self.settings)
-        parts = log, BackgroundTraining(_student(build, pool)), build("strategy"), Origin(self, build.generators)
+        training = BackgroundTraining(_student(build, pool, waits=False))
+        parts = log, training, build("strategy"), Origin(self, build.generators)
         return PoolLearner(*parts, (), self.settings.batch_size, checks, HOLD_SECONDS)
 
     def stream_learner(
@@ -104,5 +111,5 @@ class Assembler:
         return StreamLearner(*parts, stream.warm_up, stream.memory, stream.half_life, stream.drift, columns)
 
 
-def _student(build: Builder, pool: Pool) -> Student:
-    return Student(pool, build("model"), build("polish"))
+def _student(build: Builder, pool: Pool, waits: bool = True) -> Student:
+    return Student(pool, build("model"), build("polish"), build.settings.names, waits)

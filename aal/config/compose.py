@@ -55,10 +55,12 @@ def choices_in(overrides: Sequence[str]) -> dict[str, str]:
         return {it.key: str(it.value) for it in hydra_internals.parse(overrides) if it.key in GROUPS and it.value}
 
 
-def pool_defaults(overrides: Sequence[str]) -> list[str]:
+def pool_defaults(overrides: Sequence[str], pretrained: bool = False) -> list[str]:
     """Outside a simulation the default is `recommended`, and its annotator is a person whose pace must be learned."""
-    strategy = choices_in(overrides).get("strategy", "recommended")
-    return ["strategy=recommended", "cost=learned"] if strategy == "recommended" else []
+    chosen = choices_in(overrides)
+    if chosen.get("strategy", "recommended") != "recommended":
+        return []
+    return ["strategy=recommended", "cost=learned", *(["features=pretrained"] if pretrained else [])]
 
 
 def use_config_dir(folder: str | Path) -> Path:

@@ -20,14 +20,15 @@ from aal.experiment.stream_session import Stream, StreamSession
 from aal.experiment.trials import Trials
 from aal.features.pool import Pool
 from aal.items.kinds import item_set
-from aal.oracles.base import Oracle
+from aal.oracles.base import Oracle, experience_of
+from aal.oracles.readers import Reader
 
 
 def run_job(composed: Settings, folder: Path, plots: bool = True, request: str | None = None) -> None:
     """`request` goes into the summary, so that a sweep can tell whether this run is the one that it wants."""
     torch.set_num_threads(composed.threads)
     build = Builder(composed)
-    for group in ("device", "strategy", "model", "features", "split", "cost", "oracle"):
+    for group in ("device", "strategy", "model", "features", "split", "cost", "oracle", "reader"):
         build(group)  # A wrong setting should not have to wait for the data.
     if composed.rate is not None and not is_stream(composed):
         raise AalError("rate is for stream strategies. Set a budget instead, or use strategy=stream_recommended.")
@@ -35,7 +36,11 @@ def run_job(composed: Settings, folder: Path, plots: bool = True, request: str |
     assembler = Assembler(composed, dataset.kind)
     settings = assembler.settings
     build = Builder(settings)
-    source, cost = Trials(dataset, build("split"), settings.seed, settings.seed_labels, settings.limit), build("cost")
+    cost, limits = build("cost"), (settings.limit, settings.test_limit)
+    if cost.unit != "seconds" and "reader" in (key.partition(".")[0] for key in settings.typed()):
+        raise AalError("reader changes the seconds that a question takes, and cost=unit counts none. Leave one out.")
+    has_own_part = experience_of(build("oracle")) == "own"
+    source = Trials(dataset, build("split"), settings.seed, settings.seed_labels, *limits, has_own_part)
     budget = Budget.of(
         source, cost.unit, settings.budget, settings.budget_share, settings.rate, settings.default_seconds
     )
@@ -54,8 +59,8 @@ class Sessions:
         self.start = self._stream_session if is_stream(assembler.settings) else self._pool_session
         self.shared: tuple[Pool, TestFeatures] | None = None
 
-    def __call__(self, data: TrialData, trial: int) -> tuple[Session, Oracle]:
-        return self.start(data, trial), self.oracle
+    def __call__(self, data: TrialData, trial: int) -> tuple[Session, Oracle, Reader]:
+        return self.start(data, trial), self.oracle, Builder(self.assembler.settings, trial)("reader")
 
     def _stream_session(self, data: TrialData, trial: int) -> Session:
         build = Builder(self.assembler.settings, trial)
@@ -71,4 +76,7 @@ class Sessions:
         if self.shared is None or self.shared[0].items is not data.train:
             self.shared = self.assembler.pool(item_set(data.train, data.columns)), TestFeatures(data.test)
         pool, test = self.shared
-        return PoolSession(self.assembler.pool_learner(pool, data.classes, trial), data, test)
+        learner = self.assembler.simulated_learner(pool, data.classes, trial)
+        if self.assembler.settings.names:
+            learner.describe(dict(zip(data.classes, data.spelled_out, strict=False)))
+        return PoolSession(learner, data, test)

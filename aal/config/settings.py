@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import MISSING, asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +18,8 @@ _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf" / "config.yaml").is_file() else _PACKAGE.parent / "conf"
 GROUPS = sorted(folder.name for folder in CONF.iterdir() if folder.is_dir() and folder.name != "hydra")
 COMPONENTS = [group for group in GROUPS if group != "experiment"]
+LATER_GROUPS: dict[str, Tree] = {"reader": {}}
+"""What stands for a group in settings that were stored before it existed."""
 
 
 def options(group: str) -> list[str]:
@@ -56,6 +58,10 @@ class Settings:
     """By name, the options that serve where a default does not suit the items."""
     choices: dict[str, str | None]
     overrides: list[str]
+    # Settings that were stored before these keys existed go on as they were.
+    names: bool = False
+    check_share: float = 0.0
+    test_limit: int | None = None
 
     def __post_init__(self) -> None:
         checks.whole_number("seed", self.seed, least=0)
@@ -65,6 +71,8 @@ class Settings:
         checks.whole_number("threads", self.threads)
         checks.positive("default_seconds", self.default_seconds)
         checks.flag("skip_finished", self.skip_finished)
+        checks.flag("names", self.names)
+        checks.number("check_share", self.check_share, 0, 1)
         if self.budget is not None:
             checks.positive("budget", self.budget)
         for key, share in (("rate", self.rate), ("budget_share", self.budget_share)):
@@ -76,11 +84,12 @@ class Settings:
 
     @classmethod
     def of(cls, tree: Tree) -> Self:
-        values = {key: value for key, value in tree.items() if key not in GROUPS}
+        values = {field.name: field.default for field in fields(cls) if field.default is not MISSING}
+        values |= {key: value for key, value in tree.items() if key not in GROUPS}
         _check_keys(values, [field.name for field in fields(cls) if field.name != "components"], "")
         _check_keys(values["stream"], [field.name for field in fields(StreamSettings)], "stream.")
         values["stream"] = StreamSettings(**values["stream"])
-        return cls(**values, components={group: tree.get(group) for group in COMPONENTS})  # type: ignore[misc]
+        return cls(**values, components={group: tree.get(group, LATER_GROUPS.get(group)) for group in COMPONENTS})  # type: ignore[misc]
 
     def tree(self) -> Tree:
         values = asdict(self)

@@ -47,7 +47,7 @@ def changed(stored: Tree, words: Sequence[str], config_dir: Folder) -> Settings:
         return from_stored(stored, config_dir)
     refuse_code(stored["overrides"])
     choices = _choices_after(stored, words, config_dir)
-    switched = {group for group in GROUPS if choices[group] != stored["choices"][group]}
+    switched = {group for group in GROUPS if choices.get(group) != stored["choices"].get(group)}
     # Naming an option of one's own again takes up the edits to its file.
     reread = {group for group, name in choices_in(words).items() if name not in options(group)}
     with explained():

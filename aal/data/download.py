@@ -41,11 +41,12 @@ def _download(name: str, url: str, sha256: str | None) -> Path:
     pooch.get_logger().setLevel(logging.WARNING)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_name(f"{name}.lock")):
+        with FileLock(f"{target}.lock"):
             if not target.is_file():
                 log.info("Downloading %s", url)
                 downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=TIMEOUT_SECONDS)
-                pooch.retrieve(url, sha256 and f"sha256:{sha256}", name, target.parent, downloader=downloader)
+                known_hash = sha256 and f"sha256:{sha256}"
+                pooch.retrieve(url, known_hash, target.name, target.parent, downloader=downloader)
     except (OSError, ValueError) as error:
         raise AalError(
             f"Could not download {url}: {_reason(error)}. Get the file another way and save it as {target}, "

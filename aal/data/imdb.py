@@ -28,6 +28,7 @@ class Imdb:
             targets=np.array([folder.endswith("pos") for folder, _ in reviews], dtype=np.int64),
             classes=("neg", "pos"),
             description="IMDB film reviews, labelled by their authors' ratings (Maas et al. 2011)",
+            spelled_out=("negative", "positive"),
             is_test=np.array([folder.startswith("test") for folder, _ in reviews]),
             min_words=checks.whole_number("dataset.min_words", self.min_words, least=0),
         )

@@ -29,11 +29,14 @@ class TestFeatures:
 class PoolSession:
     def __init__(self, learner: PoolLearner, data: TrialData, test: TestFeatures) -> None:
         self.learner, self.data, self.test = learner, data, test
+        self._trust: dict[str, float] = {}
         for item in data.seeds:
             learner.teach(item, data.classes[data.train_targets[item]])
 
     def ask(self) -> Query | None:
-        return self.learner.ask()
+        query = self.learner.ask()
+        self._trust = self.learner.training.student.diagnostics()  # Before a score refits it with a head start.
+        return query
 
     def tell(self, query: Query, answer: Answer) -> None:
         self.learner.tell(query, answer.label, answer.seconds)
@@ -47,7 +50,7 @@ class PoolSession:
         return Predictions.aligned(probabilities, predictor.classes, self.data.classes, self.data.test_targets)
 
     def diagnostics(self) -> dict[str, float]:
-        return diagnostics_of(self.learner.strategy)
+        return diagnostics_of(self.learner.strategy) | self._trust
 
     def predictor(self) -> Predictor:
         return self.learner.predictor()

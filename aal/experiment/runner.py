@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,8 @@ from aal.experiment.run_folder import FINAL, clear_run, write_run
 from aal.experiment.session import Session, TrialData
 from aal.experiment.simulation import Trial, simulate
 from aal.experiment.trials import Trials
-from aal.oracles.base import Knowledge, Oracle
+from aal.oracles.base import Oracle
+from aal.oracles.readers import Reader
 from aal.progress import progress
 from aal.protocols import CostModel
 from aal.records import Array
@@ -31,8 +33,8 @@ log = logging.getLogger(__name__)
 @dataclass
 class Runner:
     source: Trials
-    start: Callable[[TrialData, int], tuple[Session, Oracle]]
-    """Builds a trial's learner, and returns it with the oracle for the trial's split."""
+    start: Callable[[TrialData, int], tuple[Session, Oracle, Reader]]
+    """Builds a trial's learner, and returns it with the oracle for the trial's split and the one who takes the time."""
     cost: CostModel
     logger: Logger
     budget: Budget
@@ -59,13 +61,14 @@ class Runner:
         prepared_for = None
         for number in range(count):
             data = self.source.draw(number)
-            session, oracle = self.start(data, number)
+            session, oracle, reader = self.start(data, number)
             if data.train is not prepared_for:
                 self._prepare(oracle, data)
                 prepared_for = data.train
             trial = Trial(number)
             with progress(f"Trial {number + 1} of {count}", self.budget.expected, self.cost.unit) as advance:
-                simulate(trial, session, data, oracle, self.cost, self.budget.limit, checkpoints, advance)
+                charge = partial(reader.seconds, self.cost)
+                simulate(trial, session, data, oracle, charge, self.budget.limit, checkpoints, advance)
             if not self.done:
                 clear_run(self.folder)
             self.done.append(trial)
@@ -77,7 +80,7 @@ class Runner:
             log.info("Trial %d of %d: %s, from %d labels.", number + 1, count, scores, trial.curve[-1]["labels"])
 
     def _prepare(self, oracle: Oracle, data: TrialData) -> None:
-        fit = oracle.prepare(Knowledge(data.train, data.test, data.test_targets, len(data.classes)))
+        fit = oracle.prepare(data.knowledge)
         if "cant_tell" in fit and not self.oracle_fits:
             rates = zip(fit["sizes"], fit["cant_tell"], fit["target"], strict=True)
             told = ", ".join(f"{rate:.0%} at {size} words (people {target:.0%})" for size, rate, target in rates)

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from aal.learners.predictor import Predictor
+from aal.oracles.base import Knowledge
 from aal.records import Answer, Array, Items, Query
 
 
@@ -28,6 +29,9 @@ class TrialData:
     """Indices into `train`, in the order in which a stream passes."""
     seeds: Array
     """Indices into `train` whose labels are free."""
+    knowledge: Knowledge
+    """For the oracle alone."""
+    spelled_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,7 @@ import numpy as np
 from aal.experiment.metrics import score
 from aal.experiment.session import Session, TrialData
 from aal.oracles.base import Oracle
-from aal.protocols import CostModel
-from aal.records import Answer, Array
+from aal.records import Answer, Array, Query
 
 Row = dict[str, Any]
 
@@ -34,7 +33,7 @@ def simulate(
     session: Session,
     data: TrialData,
     oracle: Oracle,
-    cost: CostModel,
+    charge: Callable[[Query], float],
     budget: float,
     checkpoints: Array,
     advance: Callable[[float], object],
@@ -58,7 +57,7 @@ def simulate(
             measure()
         target = oracle.answer(query, int(data.train_targets[query.item]))
         label = None if target is None else data.classes[target]
-        price = float(cost.expected(np.array([query.size]))[0])
+        price = charge(query)
         timed(session.tell, query, Answer(label, price))
         spent += price
         if target is not None:

@@ -11,6 +11,7 @@ from aal.data.splits import Splitter
 from aal.errors import AalError
 from aal.experiment.session import TrialData
 from aal.items.kinds import item_set
+from aal.oracles.base import Knowledge
 from aal.randomness import generator
 from aal.records import UNLABELLED, Array, Dataset, take
 
@@ -18,10 +19,21 @@ SEED_LABELS = {"none": 0, "one": 1, "commonest": 2, "each": None}
 
 
 class Trials:
-    def __init__(self, dataset: Dataset, splitter: Splitter, seed: int, seed_labels: str, limit: int | None) -> None:
-        self.dataset, self.splitter, self.seed = dataset, splitter, seed
+    def __init__(
+        self,
+        dataset: Dataset,
+        splitter: Splitter,
+        seed: int,
+        seed_labels: str,
+        limit: int | None,
+        test_limit: int | None = None,
+        oracle_has_own_part: bool = False,
+    ) -> None:
+        """An oracle's own part is half of what the split holds out. The other half is the test part."""
+        self.dataset, self.splitter, self.seed, self.oracle_has_own_part = dataset, splitter, seed, oracle_has_own_part
         self.seed_classes = SEED_LABELS[checks.one_of("seed_labels", seed_labels, tuple(SEED_LABELS))]
         self.limit = None if limit is None else checks.whole_number("limit", limit, least=2)
+        self.test_limit = self.limit if test_limit is None else checks.whole_number("test_limit", test_limit, least=2)
         self._last: TrialData | None = None
         self._last_key = b""
 
@@ -46,12 +58,21 @@ class Trials:
         train = np.array([item for item in labelled if items.is_long_enough(item, least)], dtype=np.int64)
         if not len(train):
             raise AalError(f"No training document has {least} words. Lower dataset.min_words.")
+        experience = None
         if test is None:
             train = train[: self.limit]
         else:
-            train, test = self._thinned(train), self._thinned(test)
+            train, (test, experience) = _thinned(train, self.limit), self._held_out(test, items.original)
+        pool = take(dataset.items, train)
+        knowledge = Knowledge(
+            pool,
+            None if experience is None else take(dataset.items, experience),
+            dataset.targets[[] if experience is None else experience],
+            len(dataset.classes),
+            None if dataset.answers is None else dataset.answers[train],
+        )
         return TrialData(
-            train=take(dataset.items, train),
+            train=pool,
             train_targets=dataset.targets[train],
             test=None if test is None else take(dataset.items, test),
             test_targets=dataset.targets[[] if test is None else test],
@@ -60,7 +81,20 @@ class Trials:
             positions=train,
             order=train[:0],
             seeds=train[:0],
+            knowledge=knowledge,
+            spelled_out=dataset.spelled_out,
         )
 
-    def _thinned(self, items: Array) -> Array:
-        return items if self.limit is None else np.sort(np.random.default_rng(0).permutation(items)[: self.limit])
+    def _held_out(self, items: Array, original: Array) -> tuple[Array, Array]:
+        """Return the test part and the oracle's. Copies of an item stay together."""
+        if not self.oracle_has_own_part:
+            return _thinned(items, self.test_limit), _thinned(items, self.limit)
+        half = _thinned(items, (len(items) + 1) // 2)
+        own = items[~np.isin(original[items], original[half])]
+        if not len(own):
+            raise AalError("Too few items are held out for the oracle to have some of its own. Use oracle=perfect.")
+        return _thinned(items, min(len(half), self.test_limit or len(half))), _thinned(own, self.limit)
+
+
+def _thinned(items: Array, limit: int | None) -> Array:
+    return items if limit is None else np.sort(np.random.default_rng(0).permutation(items)[:limit])

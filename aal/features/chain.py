@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
 from scipy.sparse import issparse
 
+from aal.capabilities import lightened
 from aal.errors import AalError
 from aal.protocols import Featurizer, Matrix, Rows, State
 from aal.records import Array, Items, Kind
@@ -25,6 +26,9 @@ class Chain:
 
     def transform(self, items: Items) -> Matrix:
         return self.columns.transform(as_table(self.reducer.transform(items)))
+
+    def light(self) -> Self:
+        return replace(self, reducer=lightened(self.reducer))
 
     def state(self) -> State:
         return {"reducer": self.reducer, "columns": self.columns}

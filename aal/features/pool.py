@@ -2,26 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from scipy import sparse
 
-from aal.capabilities import LazyRows, PrefixRows
+from aal.capabilities import HasTerms, LazyRows, PrefixRows
+from aal.features.encoding import Encoding
+from aal.features.readings import Reader
 from aal.features.views import First
 from aal.items.base import ItemSet
 from aal.protocols import Featurizer, Matrix, View
-from aal.records import WHOLE, Array, Items, Query
+from aal.records import ENCODER, TERMS, WHOLE, WORDS, Array, Items, Query
+
+
+@runtime_checkable
+class HasEncoder(Protocol):
+    """Quick features, beside a slow encoder."""
+
+    words: Featurizer
+
+    def encoding(self, items: ItemSet) -> Encoding: ...
 
 
 class Pool:
-    """Holds no labels, so that trials and learners can share it."""
+    """Holds no labels, so that trials and learners can share it. `features` and `rows` never wait for `encoding`."""
 
     def __init__(self, item_set: ItemSet, features: Featurizer) -> None:
-        self.item_set, self.features = item_set, features
-        self.rows = features.fit(item_set.values)
+        self.item_set, self.features, self.encoding = item_set, features, None
+        if isinstance(features, HasEncoder):
+            self.features, self.encoding = features.words, features.encoding(item_set)
+        self.rows = self.features.fit(item_set.values)
         self.lazy_rows = self.rows if isinstance(self.rows, LazyRows) else None
+        self.terms = self.features.fitted_terms if isinstance(self.features, HasTerms) else None
+        self.reader = lru_cache(self._reader)
+        self.read_texts = lru_cache(4)(lambda texts, encoded: self.reader(encoded).transform(list(texts)))
+        """For the class names, which each refit wants again."""
 
     def __len__(self) -> int:
         return len(self.item_set)
@@ -46,11 +64,27 @@ class Pool:
     def all_rows(self) -> Matrix:
         return self.rows[np.arange(len(self))]
 
+    def sample(self) -> Array:
+        """Return distinct items in a fixed random order: all of them, or under slow features those that are at hand."""
+        return self._order if self.lazy_rows is None else self.lazy_rows.within_reach(self._order, 0)
+
+    def readings(self, items: Array, wanted: Iterable[str]) -> dict[str, Matrix]:
+        sources = {WORDS: self.rows, TERMS: self.terms, ENCODER: self.encoding}
+        return {reading: sources[reading][items] for reading in wanted}  # type: ignore[index]
+
     def snippets(self, items: Array, view: View, sizes: Sequence[int]) -> list[Matrix]:
         """Return, for each size, the features of what the view would show of the items."""
         if view.name == First.name and isinstance(self.rows, PrefixRows):
             return list(self.rows.prefixes(items, sizes))
         return [self.features.transform([view.cut(self.items[item], size) for item in items]) for size in sizes]
+
+    @cached_property
+    def _order(self) -> Array:
+        askable = np.flatnonzero(self.item_set.askable)
+        return np.random.default_rng(0).permutation(askable if len(askable) else len(self))
+
+    def _reader(self, encoded: bool) -> Reader:
+        return Reader(self.features, self.encoding.encoder() if encoded and self.encoding else None)
 
 
 def stack(parts: Sequence[Matrix]) -> Matrix:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -10,43 +11,70 @@ from scipy.sparse import csr_array, hstack
 
 from aal import checks
 from aal.cache import cached, fingerprint
+from aal.features.characters import CharacterGrams
 from aal.features.ngrams import DOCUMENTS_WORTH_CACHING, Ngrams
+from aal.items.words import count_words
 from aal.protocols import State
 from aal.records import Array, Items, Kind
 
 MOST_DOCUMENTS = 30_000  # A sample of this size finds the same directions, so the cost stops growing with the pool.
 LEAST_KEPT = 0.05  # So that the documents of a tiny pool can still be told apart.
+LIGHT_VALUES = 2_500_000  # In half precision, 5 MB of directions.
 
 
 class Tfidf:
-    """The commonest n-grams, weighted by their rarity, with each document scaled to unit length."""
+    """The commonest n-grams, weighted by their rarity, with each document scaled to unit length.
+
+    Where most documents have at most `short` words, runs of characters count among the n-grams.
+    """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
 
-    def __init__(self, longest: int = 2, stemmer: str | None = "porter", terms: int = 50_000) -> None:
+    def __init__(self, longest: int = 2, stemmer: str | None = "porter", terms: int = 50_000, short: int = 0) -> None:
         self.ngrams = Ngrams(longest, min_documents=2, stemmer=stemmer)
         self.terms = checks.whole_number("features.terms", terms)
+        self.short = checks.whole_number("features.short", short, least=0)
+        self.characters: CharacterGrams | None = None
         self.columns: Array = np.zeros(0, dtype=np.int64)
         self.idf: Array = np.zeros(0, dtype=np.float32)
 
     def fit(self, items: Items) -> csr_array:
-        present = self.ngrams.fit(items)[np.arange(len(items))]
+        sample = items[:: len(items) // MOST_DOCUMENTS + 1]
+        lengths = (
+            [count_words(text) for text in sample[:: len(sample) // 500 + 1] if text.strip()] if self.short else []
+        )
+        self.characters = CharacterGrams.found_in(sample) if lengths and np.median(lengths) <= self.short else None
+        present = self._with_characters(self.ngrams.fit(items)[np.arange(len(items))], items)
         documents = np.bincount(present.indices, minlength=present.shape[1])
         self.columns = np.sort(np.argsort(-documents, kind="stable")[: self.terms])
         self.idf = (1 + np.log((1 + len(items)) / (1 + documents[self.columns]))).astype(np.float32)
         return self._weighted(present)
 
     def transform(self, items: Items) -> csr_array:
-        return self._weighted(self.ngrams.transform(items))
+        return self._weighted(self._with_characters(self.ngrams.transform(items), items))
+
+    def light(self) -> Self:
+        """Return the same features, less the longest n-grams that no column uses."""
+        other, *shorter, longest = copy.copy(self), *self.ngrams.keys
+        start = sum(map(len, shorter))
+        unused = np.setdiff1d(np.arange(start, start + len(longest)), self.columns) if shorter else longest[:0]
+        other.ngrams = copy.copy(self.ngrams)
+        other.ngrams.keys = [*shorter, np.delete(longest, unused - start)]
+        other.columns = self.columns - unused.searchsorted(self.columns)
+        return other
 
     def state(self) -> State:
-        return {"ngrams": self.ngrams, "columns": self.columns, "idf": self.idf}
+        return {"ngrams": self.ngrams, "characters": self.characters, "columns": self.columns, "idf": self.idf}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         features = cls()
         features.ngrams, features.columns, features.idf = state["ngrams"], state["columns"], state["idf"]
+        features.characters = state.get("characters")
         return features
+
+    def _with_characters(self, present: csr_array, items: Items) -> csr_array:
+        return present if self.characters is None else hstack([present, self.characters.transform(items)], format="csr")
 
     def _weighted(self, present: csr_array) -> csr_array:
         """As TfidfTransformer, whose import would nearly double the time that a saved model takes to start."""
@@ -66,11 +94,18 @@ class Lsa:
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
 
     def __init__(
-        self, dimensions: int = 200, longest: int = 2, stemmer: str | None = "porter", terms: int = 50_000
+        self,
+        dimensions: int = 200,
+        longest: int = 2,
+        stemmer: str | None = "porter",
+        terms: int = 50_000,
+        short: int = 0,
     ) -> None:
         self.dimensions = checks.whole_number("features.dimensions", dimensions)
-        self.tfidf = Tfidf(longest, stemmer, terms)
+        self.tfidf = Tfidf(longest, stemmer, terms, short)
         self.directions: Array = np.zeros((0, 1), dtype=np.float32)
+        self.directed: Array | None = None
+        """In a light copy, the terms that `directions` has rows for."""
         self.centre: Array = np.zeros(1, dtype=np.float32)
         self.kept: Array = np.ones(1, dtype=np.float32)
         """1 - 1/σ² for each direction."""
@@ -93,14 +128,27 @@ class Lsa:
     def transform(self, items: Items) -> Array:
         return self.project(self.tfidf.transform(items))
 
+    def terms_of(self, items: Items) -> csr_array:
+        return self.tfidf.transform(items)
+
+    def light(self) -> Self:
+        """Return features that are nearly the same, from the commonest terms' directions in half precision."""
+        if self.directed is not None:
+            return self
+        other = copy.copy(self)
+        other.directed = np.sort(np.argsort(self.tfidf.idf, kind="stable")[: LIGHT_VALUES // len(self.centre)])
+        other.directions = self.directions[other.directed].astype(np.float16)
+        other.tfidf, other.with_terms = self.tfidf.light(), LsaWithTerms(other)
+        return other
+
     def state(self) -> State:
         found = {"directions": self.directions, "centre": self.centre, "kept": self.kept, "signatures": self.signatures}
-        return {"tfidf": self.tfidf, **found}
+        return {"tfidf": self.tfidf, "directed": self.directed, **found}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         features = cls()
-        features.tfidf = state["tfidf"]
+        features.tfidf, features.directed = state["tfidf"], state.get("directed")
         features._adopt(state)
         return features
 
@@ -124,7 +172,8 @@ class Lsa:
         }
 
     def project(self, terms: csr_array) -> Array:
-        scores, signatures = terms @ self.directions - self.centre, _signatures(terms)
+        used = terms if self.directed is None else terms[:, self.directed]
+        scores, signatures = used @ self.directions.astype(np.float32, copy=False) - self.centre, _signatures(terms)
         was_fitted = self.signatures.searchsorted(signatures, "right") > self.signatures.searchsorted(signatures)
         scores[was_fitted] *= self.kept
         return unit_length(scores)
@@ -139,6 +188,9 @@ class LsaWithTerms:
     def transform(self, items: Items) -> csr_array:
         terms = self.lsa.tfidf.transform(items)
         return hstack([csr_array(self.lsa.project(terms)), terms], format="csr")
+
+    def light(self) -> LsaWithTerms:
+        return self.lsa.light().with_terms
 
     def state(self) -> State:
         return {"lsa": self.lsa}

@@ -46,6 +46,10 @@ class NewClass(BaseModel):
     name: str = Field(max_length=200)
 
 
+class Description(NewClass):
+    description: str
+
+
 async def annotator_of(x_annotator: Annotated[str, Header(max_length=1_000)] = "") -> str:
     return unquote(x_annotator).strip() or NOBODY_NAMED
 
@@ -88,6 +92,11 @@ def make_app(service: Service, export: Callable[[Path], object], token: str | No
     @app.post("/api/classes")
     def add_class(body: NewClass, annotator: Annotator) -> dict[str, Any]:
         return {"classes": service.add_class(annotator, body.name)}
+
+    @app.post("/api/classes/describe")
+    def describe(body: Description, annotator: Annotator) -> dict[str, Any]:
+        service.describe(annotator, body.name, body.description)
+        return {}
 
     @app.get("/api/history")
     def history(skip: Annotated[int, Query(ge=0)] = 0, count: Annotated[int, Query(ge=1)] = 20) -> dict[str, Any]:

@@ -48,11 +48,10 @@ class CheckScorer:
     def _score(self, check: Question) -> None:
         log, item = self.workspace.log, check.query.item
         with self.lock:
-            classes, said = list(log.classes), log.said_before(check.id)
+            classes, descriptions, said = list(log.classes), dict(log.descriptions), log.said_before(check.id)
         # Someone else may have answered about the item while this question lay open.
-        labels = Labels(
-            log.items, classes, (it for it in said if not isinstance(it, Question) or it.query.item != item)
-        )
+        said = [it for it in said if not isinstance(it, Question) or it.query.item != item]
+        labels = Labels(log.items, classes, descriptions, said)
         predicted = []
         if classes:
             items = take(log.items.values, np.append(self.sample, item))

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from aal.data.files.table import plain
 from aal.errors import AalError
 from aal.events import Changed, ShownMore, Undone
+from aal.features.encoding import Encoding
 from aal.features.views import BUILT_IN, First
 from aal.labelling.summary import summary
 from aal.labelling.workspace import Workspace
@@ -34,10 +35,15 @@ class Service:
     """The page names a question by its id, and may repeat any call. The learner needs to know neither."""
 
     def __init__(
-        self, workspace: Workspace, interview: Interview, lock: threading.Lock, listeners: Sequence[Listener]
+        self,
+        workspace: Workspace,
+        interview: Interview,
+        lock: threading.Lock,
+        listeners: Sequence[Listener],
+        encoding: Encoding | None = None,
     ) -> None:
         self.workspace, self.log, self.interview = workspace, workspace.log, interview
-        self.lock, self.listeners = lock, listeners
+        self.lock, self.listeners, self.encoding = lock, listeners, encoding
 
     def next(self, annotator: str) -> dict[str, Any]:
         with self.lock:
@@ -102,6 +108,11 @@ class Service:
                 self.interview.add_class(name.strip(), annotator=annotator)
             return self.interview.classes
 
+    def describe(self, annotator: str, name: str, description: str) -> None:
+        with self.lock:
+            self._check_class(name)
+            self.interview.describe({name: description}, annotator)
+
     def history(self, skip: int, count: int) -> dict[str, Any]:
         """Return everyone's answers, newest first."""
         with self.lock:
@@ -119,7 +130,8 @@ class Service:
 
     def progress(self) -> dict[str, Any]:
         with self.lock:
-            return summary(self.workspace)
+            facts = summary(self.workspace)
+        return facts | {"encoder": self.encoding and self.encoding.progress()}
 
     def close(self) -> None:
         self.interview.close()

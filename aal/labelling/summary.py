@@ -25,12 +25,14 @@ def summary(workspace: Workspace) -> dict[str, Any]:
     times = [question.seconds for question in answered[-RECENT:] if question.seconds]
     sizes = Counter(len(SIZE_BANDS) + 1 if q.query.view == WHOLE else _band(q.query.size) for q in answered)
     names = [*(f"up to {size} words" for size in SIZE_BANDS), f"over {SIZE_BANDS[-1]} words", WHOLE]
+    descriptions = [[name, log.descriptions.get(str(name), "")] for name in log.classes]
     budget = settings["budget"]
     return {
         "items": len(source.labels),
         "answers": len(answered),
         "cant_tell": sum(question.label is None for question in answered),
         "labels": [[name, counts[name]] for name in log.classes],
+        "descriptions": descriptions if source.items.kind == "text" and not workspace.is_study else None,
         "sizes": [[names[band], sizes[band]] for band in sorted(sizes)],
         "seconds": log.seconds,
         "seconds_left": None if budget is None else max(0.0, budget - log.seconds),

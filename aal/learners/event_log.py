@@ -12,6 +12,7 @@ from aal.events import (
     Asked,
     Changed,
     ClassAdded,
+    Described,
     Entry,
     Event,
     ShownMore,
@@ -38,6 +39,7 @@ class EventLog:
         self.store: Store | None = None
         self.entries: list[Entry] = []
         self.classes: list[Label] = []
+        self.descriptions: dict[str, str] = {}
         self.open: dict[int, Question] = {}
         """By id, in the order in which to show them. An undo puts its question first."""
         self.answered: dict[int, Question] = {}
@@ -51,7 +53,7 @@ class EventLog:
     def labels(self) -> Labels:
         """Kept up as answers come, and made afresh after a change or an undo."""
         if self._labels is None:
-            self._labels = Labels(self.items, self.classes, self._said.values())
+            self._labels = Labels(self.items, self.classes, self.descriptions, self._said.values())
         return self._labels
 
     def said_before(self, question: int) -> list[Question | Taught]:
@@ -78,6 +80,9 @@ class EventLog:
         match event:
             case ClassAdded(name):
                 self._add_class(name)
+            case Described(name, text):
+                self._add_class(name)
+                self.descriptions[str(name)] = text
             case Asked(shown, purpose):
                 self.open[entry.id] = Question(entry.id, entry.annotator, entry.time, shown, purpose)
             case ShownMore(number, seconds, shown):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ import numpy as np
 from aal import checks
 from aal.data.items import as_label
 from aal.errors import AalError
-from aal.events import NOBODY_NAMED, Answered, Asked, ClassAdded, Event, Taught
+from aal.events import NOBODY_NAMED, Answered, Asked, ClassAdded, Described, Event, Taught
 from aal.learners.event_log import EventLog
 from aal.learners.labels import Question
+from aal.learners.names import checked_descriptions
 from aal.records import MAX_CLASSES, Label, Query
 
 
@@ -81,6 +82,14 @@ class Interview(ABC):
             raise AalError(f"classes must be a list of names, not the one string {labels!r}.")
         for label in labels:
             self.add_class(label)
+
+    def describe(self, descriptions: Mapping[Any, str], annotator: str = "") -> None:
+        """Say what classes mean. If there are no classes yet, these become them."""
+        if descriptions and self.log.items.kind != "text":
+            raise AalError("Descriptions are evidence about documents, and these items are rows of numbers.")
+        for name, text in checked_descriptions(descriptions, self.log.classes).items():
+            if text != self.log.descriptions.get(str(name), "") or name not in self.log.classes:
+                self.record(Described(name, text), annotator)
 
     def record(self, event: Event, annotator: str = "") -> None:
         """Every change goes through here, so that a subclass can follow it."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,8 @@ import numpy as np
 from aal.events import Purpose, Taught
 from aal.items.base import ItemSet
 from aal.records import Answer, Array, Label, Query
+
+UNTIMED_SECONDS = 3.0  # An answer that was not timed is taken to be as quick as any.
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,24 @@ class Lesson:
 
     classes: tuple[Label, ...]
     targets: dict[int, int]
+    texts: tuple[str, ...] = ()
+    """The words that stand for each class, from its name and description."""
+    encoded: int = 0
+    """The size of the sample that the encoder has read."""
 
 
 class Labels:
     """An item's last label stands. Identical items share it, under the number of the first of them."""
 
-    def __init__(self, items: ItemSet, classes: Sequence[Label], said: Iterable[Question | Taught] = ()) -> None:
-        self.items, self.classes = items, classes
+    def __init__(
+        self,
+        items: ItemSet,
+        classes: Sequence[Label],
+        descriptions: Mapping[str, str],
+        said: Iterable[Question | Taught],
+    ) -> None:
+        self.items, self.classes, self.descriptions = items, classes, descriptions
+        self.seconds = 0.0
         self.targets: dict[int, int] = {}
         """The class index of each labelled item."""
         self.history: list[tuple[Query, Answer]] = []
@@ -81,6 +94,7 @@ class Labels:
         for query, seconds in question.too_short:
             self.history.append((query, Answer(None, seconds - before or None)))
             before = seconds
+        self.seconds += UNTIMED_SECONDS if question.seconds is None else question.seconds
         rest = None if question.seconds is None else max(0.0, question.seconds - before)
         self._last_answer[item], self._asked[item] = len(self.history), True
         self.history.append((question.query, Answer(question.label, rest)))

@@ -7,13 +7,14 @@ from scipy.sparse import csr_array
 
 from aal import checks
 from aal.capabilities import HasTerms
+from aal.learners.informed import Informed
+from aal.learners.teaching import naive_bayes, taught
 from aal.models.self_trained import SelfTrained, centred_log
 from aal.protocols import Predicts, Transforms
-from aal.records import Array
+from aal.records import ENCODER, WORDS
 from aal.strategies.pool.state import PoolState
 
 LABEL_WEIGHT = 5  # How many guessed documents a labelled one counts for.
-SMOOTHING = 0.1
 POOL_PER_LABEL = 10  # With this many unlabelled documents for each label, the mix is half of its greatest.
 
 
@@ -21,16 +22,28 @@ class NoPolish:
     def __call__(self, state: PoolState) -> tuple[Transforms, Predicts]:
         return state.pool.features, state.student
 
+    def mixed(self, informed: Informed) -> tuple[Transforms, Predicts, Predicts | None]:
+        if informed.encoded is None:
+            return informed.pool.features, informed.models[WORDS], None
+        return informed.reader, informed.verdict[0], informed.verdict[0].without(ENCODER)
+
 
 class SelfTraining:
     """The student guesses every document's class, and naive Bayes learns the words of each from those guesses.
 
     Words that no labelled document has get a weight, and a wrong answer is outvoted. It is done once, since further
     rounds drift towards the pool's topics. Features other than LSA are left as they are.
+
+    With class names or an encoder, every reading of the documents learns from the guesses, as `taught` describes.
     """
 
     def __init__(self, mix: float = 0.7) -> None:
         self.mix = checks.number("polish.mix", mix, 0, 1)
+
+    def mixed(self, informed: Informed) -> tuple[Transforms, Predicts, Predicts | None]:
+        sample = informed.sample()
+        unlabelled = ~np.isin(sample, list(informed.lesson.targets))
+        return informed.reader, *taught(informed.panel, informed.evidence(sample), unlabelled, self.mix)
 
     def __call__(self, state: PoolState) -> tuple[Transforms, Predicts]:
         features = state.pool.features
@@ -45,18 +58,10 @@ class SelfTraining:
         weights[labelled] = LABEL_WEIGHT
         guesses = own.argmax(axis=1)
         guesses[labelled] = given
-        weight = _word_weights(terms, guesses, weights, len(seen))
+        members = csr_array((weights, (guesses, np.arange(len(guesses)))), (len(seen), len(guesses)))
+        weight = naive_bayes((members @ terms).toarray())
         words = terms @ weight
         # On the student's scale and centre, so that neither drowns the other and rare classes keep their share.
         scale = own.std(axis=0).mean() / max(float(words.std(axis=0).mean()), 1e-9)
         bias = own.mean(axis=0) - scale * words.mean(axis=0)
         return features.with_terms, SelfTrained(state.student, seen, scale * weight, bias, mix)
-
-
-def _word_weights(terms: csr_array, targets: Array, weights: Array, classes: int) -> Array:
-    """Return multinomial naive Bayes' log-likelihoods of shape (terms, classes), centred over the classes."""
-    members = csr_array((weights, (targets, np.arange(len(targets)))), (classes, len(targets)))
-    counts = (members @ terms).toarray().T + 1e-9
-    # Smoothing in proportion to a class's size keeps rare words from all pointing to the small classes.
-    counts += SMOOTHING * classes * counts.sum(axis=0) / max(counts.sum(), 1e-9)
-    return centred_log(counts / counts.sum(axis=0) * len(counts)).astype(np.float32)

@@ -63,9 +63,9 @@ class PoolLearner(Interview):
         """Return probabilities with columns in the order of `classes`."""
         return self.predictor().predict_proba(items)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Save the model, for `aal.load_model` and `python -m aal predict`."""
-        self.predictor().save(path)
+    def save(self, path: str | PathLike[str], light: bool = False) -> None:
+        """Save the model, for `aal.load_model` and `python -m aal predict`. A light one has no encoder."""
+        self.predictor().save(path, light)
 
     def checkpoint(self, path: str | PathLike[str]) -> None:
         """Save the whole learner, with its items, for `aal.resume`."""

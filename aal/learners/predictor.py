@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from aal.capabilities import ReadsTwoWays, lightened
 from aal.data.items import as_items
 from aal.errors import AalError
 from aal.progress import progress
 from aal.protocols import Predicts, State, Transforms
-from aal.records import Array, Items, Kind, Label
+from aal.records import Array, Items, Kind, Label, take
 from aal.storage import check_format, read_state, write_state
 
 FORMAT = 2
@@ -31,6 +32,8 @@ class Predictor:
     """The file columns that the items came from, if they are known."""
     width: int | None = None
     """The number of values in a numeric row."""
+    words_alone: Predicts | None = None
+    """What stands in for `model` without the encoder."""
 
     def predict_proba(self, items: Iterable[Any]) -> Array:
         """Return probabilities of shape (items, classes), with columns in the order of `classes`."""
@@ -47,9 +50,18 @@ class Predictor:
             raise AalError("There are no classes to predict yet. Tell the learner a label first.")
         return [self.classes[index] for index in self.predict_proba(items).argmax(axis=1)]
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write one file, for `aal.load_model` and `python -m aal predict`."""
-        write_state(Path(path).expanduser(), {"format": FORMAT, **vars(self)})
+    def save(self, path: str | PathLike[str], light: bool = False) -> None:
+        """Write one file, for `aal.load_model` and `python -m aal predict`. A light one has no encoder."""
+        write_state(Path(path).expanduser(), {"format": FORMAT, **vars(self.light() if light else self)})
+
+    def light(self) -> Predictor:
+        words = self.without_encoder()
+        return replace(words, features=lightened(words.features))
+
+    def without_encoder(self) -> Predictor:
+        if not isinstance(self.features, ReadsTwoWays) or self.words_alone is None:
+            return self
+        return replace(self, features=self.features.words_alone(), model=self.words_alone, words_alone=None)
 
 
 def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predictor:
@@ -64,19 +76,29 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predi
         check_format(path, state.get("format"), FORMAT)
 
     state = read_state(path, trusted, check)
-    return Predictor(
-        state["features"], state["model"], state["classes"], state["kind"], tuple(state["columns"]), state["width"]
-    )
+    facts = state["classes"], state["kind"], tuple(state["columns"]), state["width"]
+    return Predictor(state["features"], state["model"], *facts, state.get("words_alone"))
 
 
-def prediction_columns(model: Predictor, items: Items) -> dict[str, list]:
+def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> dict[str, list]:
+    """Without `encodes`, a document that the encoder has not read before goes by its words."""
     if not model.classes:
         raise AalError("The model knows no class yet. Give it labels, and save it again.")
     labels, confidences = [], []
     with progress("Predicting", len(items), "rows") as advance:
         for start in range(0, len(items), CHUNK):
-            probabilities = model.predict_proba(items[start : start + CHUNK])
+            chunk = items[start : start + CHUNK]
+            probabilities = model.predict_proba(chunk) if encodes else _from_the_cache(model, chunk)
             labels += [model.classes[index] for index in probabilities.argmax(axis=1)]
             confidences += probabilities.max(axis=1).round(6).tolist()
             advance(len(probabilities))
     return {"aal_prediction": labels, "aal_confidence": confidences}
+
+
+def _from_the_cache(model: Predictor, items: Items) -> Array:
+    if not isinstance(model.features, ReadsTwoWays) or model.words_alone is None:
+        return model.predict_proba(items)
+    probabilities, is_encoded = np.empty((len(items), len(model.classes))), model.features.is_encoded(items)
+    for part, rows in ((model, is_encoded), (model.without_encoder(), ~is_encoded)):
+        probabilities[rows] = part.predict_proba(take(items, np.flatnonzero(rows)))
+    return probabilities

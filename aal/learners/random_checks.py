@@ -18,14 +18,15 @@ class RandomChecks:
     the hard items it has used up.
     """
 
-    def __init__(self, items: ItemSet, share: float = 0.0, known: Iterable[int] = ()) -> None:
+    def __init__(self, items: ItemSet, share: float = 0.0, known: Iterable[int] = (), trial: int = 0) -> None:
         """`known` are the items that had labels from the start."""
         self.share = share
         self.reserve: list[int] = []
         if share:
             # The same items must stay aside for the life of a workspace, whatever its seed becomes.
             unknown = np.setdiff1d(np.flatnonzero(items.askable), items.original[list(known)])
-            self.reserve = np.random.default_rng(0).permutation(unknown)[: math.floor(share * len(unknown))].tolist()
+            shuffled = np.random.default_rng(trial).permutation(unknown)
+            self.reserve = shuffled[: math.floor(share * len(unknown))].tolist()
 
     def is_due(self, log: EventLog) -> bool:
         if not self.share:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -13,13 +15,16 @@ from aal.cache import fingerprint
 from aal.capabilities import DescribesClasses, restored, snapshot_of
 from aal.errors import AalError
 from aal.features.pool import Pool, stack
+from aal.learners.informed import Informed
 from aal.learners.labels import Labels, Lesson
+from aal.learners.names import class_text
 from aal.learners.predictor import Predictor
 from aal.protocols import Classifier, Predicts, State, Transforms
 from aal.records import Array, Label
 from aal.strategies.pool.state import PoolState
 
 PROBE_ROWS = 32
+LEAST_SECONDS = 60  # For encoding a sample, however many labelled items must be encoded before it.
 
 
 @runtime_checkable
@@ -28,60 +33,123 @@ class Polish(Protocol):
         """Return the model to predict with. It may be slow, since it is not used to choose questions."""
 
 
+@runtime_checkable
+class PolishesMix(Protocol):
+    def mixed(self, informed: Informed) -> tuple[Transforms, Predicts, Predicts | None]:
+        """As a call, for a student with names or an encoder. The last stands in for the model without its encoder."""
+
+
 class Student:
-    def __init__(self, pool: Pool, model: Classifier, polish: Polish) -> None:
-        self.pool, self.model, self.polish = pool, model, polish
+    def __init__(self, pool: Pool, model: Classifier, polish: Polish, names: bool = False, waits: bool = True) -> None:
+        """With `names`, class names are evidence. Without `waits`, it makes do with what is encoded already."""
+        self.pool, self.model, self.polish, self.waits = pool, model, polish, waits
+        self.encoder_model = None if pool.encoding is None else copy.deepcopy(model)
+        self.names = names and pool.item_set.kind == "text"
         self.described: dict[str, Array] = (
             pool.features.described if isinstance(pool.features, DescribesClasses) else {}
         )
         self.lesson: Lesson | None = None
         """What the model was last fitted on."""
+        self._informed: Informed | None = None
         self._predictor: Predictor | None = None
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether the last fit had a label, or a name that the features know."""
+        return bool(self.lesson and self.lesson.targets) or bool(self._informed and len(self._informed.named))
 
     def check_descriptions(self, classes: list[Label]) -> None:
         if unknown := [name for name in self.described if name not in map(str, classes)]:
             raise AalError(f"features.descriptions names {unknown[0]!r}, which is not one of the classes {classes}.")
 
+    def lesson_for(self, labels: Labels, predicting: bool = False) -> Lesson:
+        """A question goes by what the person's seconds could have encoded. A prediction gets a head start on that."""
+        lesson, encoding = labels.lesson(), self.pool.encoding
+        if self.pool.item_set.kind == "text":
+            descriptions = labels.descriptions
+            if self.names and isinstance(self.pool.features, DescribesClasses):
+                descriptions = {**self.pool.features.descriptions, **descriptions}
+            texts = (class_text(name, descriptions.get(str(name), ""), self.names) for name in lesson.classes)
+            lesson = replace(lesson, texts=tuple(texts))
+        most = math.inf if self.waits else encoding and encoding.ready(lesson.targets)
+        if encoding is None or not most:
+            return lesson
+        seconds = labels.seconds
+        if predicting:
+            seconds = max(seconds + encoding.head_start, encoding.seconds_for(lesson.targets) + LEAST_SECONDS)
+        affordable = encoding.affordable(math.inf if predicting and not self.waits else seconds, lesson.targets)
+        return replace(lesson, encoded=int(min(most, affordable)))
+
     def learn(self, lesson: Lesson) -> None:
         if lesson == self.lesson:
             return
-        features = self.pool.rows[np.fromiter(lesson.targets, dtype=np.int64)]
-        targets = list(lesson.targets.values())
-        if self.described:
-            features = stack([features, np.array(list(self.described.values()))])
-            targets += [list(map(str, lesson.classes)).index(name) for name in self.described]
         self.lesson = self._predictor = None  # A fit that is interrupted leaves the model half-way.
-        self.model.fit(features, torch.tensor(targets, dtype=torch.long), max(1, len(lesson.classes)))
+        self._informed = self._inform(lesson)
+        if self._informed is not None:
+            self._informed.fit()
+        else:
+            self._fit_labels(lesson)
         self.lesson = lesson
 
     def state(self, labels: Labels, leave_out: Iterable[int] = ()) -> PoolState:
         """Return what a strategy may know. The targets are those of the last fit, and the rest is as of now."""
         assert self.lesson is not None
-        classes, targets = max(1, len(self.lesson.classes)), self.lesson.targets
-        return PoolState(self.pool, self.model, classes, targets, labels.history, *labels.unlabelled(leave_out))
+        classes, targets, unlabelled = (
+            max(1, len(self.lesson.classes)),
+            self.lesson.targets,
+            labels.unlabelled(leave_out),
+        )
+        return PoolState(self.pool, self.model, classes, targets, labels.history, *unlabelled, self._informed)
 
     def predictor(self, labels: Labels) -> Predictor:
-        self.learn(labels.lesson())
+        self.learn(self.lesson_for(labels, predicting=True))
         if self._predictor is None:
-            items, (features, model) = self.pool.item_set, self.polish(self.state(labels))
-            self._predictor = Predictor(features, model, list(labels.classes), items.kind, items.columns, items.width)
+            words_alone, items = None, self.pool.item_set
+            if self._informed is not None and isinstance(self.polish, PolishesMix):
+                features, model, words_alone = self.polish.mixed(self._informed)
+            else:
+                features, model = self.polish(self.state(labels))
+            facts = list(labels.classes), items.kind, items.columns, items.width
+            self._predictor = Predictor(features, model, *facts, words_alone)
         return self._predictor
+
+    def diagnostics(self) -> dict[str, float]:
+        return {} if self._informed is None else self._informed.diagnostics()
 
     def copy(self) -> Self:
         """Return a student that can learn while this one is in use."""
         other = copy.copy(self)
-        other.model, other._predictor = copy.deepcopy(self.model), None
+        other.model, other.encoder_model = copy.deepcopy((self.model, self.encoder_model))
+        other.lesson = other._informed = other._predictor = None
         return other
 
     def snapshot(self) -> State:
         lesson = None if self.lesson is None else vars(self.lesson)
-        return {"model": snapshot_of(self.model), "lesson": lesson, "features": self._probe(self.lesson)}
+        models = {"model": snapshot_of(self.model), "encoder_model": snapshot_of(self.encoder_model)}
+        return {**models, "lesson": lesson, "features": self._probe(self.lesson)}
 
     def restore(self, snapshot: State) -> None:
         """The features were fitted afresh. Another machine's may differ, and then the model must be too."""
+        restored(self.encoder_model, snapshot.get("encoder_model"))
         if restored(self.model, snapshot["model"]) and (stored := snapshot["lesson"]):
-            lesson = Lesson(tuple(stored["classes"]), stored["targets"])
-            self.lesson = lesson if self._probe(lesson) == snapshot["features"] else None
+            lesson = Lesson(**stored | {key: tuple(stored.get(key, ())) for key in ("classes", "texts")})
+            has_its_encoder = not lesson.encoded or (self.pool.encoding and self.pool.encoding.encoder())
+            if has_its_encoder and self._probe(lesson) == snapshot["features"]:
+                self.lesson, self._informed = lesson, self._inform(lesson)
+
+    def _inform(self, lesson: Lesson) -> Informed | None:
+        is_plain = not (self.names or lesson.encoded or any(lesson.texts))
+        return (
+            None if is_plain or len(lesson.classes) < 2 else Informed(self.pool, lesson, self.model, self.encoder_model)
+        )
+
+    def _fit_labels(self, lesson: Lesson) -> None:
+        features = self.pool.rows[np.fromiter(lesson.targets, dtype=np.int64)]
+        targets = list(lesson.targets.values())
+        if self.described:
+            features = stack([features, np.array(list(self.described.values()))])
+            targets += [list(map(str, lesson.classes)).index(name) for name in self.described]
+        self.model.fit(features, torch.tensor(targets, dtype=torch.long), max(1, len(lesson.classes)))
 
     def _probe(self, lesson: Lesson | None) -> str:
         rows = self.pool.rows[np.array(list(lesson.targets if lesson else ())[:PROBE_ROWS], dtype=np.int64)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -21,21 +22,25 @@ QUICK_REFIT, PATIENCE = 0.1, 1.0  # Seconds.
 
 
 class Training:
-    def __init__(self, student: Student) -> None:
-        self.student = student
+    def __init__(self, student: Student, runs_ahead: bool = False) -> None:
+        """With `runs_ahead`, documents are encoded in the background while a person reads."""
+        self.student, self.runs_ahead = student, runs_ahead
 
     def expect(self, labels: Labels) -> None:
         """Take notice that the next question will need these labels learned."""
+        if self.runs_ahead and (encoding := self.student.pool.encoding):
+            encoding.run_ahead(list(labels.targets), labels.seconds + encoding.head_start)
 
     def read_ahead(self, items: Array) -> None:
         """Take notice that the next question will need these items' features."""
 
     def student_for(self, labels: Labels) -> Student:
-        self.student.learn(labels.lesson())
+        self.student.learn(self.student.lesson_for(labels))
         return self.student
 
     def close(self) -> None:
-        """There is nothing to stop."""
+        if encoding := self.student.pool.encoding:
+            encoding.close()
 
 
 class BackgroundTraining(Training):
@@ -54,8 +59,10 @@ class BackgroundTraining(Training):
         self._reader = Worker(lambda: student.pool.rows[self._ahead], "Encoding")
 
     def expect(self, labels: Labels) -> None:
+        if encoding := self.student.pool.encoding:
+            encoding.run_ahead(list(labels.targets), math.inf)
         with self._changed:
-            self._wanted = labels.lesson()
+            self._wanted = self.student.lesson_for(labels)
         self._refitter.wake()
 
     def read_ahead(self, items: Array) -> None:
@@ -74,6 +81,7 @@ class BackgroundTraining(Training):
             return super().student_for(labels) if self._has_failed else self.student
 
     def close(self) -> None:
+        super().close()
         self._refitter.stop()
         self._reader.stop()
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 import torch
 from torch import Tensor, nn
 
 from aal.records import Array, Items, Query
+
+Experience: TypeAlias = Literal["own", "test", "none"]
+"""What an oracle learns from: held-out items of its own, the test part as in the first paper, or nothing."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Knowledge:
     items: Items | None
     targets: Array
     classes: int
+    answers: Array | None = None
+    """What people answered for each item of the pool, if that was recorded."""
 
 
 @runtime_checkable
@@ -30,8 +35,19 @@ class Oracle(Protocol):
         """Return a class index, or None for "can't tell"."""
 
 
+@runtime_checkable
+class StatesExperience(Protocol):
+    experience: Experience
+
+
+def experience_of(oracle: Oracle) -> Experience:
+    return oracle.experience if isinstance(oracle, StatesExperience) else "own"
+
+
 class Perfect(nn.Module):
     """Gives the true label, whatever it is shown."""
+
+    experience: Experience = "none"
 
     def prepare(self, knowledge: Knowledge) -> dict[str, Any]:
         return {}

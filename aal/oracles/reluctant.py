@@ -17,7 +17,7 @@ from aal.features.ngrams import Ngrams
 from aal.models.design import Features
 from aal.models.logistic import L1Logistic
 from aal.models.saved import SavedModule
-from aal.oracles.base import Knowledge
+from aal.oracles.base import Experience, Knowledge
 from aal.oracles.calibration import calibrate
 from aal.protocols import State
 from aal.records import UNLABELLED, Query, kind_of
@@ -33,6 +33,7 @@ class Reluctant(SavedModule):
     """Abstains when 1 - max p exceeds `threshold`. Otherwise it gives the true label, or with `guesses` its own.
 
     A `C` or `threshold` that is None is searched for, to match `rates`: the share of "can't tell" by size.
+    With `as_published` and a given `C` it learns from the test part, as the paper's did.
     """
 
     reads = ("text",)
@@ -45,8 +46,11 @@ class Reluctant(SavedModule):
         threshold: float | None = None,
         guesses: bool = False,
         device: torch.device | str = "cpu",
+        as_published: bool = False,
     ) -> None:
         super().__init__()
+        is_the_papers = checks.flag("oracle.as_published", as_published) and C is not None
+        self.experience: Experience = "test" if is_the_papers else "own"
         if not isinstance(rates, Mapping) or not rates:
             raise AalError(f"oracle.rates must map sizes to shares, such as {{10: 0.5, 50: 0.2}}, not {rates!r}.")
         self.rates = {
@@ -62,7 +66,7 @@ class Reluctant(SavedModule):
 
     def prepare(self, knowledge: Knowledge) -> dict[str, Any]:
         if kind_of(knowledge.pool) != "text" or knowledge.items is None:
-            raise AalError("This oracle needs documents, and a test part to learn from. Use oracle=perfect.")
+            raise AalError("This oracle needs documents, and a held-out part to learn from. Use oracle=perfect.")
         items, device = knowledge.items, self.classifier.weight.device
         rows = self.features.fit(knowledge.pool)
 

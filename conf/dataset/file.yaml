@@ -5,6 +5,7 @@ dataset:
   path: ???
   text: null  # A column, or several to join, such as [title,abstract].
   label: null
+  answers: null  # The column of what people answered, for oracle=recorded.
   numeric: null  # The columns of a numeric table to learn from.
   exact_labels: false  # Whether labels that differ in letter case are different classes.
   header: null

@@ -3,3 +3,4 @@ _target_: aal.oracles.reluctant.Reluctant
 C: ${paper.C}
 threshold: ${paper.threshold}
 rates: ${paper.rates}
+as_published: true  # On the paper's own data it learns from the test part, as theirs did. Otherwise it has its own.

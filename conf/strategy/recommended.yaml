@@ -5,7 +5,10 @@ defaults:
   - override /neutrality: size_curve
   - override /polish: self_training
   - override /features: lsa
-  - override /model: l2_logistic
+  - override /model: kernel
+
+names: true
+check_share: 0.1
 
 strategy:
   _target_: aal.strategies.pool.recommended.Recommended

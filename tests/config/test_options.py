@@ -10,11 +10,12 @@ from tests.helpers import ROOT
 
 # The real data sets are checked with their files, and a GPU where there is one.
 ELSEWHERE = {("dataset", name) for name in options("dataset") if name not in ("demo", "digits")}
-ELSEWHERE |= {("device", "cuda"), ("device", "mps")}
+ELSEWHERE |= {("device", "cuda"), ("device", "mps"), ("oracle", "recorded")}
 EVERY = [(group, option) for group in GROUPS if group != "experiment" for option in options(group)]
 NEEDED = {"file": ["dataset.path=x"], "timings": ["cost.seconds={10: 4, 50: 9}"]}
 SMALLER = {
     "encoder": ["features.max_tokens=12"],
+    "pretrained": ["features.max_tokens=12"],
     "mlp": ["model.steps=20"],
     "forest": ["model.estimator.n_estimators=5"],
 }

@@ -1,4 +1,5 @@
 import random
+import re
 import shutil
 import signal
 import sqlite3
@@ -7,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import httpx
+import numpy as np
 import pytest
 
 import aal
@@ -14,10 +16,10 @@ from aal.cli.main import main
 from aal.config.build import Builder
 from aal.config.compose import compose
 from aal.labelling.workspace import Workspace
-from tests.helpers import SAMPLES, demo, read_csv, write_csv
+from tests.helpers import SAMPLES, TOPICS, accuracy, demo, read_csv, topical, write_csv
 
 TEXTS, LABELS = demo(900)
-START = ("label", "in.csv", "--workspace", "w", "--classes", "billing,bug,delivery")
+START = ("label", "in.csv", "--workspace", "w", "--classes", "billing,bug,delivery", "features=lsa")
 
 
 def test_no_acknowledged_answer_is_lost_to_kill_9(serve, tmp_path):
@@ -79,6 +81,32 @@ def test_label_export_and_predict(serve, tmp_path, monkeypatch, capsys):
     shutil.move("w", "moved")
     assert main(["export", "moved", "--out", "again.csv"]) == 0
     assert read_csv(tmp_path / "again.csv") == out
+
+
+def test_a_new_workspace_has_an_encoder_descriptions_and_models_to_deploy(
+    serve, tmp_path, monkeypatch, capsys, static_encoder
+):
+    monkeypatch.chdir(tmp_path)
+    texts, topics = topical(300, named=False)
+    write_csv(tmp_path / "in.csv", [["text"], *([text] for text in texts)])
+    (tmp_path / "d.txt").write_text("A: ant\nb: bee\nc: cat\n")
+    folder = static_encoder([*texts, *TOPICS], TOPICS)
+    start = ["label", "in.csv", "--workspace", "w", "--describe", "d.txt", f"features.name='{folder}'", "logger=none"]
+    assert main([*start, "--classes", "a,b", "--no-browser", "--port", "0"]) == 2
+    assert "'c' has a description" in capsys.readouterr().err and not Workspace.exists(tmp_path / "w")
+    server = serve(*start, "--classes", "a,b,c,d")
+    server.client.post("/api/classes/describe", json={"name": "d", "description": "dog"}).raise_for_status()
+    assert server.client.post("/api/classes/describe", json={"name": "e", "description": "elk"}).status_code == 400
+    assert "Traceback" not in server.stop()
+
+    for model in (["full.aal"], ["light.aal", "--light"]):
+        assert main(["export", "w", "--out", "out.csv", "--model", *model]) == 0
+        assert re.search(rf"{model[0]}: [\d.]+ MB, and about [\d,]+ rows a second", capsys.readouterr().out)
+    shutil.rmtree(folder)
+    expected = [topic[0] for topic in topics]
+    assert np.mean([row["aal_prediction"] for row in read_csv(tmp_path / "out.csv")] == np.array(expected)) > 0.7
+    assert min(accuracy(aal.load_model(name), texts, expected) for name in ("full.aal", "light.aal")) > 0.7
+    assert main(["export", "w", "--out", "out.csv"]) == 0
 
 
 def test_a_study_prints_table_1_and_writes_settings_that_imitate_it(serve, tmp_path):

@@ -5,9 +5,10 @@ import threading
 import pytest
 
 import aal
+from aal.features.sentence_model import SentenceModel
 from aal.labelling.workspace import Workspace
 from aal.learners import training
-from aal.models import L2Logistic
+from aal.models.kernel import KernelClassifier
 from tests.helpers import demo
 
 TEXTS, LABELS = demo(150)
@@ -54,13 +55,35 @@ def test_the_page_and_the_api_ask_the_same_questions(open_service, time_to_refit
     assert stored.labels.history == learner.state().history
 
 
+def test_the_page_goes_by_words_until_the_encoder_is_there_and_then_asks_as_the_api_does(
+    open_service, time_to_refit, static_encoder, monkeypatch
+):
+    overrides = ["features=pretrained", f"features.name='{static_encoder(TEXTS)}'"]
+    arrived, named = threading.Event(), SentenceModel.named
+    monkeypatch.setattr(SentenceModel, "named", lambda *given: arrived.wait(60) and named(*given))
+    client, _ = open_service(TEXTS, CLASSES, *overrides)
+    assert len({answer(client).item for _ in range(12)}) == 12
+    assert client.get("/api/progress").json()["encoder"]["stage"] == "loading"
+    arrived.set()
+
+    client, service = open_service(TEXTS, CLASSES, *overrides, check_share=0)
+    service.encoding.work([], 60)
+    assert client.get("/api/progress").json()["encoder"]["done"] == len(set(TEXTS))
+    learner = aal.pool_learner(TEXTS, CLASSES, overrides)
+    for _ in range(20):
+        query = learner.ask()
+        learner.tell(query, *reply(query.item, query.size))
+        assert answer(client) == query
+    assert service.interview.state().informed.encoded is not None
+
+
 def test_a_slow_refit_does_not_hold_up_the_next_question(open_service, monkeypatch):
     client, service = open_service(TEXTS, CLASSES, check_share=0)
     asked = [answer(client) for _ in range(8)]
     client.get("/api/next")
-    finish, fit = threading.Event(), L2Logistic.fit
+    finish, fit = threading.Event(), KernelClassifier.fit
     monkeypatch.setattr(training, "PATIENCE", 0.01)
-    monkeypatch.setattr(L2Logistic, "fit", lambda *given: finish.wait() and fit(*given))
+    monkeypatch.setattr(KernelClassifier, "fit", lambda *given: finish.wait() and fit(*given))
     try:
         asked += [answer(client) for _ in range(8)]
         assert len(service.interview.state().targets) < len(service.log.labels.targets)
@@ -79,7 +102,7 @@ def test_a_model_that_cannot_be_copied_still_learns_and_one_that_fails_says_so(o
         answer(client)
     assert service.interview.state().targets == service.log.labels.targets != {}
 
-    monkeypatch.setattr(L2Logistic, "fit", lambda *_: 1 / 0)
+    monkeypatch.setattr(KernelClassifier, "fit", lambda *_: 1 / 0)
     service.interview.teach(1, "delivery")
     assert "division by zero" in client.get("/api/next").json()["error"]
 

@@ -28,9 +28,10 @@ def start(browser, serve, tmp_path):
     context, errors = browser.new_context(), []
     context.on("weberror", lambda error: errors.append(error.error))
 
-    def open_page(texts, *arguments, classes="billing,bug,delivery"):
+    def open_page(texts, *arguments, classes="billing,bug,delivery", features="lsa"):
         write_csv(tmp_path / "in.csv", [["text"], *([text] for text in texts)])
-        server = serve("label", "in.csv", "--workspace", "w", "--classes", classes, "logger=none", *arguments)
+        settings = ["logger=none", f"features={features}", *arguments]
+        server = serve("label", "in.csv", "--workspace", "w", "--classes", classes, *settings)
         page = context.new_page()
         page.goto(server.url)
         return settled(page), server
@@ -152,3 +153,14 @@ def test_a_shared_page_takes_its_token_from_the_address_and_asks_for_a_name(brow
     assert "secret" not in page.url
     (question,) = Workspace.open(tmp_path / "outputs/demo-workspace").log.answered.values()
     assert question.annotator == "Zoë"
+
+
+def test_describing_a_class_while_the_encoder_reads(start, stored, tmp_path, static_encoder):
+    texts = demo()[0][:40]
+    page, _ = start(texts, f"features.name='{static_encoder(texts)}'", features="pretrained")
+    page.get_by_text("Describe the classes").click()
+    page.locator("#descriptions").get_by_label("bug").press_sequentially(f"1 crash {HTML[:20]}")
+    page.keyboard.press("Enter")
+    expect(page.locator("#descriptions")).to_contain_text("Saved")
+    assert Workspace.open(tmp_path / "w").log.descriptions == {"bug": f"1 crash {HTML[:20]}"} and not stored()
+    expect(page.locator("#encoder")).to_have_text("The encoder has read all 40 documents.", timeout=90_000)

@@ -9,9 +9,10 @@ import numpy as np
 
 from aal import checks
 from aal.data.files.extract import Wanted, labelled_items
+from aal.data.files.labels import read_labels
 from aal.data.files.numbers import MARKS
 from aal.data.files.read import read_table
-from aal.data.files.table import Hints
+from aal.data.files.table import Hints, Table
 from aal.errors import AalError
 from aal.records import UNLABELLED, Dataset
 
@@ -28,6 +29,7 @@ class File:
     delimiter: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    answers: str | None = None
 
     def load(self) -> Dataset:
         if self.header is not None:
@@ -35,10 +37,11 @@ class File:
         if self.decimal is not None:
             checks.one_of("dataset.decimal", self.decimal, MARKS)
         texts, numeric = _names(self.text), _names(self.numeric)
-        expected = (*texts, *numeric, *_names(self.label))
+        expected = (*texts, *numeric, *_names(self.label), *_names(self.answers))
         encoding, delimiter = (None if value is None else str(value) for value in (self.encoding, self.delimiter))
         table = read_table(str(self.path), Hints(self.header, encoding, delimiter, self.decimal, self.sheet, expected))
 
+        given = None if self.answers is None else _taken_out(table, str(self.answers))
         exact = checks.flag("dataset.exact_labels", self.exact_labels)
         wanted = Wanted(texts, numeric, self.label, needs_labels=True, exact_labels=exact, decimal=self.decimal)
         found = labelled_items(table, wanted)
@@ -51,7 +54,19 @@ class File:
         index: dict[str | None, int] = {name: number for number, name in enumerate(classes)}
         targets = np.array([index.get(name, UNLABELLED) for name in found.labels])
         targets[[not items.is_long_enough(item, 1) for item in range(len(items))]] = UNLABELLED
-        return Dataset(items.values, targets, tuple(classes), table.name, items.columns)
+        answers = None
+        if given is not None:
+            recorded = read_labels(given, 0, classes, exact)
+            if unknown := sorted(set(filter(None, recorded)) - set(classes)):
+                raise AalError(f"{self.answers!r} has the answer {unknown[0]!r}, which is not among {classes}.")
+            answers = np.array([index.get(name, UNLABELLED) for name in recorded])
+        return Dataset(items.values, targets, tuple(classes), table.name, items.columns, answers=answers)
+
+
+def _taken_out(table: Table, name: str) -> Table:
+    """Remove a column, so that it is never taken for a feature or for the truth, and return it as a table."""
+    column = table.find(name)
+    return Table(table.name, [table.columns.pop(column)], [[row.pop(column)] for row in table.rows], table.lines)
 
 
 def _names(value: Any) -> list[str]:

@@ -1,4 +1,5 @@
 import { Refusal, call, request, sendAnswer, sendUnsent, session } from "./api.js";
+import { showDescriptions } from "./classes.js";
 import { Clock } from "./clock.js";
 import { $, askFor, element, notify } from "./dom.js";
 import { showHistory } from "./history.js";
@@ -77,6 +78,7 @@ async function refreshProgress() {
     return; // The next answer will report it, and try again.
   }
   showProgress(state.progress, state.about.planned);
+  showDescriptions(state.progress.descriptions);
   render();
   showTime();
 }

@@ -7,6 +7,7 @@ export function showProgress(progress, planned) {
   const { answers, seconds_per_answer: pace, curve } = progress;
   const count = planned ? `${answers} of ${planned} answers` : `${answers} ${answers === 1 ? "answer" : "answers"}`;
   $("pace").textContent = pace === null ? count : `${count}, about ${pace.toFixed(1)} s each`;
+  showEncoder(progress.encoder);
   showBars($("labels"), [...progress.labels, ["can’t tell", progress.cant_tell]]);
   showBars($("sizes"), progress.sizes);
   $("accuracy-panel").hidden = !progress.check_share && !curve.length;
@@ -18,6 +19,21 @@ export function showProgress(progress, planned) {
     ? `Accuracy about ${percent(last.accuracy)} (${percent(last.low)} to ${percent(last.high)}), from the last ${last.checks} random checks.`
     : `${percent(progress.check_share)} of the questions are random checks of the model. Its accuracy shows after five.`;
   if (curve.length > 1) showCurve(curve);
+}
+
+function showEncoder(encoder) {
+  $("encoder-panel").hidden = !encoder;
+  if (!encoder) return;
+  const { stage, bytes, done, total, advice } = encoder;
+  const count = (number) => number?.toLocaleString("en");
+  const arrived = bytes ? ` (${Math.round(bytes / 1e6)} MB are here)` : "";
+  $("encoder").textContent = {
+    loading: `Getting the encoder${arrived}. Until then, words alone choose the questions.`,
+    encoding: `The encoder has read ${done < total ? `${count(done)} of` : "all"} ${count(total)} documents.`,
+    failed: "",
+  }[stage];
+  Object.assign($("encoded"), { hidden: !(done < total), max: total || 1, value: done || 0 });
+  Object.assign($("encoder-advice"), { hidden: !advice, textContent: advice });
 }
 
 function showBars(holder, counts) {

@@ -15,6 +15,8 @@ from aal.strategies.pool.distances import Coverage
 from aal.strategies.pool.fidelity import PROBE_DOCUMENTS, Fidelity
 from aal.strategies.pool.state import PoolState
 
+DISPUTED = 0.15  # The doubt that is added where the words and the encoder disagree.
+UNANSWERED = 0.15  # And where an item's class would be one that has a name, but no answer yet.
 NEAR_DUPLICATE = 0.8
 MOST_LANDMARKS = 1_000
 LABELS_TO_COMPARE_VIEWS = 10
@@ -24,7 +26,7 @@ RELEARN = 1.03  # The annotator is learned again when the history has grown by t
 
 
 class Recommended:
-    """Chooses the item by its margin, or to cover the pool; the view by its fidelity; and the size by what the
+    """Chooses the item by its doubt, or to cover the pool; the view by its fidelity; and the size by what the
     annotator is expected to give per second.
     """
 
@@ -78,19 +80,29 @@ class Recommended:
         items = state.subsample(max(self.subsample, 4 * count), self.rng)
         asked = np.array([*state.unanswered[-MOST_LANDMARKS:], *list(state.targets)[-MOST_LANDMARKS:]], dtype=np.int64)
         coverage = Coverage(state.pool.rows[items], state.pool.rows[asked])
-        seen = sorted(set(state.targets.values()))
-        doubt = _doubt(state.probabilities(items).numpy()[:, seen]) if len(seen) > 1 else None
+        seen = sorted({*state.targets.values(), *(state.informed.named.tolist() if state.informed else ())})
+        worth = self._worth(state, items, seen, coverage.gains()) if len(seen) > 1 else None
         explore = self.explore * (SEARCHING if len(seen) < state.classes else 1)
         chosen: list[int] = []
         while len(chosen) < min(count, len(items)):
             is_early = len(state.targets) + len(chosen) < self.start
-            values = coverage.gains() if doubt is None or is_early or self.rng.random() < explore else doubt
+            values = coverage.gains() if worth is None or is_early or self.rng.random() < explore else worth
             # What is nearly a copy of an item asked about, or of one in this batch, comes after everything else.
             values = np.where(coverage.covered > NEAR_DUPLICATE, values / (1 + values) - coverage.covered - 1, values)
             values[chosen] = -math.inf
             chosen.append(int(values.argmax()))
             coverage.add(chosen[-1])
         return items[chosen]
+
+    def _worth(self, state: PoolState, items: Array, seen: list[int], gains: Array) -> Array:
+        """Doubt counts for more where an item stands for many others, and where it is quick to read."""
+        probabilities = state.probabilities(items).numpy()
+        doubt = _doubt(probabilities[:, seen])
+        doubt += UNANSWERED * np.delete(probabilities, list(set(state.targets.values())), axis=1).sum(axis=1)
+        if state.informed is not None:
+            doubt += DISPUTED * state.informed.disputed(items)
+        shortest = state.pool.shown_words(items, self.views[0], min(self.sizes))
+        return doubt * np.sqrt(gains / self.annotator.cost.expected(shortest))
 
     def _view(self, state: PoolState) -> View:
         if len(self.views) == 1 or len(state.targets) < LABELS_TO_COMPARE_VIEWS:

@@ -15,6 +15,19 @@ from aal.protocols import Classifier
 from aal.records import Answer, Array, Query
 
 
+class Knows(Protocol):
+    """What class names and an encoder add to the student."""
+
+    encoded: Array | None
+
+    @property
+    def named(self) -> Array: ...
+
+    def probabilities(self, items: Array) -> Tensor: ...
+
+    def disputed(self, items: Array) -> Array: ...
+
+
 @dataclass(frozen=True)
 class PoolState:
     pool: Pool
@@ -32,9 +45,12 @@ class PoolState:
     """The items that are neither labelled nor asked about yet."""
     unanswered: Array
     """The items that got nothing but "can't tell", which may be asked again with more text."""
+    informed: Knows | None = None
 
     def probabilities(self, items: Array) -> Tensor:
         """Return the student's probabilities for whole items, of shape (items, classes)."""
+        if self.informed is not None:
+            return self.informed.probabilities(items)
         # Scoring every row is quicker than copying most of them.
         if 2 * len(items) > len(self.pool) and self.pool.lazy_rows is None:
             return self.student.predict_proba(self.pool.all_rows).index_select(0, torch.from_numpy(items))
@@ -45,6 +61,9 @@ class PoolState:
         items = self.unasked
         if self.pool.lazy_rows is not None:  # Slow features widen the choice little by little.
             items = self.pool.lazy_rows.within_reach(items, len(self.history))
+        if self.informed is not None and self.informed.encoded is not None:
+            encoded = items[np.isin(items, self.informed.encoded)]
+            items = encoded if size is not None and len(encoded) >= size else items
         return rng.choice(items, len(items) if size is None else min(size, len(items)), replace=False)
 
 

@@ -1,0 +1,57 @@
+"""Runs of letters within words. In a short text they match what stems miss, such as typing slips and compounds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from aal.features.tokens import Tokenizer
+from aal.protocols import State
+from aal.records import Items
+
+LENGTHS = (3, 4, 5)
+LONGEST_WORD = 40
+
+
+class CharacterGrams:
+    """Which runs of 3 to 5 characters a document contains. A space marks each end of a word.
+
+    >>> grams = CharacterGrams.found_in(["top up", "topped"])
+    >>> list(grams.columns), grams.transform(["stop"]).toarray().tolist()
+    ([' to', ' top', 'top'], [[0.0, 0.0, 1.0]])
+    """
+
+    def __init__(self, grams: Sequence[str]) -> None:
+        self.columns = {gram: column for column, gram in enumerate(grams)}
+
+    @classmethod
+    def found_in(cls, items: Items) -> Self:
+        """Keep those that are in two documents or more."""
+        grams = sorted({gram for word in Tokenizer(None)(items).stems for gram in _grams(word)})
+        documents = np.bincount(cls(grams).transform(items).indices, minlength=len(grams))
+        return cls([gram for gram, count in zip(grams, documents, strict=True) if count > 1])
+
+    def transform(self, items: Items) -> csr_array:
+        tokens = Tokenizer(None)(items)
+        pairs = [(word, self.columns.get(gram)) for word, text in enumerate(tokens.stems) for gram in _grams(text)]
+        words, columns = np.array([pair for pair in pairs if pair[1] is not None], np.int32).reshape(-1, 2).T
+        in_word = csr_array((np.ones(len(words), np.float32), (words, columns)), (len(tokens.stems), len(self.columns)))
+        ones = np.ones(len(tokens.stem), np.float32)
+        present = csr_array((ones, (tokens.document, tokens.stem)), (len(items), len(tokens.stems))) @ in_word
+        present.data[:] = 1
+        return present.sorted_indices()
+
+    def state(self) -> State:
+        return {"grams": list(self.columns)}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        return cls(state["grams"])
+
+
+def _grams(word: str) -> set[str]:
+    padded = f" {word[:LONGEST_WORD]} "
+    return {padded[start : start + length] for length in LENGTHS for start in range(len(padded) - length + 1)}

@@ -1,0 +1,50 @@
+"""`features=pretrained`: the pool's own words, and a sentence encoder that joins them when it can."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import ClassVar, NoReturn
+
+import torch
+
+from aal import checks
+from aal.errors import AalError
+from aal.features.encoding import Encoding
+from aal.features.sentence_model import SentenceModel, located
+from aal.features.tfidf import Lsa
+from aal.items.base import ItemSet
+from aal.records import Items, Kind
+
+
+class Pretrained:
+    """conf/features/pretrained.yaml explains the arguments."""
+
+    reads: ClassVar[tuple[Kind, ...]] = ("text",)
+
+    def __init__(
+        self,
+        name: str,
+        prefix: str | None = None,
+        max_tokens: int = 128,
+        head_start: float = 120,
+        dimensions: int = 200,
+        longest: int = 2,
+        stemmer: str | None = "porter",
+        terms: int = 50_000,
+        short: int = 25,
+        device: torch.device | str = "cpu",
+        precision: str = "32-true",
+    ) -> None:
+        self.words = Lsa(dimensions, longest, stemmer, terms, short)
+        self.head_start = checks.number("features.head_start", head_start)
+        max_tokens, prefix = checks.whole_number("features.max_tokens", max_tokens), prefix and str(prefix)
+        self._load = partial(SentenceModel.named, located(name), prefix, max_tokens, str(device), precision)
+        self.name = located(name)
+
+    def encoding(self, items: ItemSet) -> Encoding:
+        return Encoding(items, self.name, self._load, self.head_start)
+
+    def fit(self, items: Items) -> NoReturn:
+        raise AalError("features=pretrained cannot be reduced to a table. Use features=lsa or features=encoder.")
+
+    transform = fit

@@ -1,0 +1,184 @@
+"""A sentence-transformers model: where it comes from, what it is prompted with, and its vectors."""
+
+from __future__ import annotations
+
+import logging
+import math
+import re
+import tempfile
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from aal.cache import fingerprint
+from aal.errors import AalError
+from aal.features.vectors import VectorCache
+from aal.items.words import split_words
+from aal.progress import progress
+from aal.protocols import State
+from aal.records import Array
+
+CHUNK = 32
+CHARACTERS_PER_TOKEN = 20  # More text than this is not even tokenised.
+BYTES_PER_TOKEN, TOKENS_PER_TEXT = 4, 12  # The second stands for the prompt, padding and overhead.
+PRODUCTS_PER_SECOND = 2.4e10  # Tokens times weights, on one slow core: e5-small reads 1,100 tokens a second.
+MOST_TOKENS_PER_SECOND = 100_000  # A static model has no layers, and is as quick as its tokenizer.
+KNOWN_WORDS, MULTILINGUAL_VOCABULARY = 0.7, 100_000
+E5 = re.compile(r'(?:^|/)(?:multilingual-)?e5-(?:small|base|large)(?!.*instruct)|use the "query: " prefix')
+STORED_FILE = re.compile(r"(?:\w[\w.-]*/)*\w[\w.-]*\.(?:json|txt|model|jinja|safetensors)")
+HALVES = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}
+
+
+class SentenceModel:
+    """Make one with `named`. Threads may share it."""
+
+    def __init__(self, network: Any, prefix: str, max_tokens: int, precision: str = "32-true") -> None:
+        self.network, self.prefix, self.half = network, prefix, HALVES.get(precision)
+        self.is_static = network.max_seq_length == math.inf
+        self.max_tokens = min(max_tokens, network.max_seq_length or max_tokens)
+        if not self.is_static:
+            network.max_seq_length = self.max_tokens
+        weights = [tensor.float().numpy(force=True) for tensor in network.state_dict().values()]
+        if not all(np.isfinite(weight).all() for weight in weights):
+            raise AalError("its weights are damaged: some are not numbers")
+        vocabulary = network.tokenizer.get_vocab()
+        content = fingerprint(*weights, sorted(vocabulary, key=vocabulary.__getitem__), repr(network))
+        self.vectors = VectorCache(fingerprint(content, self.max_tokens, precision))
+        layers = sum(weight.size for weight in weights) - max(weight.size for weight in weights)
+        self.tokens_per_second = min(PRODUCTS_PER_SECOND / max(1, layers), MOST_TOKENS_PER_SECOND)
+        self.width: int = network.get_embedding_dimension()
+        self._in_use = threading.Lock()  # A fast tokenizer fails when two threads call it.
+
+    @classmethod
+    def named(
+        cls, name: str, prefix: str | None, max_tokens: int, device: str = "cpu", precision: str = "32-true"
+    ) -> Self:
+        """Load a model from its folder or the hub. With a `prefix` of None it gets its own prompt."""
+        try:
+            network = _network(name, device)
+            return cls(network, _own_prompt(name, network) if prefix is None else prefix, max_tokens, precision)
+        except Exception as error:  # Each of the libraries underneath has errors of its own.
+            raise AalError(f"Cannot load the encoder {name}: {_reason(name, error)}.") from error
+
+    def encode(self, texts: Iterable[str]) -> Array:
+        """Return a unit vector for each text, from the cache where it has one."""
+        prompted = self._prompted(texts)
+        known = self.vectors.get(prompted)
+        new = sorted(
+            set(prompted) - set(known), key=lambda text: (len(text), text)
+        )  # Like lengths need little padding.
+        with progress("Encoding", len(new), "documents", quiet=len(new) <= 2 * CHUNK) as advance:
+            for chunk in (new[start : start + CHUNK] for start in range(0, len(new), CHUNK)):
+                known |= self.vectors.put(dict(zip(chunk, self._run(chunk), strict=True)))
+                advance(len(chunk))
+        return np.array([known[text] for text in prompted], dtype=np.float32).reshape(-1, self.width)
+
+    def is_cached(self, texts: Iterable[str]) -> Array:
+        prompted = self._prompted(texts)
+        known = self.vectors.get(prompted)
+        return np.array([text in known for text in prompted], dtype=bool)
+
+    def seconds_for(self, sizes: Array) -> Array:
+        """Return what one core takes over texts of so many bytes. It is the same on every machine, so runs repeat."""
+        return np.minimum(TOKENS_PER_TEXT + sizes / BYTES_PER_TOKEN, self.max_tokens) / self.tokens_per_second
+
+    def knows_the_language_of(self, texts: Iterable[str]) -> bool:
+        """A model for English has most English words whole in its vocabulary, and few of any other language."""
+        words = [word for text in texts for word in split_words(text[:1_000].lower()) if word.isalpha()]
+        with self._in_use:
+            vocabulary = {token.lstrip("Ġ▁") for token in self.network.tokenizer.get_vocab()}
+        known = sum(word in vocabulary for word in words)
+        return len(vocabulary) > MULTILINGUAL_VOCABULARY or known >= KNOWN_WORDS * len(words)
+
+    def state(self) -> State:
+        with tempfile.TemporaryDirectory() as folder, self._in_use:
+            self.network.save(folder, create_model_card=False)
+            paths = {path.relative_to(folder).as_posix(): path for path in sorted(Path(folder).rglob("*"))}
+            files = {name: np.fromfile(path, np.uint8) for name, path in paths.items() if path.is_file()}
+        _check_stored(files)
+        return {"files": files, "prefix": self.prefix, "max_tokens": self.max_tokens}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        _check_stored(state["files"])
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            for name, content in state["files"].items():
+                (path := Path(folder) / name).parent.mkdir(parents=True, exist_ok=True)
+                content.tofile(path)
+            return cls.named(folder, state["prefix"], state["max_tokens"])
+
+    def _prompted(self, texts: Iterable[str]) -> list[str]:
+        cut = (self.prefix + text[: CHARACTERS_PER_TOKEN * self.max_tokens] for text in texts)
+        return [text.encode(errors="replace").decode() for text in cut]
+
+    def _run(self, texts: list[str]) -> Array:
+        with self._in_use, torch.autocast(self.network.device.type, self.half, enabled=self.half is not None):
+            vectors = self.network.encode(
+                texts,
+                prompt="",
+                batch_size=8 if len(texts[-1]) > 100 else CHUNK,
+                normalize_embeddings=True,
+                show_progress_bar=False,
+            )
+        return np.asarray(vectors, dtype=np.float32)
+
+
+def located(name: object) -> str:
+    """Return a folder's whole path, which holds wherever the user goes next, or else the name."""
+    folder = Path(str(name)).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else str(name)
+
+
+def downloaded_bytes(name: str) -> int:
+    """Return how much of a hub's model is on this machine, with the files that are still arriving."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    with suppress(OSError):  # A file is renamed when it is whole.
+        return sum(
+            file.stat().st_size for file in Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}/blobs").iterdir()
+        )
+    return 0
+
+
+def _network(name: str, device: str) -> Any:
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils.logging import disable_progress_bar
+
+    disable_progress_bar()
+    for library in ("huggingface_hub", "sentence_transformers"):  # A failure is reported once, and not at each retry.
+        logging.getLogger(library).setLevel(logging.ERROR)
+    try:
+        # A copy on this machine keeps a workspace's vectors the same, and spares the wait for the hub.
+        return SentenceTransformer(name, device=device, trust_remote_code=False, local_files_only=True)
+    except OSError:
+        return SentenceTransformer(name, device=device, trust_remote_code=False)
+
+
+def _own_prompt(name: str, network: Any) -> str:
+    """The E5 models give theirs only in prose, in the model card."""
+    prompts = {key.lower(): prompt for key, prompt in network.prompts.items()}
+    declared = prompts.get("classification") or prompts.get(str(network.default_prompt_name).lower())
+    return declared or ("query: " if E5.search(name) or E5.search(network._model_card_text or "") else "")
+
+
+def _reason(name: str, error: Exception) -> str:
+    from safetensors import SafetensorError
+
+    said = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
+    if isinstance(error, SafetensorError):
+        return f"its weights are damaged ({said}); replace them, or delete the model so that it is downloaded again"
+    if isinstance(error, OSError) and not Path(name).is_dir():
+        return f"it is not on this machine, and could not be downloaded ({said})"
+    return said
+
+
+def _check_stored(files: Iterable[str]) -> None:
+    """Data alone, and nothing that leads out of the folder."""
+    for name in files:
+        if not STORED_FILE.fullmatch(name):
+            raise AalError(f"A saved model cannot hold the encoder's file {name!r}. Save a light model instead.")

@@ -1,0 +1,64 @@
+"""What a class's name or description says about it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import regex
+
+from aal.data.files.table import plain
+from aal.data.items import as_label
+from aal.errors import AalError
+from aal.features.tfidf import unit_length
+from aal.protocols import Matrix
+from aal.records import MAX_CLASSES, Array, Label
+
+LONGEST_DESCRIPTION = 2_000
+JOINS = regex.compile(r"[_./]+|(?<=\p{Ll})(?=\p{Lu})")
+
+
+def class_text(name: Label, description: str, reads_names: bool) -> str:
+    """Return the words that stand for a class. A number is no name.
+
+    >>> [class_text(name, "", True) for name in ("card_arrival", "sci.med", "TopUp", "3", 3)]
+    ['card arrival', 'sci med', 'Top Up', '', '']
+    >>> class_text("spam", "An advertisement", True), class_text("neg", "negative", True)
+    ('spam: An advertisement', 'negative')
+    """
+    words = " ".join(JOINS.sub(" ", str(name)).split())
+    if not reads_names or not any(map(str.isalpha, words)) or description.lower().startswith(words.lower()):
+        return description
+    return f"{words}: {description}" if description else words
+
+
+def checked_descriptions(descriptions: Any, classes: Sequence[Label]) -> dict[Label, str]:
+    """Return them under the classes' own spelling, which may differ in case and spaces."""
+    if not isinstance(descriptions, Mapping) or not all(isinstance(text, str) for text in descriptions.values()):
+        raise AalError("The descriptions must map classes to sentences, such as {'spam': 'An advertisement'}.")
+    if not classes and len(descriptions) <= MAX_CLASSES:
+        classes = [label for label in map(as_label, descriptions) if label is not None]
+    spelled, checked = {plain(str(name)): name for name in classes}, {}
+    for name, text in descriptions.items():
+        if plain(str(name)) not in spelled:
+            raise AalError(f"{name!r:.60} has a description, but is not one of the classes {list(classes)!r:.300}.")
+        if len(text) > LONGEST_DESCRIPTION:
+            raise AalError(f"The description of {name!r} is over {LONGEST_DESCRIPTION:,} characters. Shorten it.")
+        checked[next((own for own in classes if own == name), spelled[plain(str(name))])] = text.strip()
+    return checked
+
+
+def placed(rows: Matrix) -> tuple[Matrix, Array]:
+    """Take the features of the classes' texts and, last, of an empty text. Return a row for each class that can stand
+    among documents' rows, and whether the features know any of its words.
+    """
+    if not isinstance(rows, np.ndarray):
+        return rows[:-1], np.diff(rows.indptr)[:-1] > 0
+    names, empty = rows[:-1], rows[-1]
+    known = ~np.isclose(names, empty, atol=1e-5).all(axis=1)
+    if rows.dtype.kind != "f":
+        return names, known
+    # Names are more like each other than like any document, so they get a centre of their own.
+    centre = names[known].mean(axis=0) if known.sum() > 1 else empty
+    return unit_length(names - centre) * (np.linalg.norm(names, axis=1) * known)[:, None], known

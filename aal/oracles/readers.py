@@ -1,0 +1,40 @@
+"""How long a simulated annotator really takes, which need not be what the learner expects."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aal import checks
+from aal.protocols import CostModel
+from aal.records import Query
+
+
+class Reader:
+    """Takes `deciding` times the cost of an empty question, and `reading` times what its words add.
+
+    `spread` is that of the seconds' logarithm, around the same mean. A share `breaks` of questions take a minute more.
+    """
+
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        deciding: float = 1.0,
+        reading: float = 1.0,
+        spread: float = 0.0,
+        breaks: float = 0.0,
+    ) -> None:
+        self.rng = rng
+        self.deciding, self.reading = (
+            checks.positive("reader.deciding", deciding),
+            checks.number("reader.reading", reading),
+        )
+        self.spread, self.breaks = (
+            checks.number("reader.spread", spread, 0, 3),
+            checks.number("reader.breaks", breaks, 0, 1),
+        )
+
+    def seconds(self, cost: CostModel, query: Query) -> float:
+        seconds = self.reading * float(cost.expected(np.array([query.size]))[0])
+        if self.deciding != self.reading:
+            seconds += (self.deciding - self.reading) * float(cost.expected(np.array([0]))[0])
+        return seconds * self.rng.lognormal(-(self.spread**2) / 2, self.spread) + 60 * (self.rng.random() < self.breaks)

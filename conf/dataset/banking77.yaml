@@ -1,0 +1,10 @@
+# @package _global_
+# Short messages to a bank, in 77 classes.
+defaults:
+  - override /split: published
+  - override /oracle: perfect
+  - override /cost: unit
+
+dataset:
+  _target_: aal.data.short_texts.Banking77
+  path: null

@@ -1,0 +1,2 @@
+# Takes just what the cost group expects.
+_target_: aal.oracles.readers.Reader
