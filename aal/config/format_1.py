@@ -9,7 +9,7 @@ from pathlib import Path
 
 from aal.config import hydra_internals
 from aal.config.compose import compose_tree
-from aal.config.settings import Tree
+from aal.config.settings import LATER_GROUPS, Tree
 from aal.config.stored import as_stored, from_stored, refuse_code
 from aal.records import Kind
 
@@ -22,7 +22,8 @@ def composed_as_released(overrides: Sequence[str], config_dir: str | Path | None
         for name, text in json.loads(CONF_1.read_text(encoding="utf-8")).items():
             (path := Path(conf) / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
-        return compose_tree(overrides, config_dir, defaults, Path(conf))
+        tree = compose_tree(overrides, config_dir, defaults, Path(conf))
+    return tree | {"choices": {group: name for group, name in tree["choices"].items() if group not in LATER_GROUPS}}
 
 
 def workspace_settings(overrides: Sequence[str], kind: Kind, config_dir: str | Path | None) -> Tree:

@@ -44,7 +44,8 @@ def run_job(composed: Settings, folder: Path, plots: bool = True, request: str |
     budget = Budget.of(
         source, cost.unit, settings.budget, settings.budget_share, settings.rate, settings.default_seconds
     )
-    record = {key: value for key, value in settings.tree().items() if key != "stand_ins"} | {"request": request}
+    record = {key: value for key, value in settings.tree().items() if key != "stand_ins"}
+    record |= {"request": request, "oracle_has_own_part": has_own_part}
     runner = Runner(source, Sessions(assembler, budget), cost, build("logger"), budget, record, folder)
     with threadpool_limits(settings.threads):
         runner.run(settings.trials, settings.checkpoints, plots)

@@ -18,7 +18,7 @@ _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf" / "config.yaml").is_file() else _PACKAGE.parent / "conf"
 GROUPS = sorted(folder.name for folder in CONF.iterdir() if folder.is_dir() and folder.name != "hydra")
 COMPONENTS = [group for group in GROUPS if group != "experiment"]
-LATER_GROUPS: dict[str, Tree] = {"reader": {}}
+LATER_GROUPS: dict[str, Tree] = {"reader": {"_target_": "aal.oracles.readers.Reader"}}
 """What stands for a group in settings that were stored before it existed."""
 
 

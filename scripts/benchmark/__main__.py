@@ -1,6 +1,6 @@
 """Measure aal beside its peers, on the same data and one thread: python scripts/benchmark [NAME ...]
 
-It needs the peers (pip install 'aal[benchmark]') and IMDB. Each measurement runs in a process of its own.
+It needs the peers (scripts/setup benchmark) and the data sets. Each measurement runs in a process of its own.
 """
 
 import argparse

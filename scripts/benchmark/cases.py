@@ -16,6 +16,11 @@ CASES = {
         ("streams", "row_by_row", "river", 50_000),
         ("streams", "row_by_row", "scikit_activeml", 10_000),
     ],
+    "few_labels": [
+        ("few_labels", "compared", contender, dataset)
+        for dataset in ("banking77", "agnews")
+        for contender in ("aal_words", "aal_pretrained", "setfit", "small_text")
+    ],
     "start": [("product", "start_up")],
     "scale": [("product", "own_file", 20_000), ("product", "own_file", 200_000)],
     "interval": [("interval", "coverage")],

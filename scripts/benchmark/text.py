@@ -55,7 +55,7 @@ def ngrams_scikit_learn() -> dict:
 
 def trial_aal() -> dict:
     def trial(assembler, pool, data, number, answer, cost):
-        learner, spent = assembler.pool_learner(pool, (0, 1), number), 0.0
+        learner, spent = assembler.simulated_learner(pool, (0, 1), number), 0.0
         for item in data.seeds:
             learner.teach(item, data.train_targets[item])
         while spent < 3600:
@@ -124,13 +124,12 @@ def _trials(trial) -> dict:
     from aal.config.compose import compose
     from aal.experiment.trials import Trials
     from aal.items.kinds import Documents
-    from aal.oracles.base import Knowledge
 
     assembler = Assembler(compose(["dataset=imdb", "strategy=dynamic_unc"]), "text")
     build = Builder(assembler.settings)
     source, oracle = Trials(build("dataset").load(), build("split"), 0, "commonest", None), build("oracle")
     data = source.draw(0)
-    oracle.prepare(Knowledge(data.train, data.test, data.test_targets, 2))
+    oracle.prepare(data.knowledge)
     pool = assembler.pool(Documents(data.train))
     test, seconds, aucs = pool.features.transform(data.test), [0.0], []
 

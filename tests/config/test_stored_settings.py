@@ -51,7 +51,7 @@ def test_new_words_change_what_they_name_and_nothing_else(earlier, words, expect
 def test_sizes_stay_numbers_and_a_key_can_be_taken_out():
     settings = changed(stored("cost=study_sraa"), ["~model.balanced"], None)
     build = Builder(from_stored(json.loads(json.dumps(to_stored(settings, None))), None))
-    assert (build("cost").sizes.tolist(), build("model").balanced) == ([10, 25, 50, 75, 100], False)
+    assert (build("cost").sizes.tolist(), build("model").logistic.balanced) == ([10, 25, 50, 75, 100], False)
 
 
 def test_an_edit_to_ones_own_option_counts_once_it_is_named_again(tmp_path):

@@ -84,9 +84,10 @@ def test_label_export_and_predict(serve, tmp_path, monkeypatch, capsys):
 
 
 def test_a_new_workspace_has_an_encoder_descriptions_and_models_to_deploy(
-    serve, tmp_path, monkeypatch, capsys, static_encoder
+    serve, tmp_path, monkeypatch, capsys, caplog, static_encoder
 ):
     monkeypatch.chdir(tmp_path)
+    caplog.set_level("INFO")
     texts, topics = topical(300, named=False)
     write_csv(tmp_path / "in.csv", [["text"], *([text] for text in texts)])
     (tmp_path / "d.txt").write_text("A: ant\nb: bee\nc: cat\n")
@@ -101,7 +102,7 @@ def test_a_new_workspace_has_an_encoder_descriptions_and_models_to_deploy(
 
     for model in (["full.aal"], ["light.aal", "--light"]):
         assert main(["export", "w", "--out", "out.csv", "--model", *model]) == 0
-        assert re.search(rf"{model[0]}: [\d.]+ MB, and about [\d,]+ rows a second", capsys.readouterr().out)
+        assert re.search(rf"{model[0]}: [\d.]+ MB, and about [\d,]+ rows a second", caplog.text)
     shutil.rmtree(folder)
     expected = [topic[0] for topic in topics]
     assert np.mean([row["aal_prediction"] for row in read_csv(tmp_path / "out.csv")] == np.array(expected)) > 0.7

@@ -19,6 +19,8 @@ TrialKey = tuple[int, int]
 
 NO_EFFECT = {"seed", "trials", "checkpoints", "threads", "skip_finished", "overrides", "request", "logger", "choices"}
 NO_EFFECT |= {"experiment", "paper", "default_seconds", "budget", "budget_share", "dataset", "split", "limit"}
+NO_EFFECT |= {"test_limit"}
+BEFORE_THEY_EXISTED = {"names": False, "check_share": 0.0, "oracle_has_own_part": False}
 
 
 @dataclass
@@ -118,17 +120,19 @@ def _ground(run: Run) -> Settings:
         "data": data["fingerprint"][:8],
         "unit": run.summary["unit"],
         "limit": settings["limit"],
+        "test_limit": settings.get("test_limit"),
         **_flat(settings["split"], "split"),
         "split": settings["choices"]["split"],
     }
 
 
 def _configuration(run: Run) -> Settings:
-    settings = run.summary["settings"]
-    flat = {"budget": run.summary["budget"]}
+    settings = BEFORE_THEY_EXISTED | run.summary["settings"]
+    flat = {"budget": run.summary["budget"], "reader": settings["choices"].get("reader", "expected")}
     for key in sorted(settings.keys() - NO_EFFECT):
         flat |= {key: settings["choices"][key]} if key in settings["choices"] else {}
         flat |= _flat(settings[key], key)
+    flat.pop("reader._target_", None)
     return {key: f"{value:g}" if isinstance(value, float) else value for key, value in flat.items()}
 
 
