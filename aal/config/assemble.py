@@ -112,4 +112,4 @@ class Assembler:
 
 
 def _student(build: Builder, pool: Pool, waits: bool = True) -> Student:
-    return Student(pool, build("model"), build("polish"), build.settings.names, waits)
+    return Student(pool, lambda: build("model"), build("polish"), build.settings.names, waits)

@@ -18,6 +18,7 @@ from aal.errors import AalError
 log = logging.getLogger(__name__)
 
 STAND_INS = {"uncertainty": "strategy", "numeric": "features", "bins": "features", "perfect": "oracle", "unit": "cost"}
+STAND_INS |= {"l2_logistic": "model"}
 
 
 def compose(overrides: Sequence[str] = (), config_dir: str | Path | None = None) -> Settings:

@@ -41,6 +41,8 @@ def in_use(settings: Settings, kind: Kind) -> Settings:
         reducer = settings.components["features"] if _features_reduce(settings, kind) else settings.reducer
     components = settings.components | {group: settings.stand_ins[name] for group, name in stand_ins.items()}
     suited = replace(settings, components=components, choices=settings.choices | stand_ins, reducer=reducer)
+    if kind == "table" and suited.choices["model"] == "kernel" and "model" not in settings.typed():
+        suited = _with_linear_model(suited)
     if needs_bins(_class_of(suited, "strategy")) and not needs_bins(_class_of(suited, "model")):
         raise AalError(
             f"strategy={suited.choices['strategy']} needs model=naive_bayes. "
@@ -56,6 +58,13 @@ def unused_keys(settings: Settings, kind: Kind) -> list[str]:
         displaced.remove("features")
     unused = [key for key in settings.typed() if key.partition(".")[0] in displaced]
     return [key for key in unused if (key, kind) != ("features.stemmer", "text")]  # The reducer follows that one.
+
+
+def _with_linear_model(settings: Settings) -> Settings:
+    """On tables it finds rare classes better than the kernel does. The two have the same keys."""
+    typed = {key: value for key, value in settings.components["model"].items() if f"model.{key}" in settings.typed()}
+    components = settings.components | {"model": settings.stand_ins["l2_logistic"] | typed}
+    return replace(settings, components=components, choices=settings.choices | {"model": "l2_logistic"})
 
 
 def _stand_ins(settings: Settings, kind: Kind) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from dataclasses import dataclass
 from typing import Self
 
@@ -36,7 +37,9 @@ class Panel:
     def fit(self) -> None:
         for reading, model in self.models.items():
             rows, targets, weights = self._examples(reading, len(self.evidence.targets))
-            model.fit(rows, targets, self.evidence.classes, weights)
+            # A user's model may have no parameter for them, and then a name counts as a whole label.
+            takes_weights = weights is not None and "weights" in inspect.signature(model.fit).parameters
+            model.fit(rows, targets, self.evidence.classes, *([weights] if takes_weights else []))
 
     def voices(self, evidence: Evidence, recent: int) -> list[Voice]:
         """Return each model's voice on that evidence's sample, with held-out scores for the `recent` last labels.
@@ -50,8 +53,7 @@ class Panel:
             judge, count = KernelClassifier(), min(recent, len(evidence.targets))
             left_out = scores_of(judge.fit_leaving_out(rows, targets, evidence.classes, weights))[:count]
             held_out = standardised_by(left_out, scores_of(judge.predict_proba(self.evidence.sample[reading])))
-            voice = Voice(mix, mix.scores(evidence.sample), held_out).standardised()
-            voices.append(Voice(voice.mix, voice.sample, held_out))
+            voices.append(Voice.of(mix, evidence.sample, held_out))
         return voices
 
     def expected_weights(self) -> Array:

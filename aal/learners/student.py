@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import copy
-import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Protocol, Self, runtime_checkable
 
@@ -24,7 +23,6 @@ from aal.records import Array, Label
 from aal.strategies.pool.state import PoolState
 
 PROBE_ROWS = 32
-LEAST_SECONDS = 60  # For encoding a sample, however many labelled items must be encoded before it.
 
 
 @runtime_checkable
@@ -40,10 +38,12 @@ class PolishesMix(Protocol):
 
 
 class Student:
-    def __init__(self, pool: Pool, model: Classifier, polish: Polish, names: bool = False, waits: bool = True) -> None:
+    def __init__(
+        self, pool: Pool, new_model: Callable[[], Classifier], polish: Polish, names: bool = False, waits: bool = True
+    ) -> None:
         """With `names`, class names are evidence. Without `waits`, it makes do with what is encoded already."""
-        self.pool, self.model, self.polish, self.waits = pool, model, polish, waits
-        self.encoder_model = None if pool.encoding is None else copy.deepcopy(model)
+        self.pool, self.model, self.polish, self.waits = pool, new_model(), polish, waits
+        self.encoder_model = None if pool.encoding is None else new_model()
         self.names = names and pool.item_set.kind == "text"
         self.described: dict[str, Array] = (
             pool.features.described if isinstance(pool.features, DescribesClasses) else {}
@@ -63,22 +63,13 @@ class Student:
             raise AalError(f"features.descriptions names {unknown[0]!r}, which is not one of the classes {classes}.")
 
     def lesson_for(self, labels: Labels, predicting: bool = False) -> Lesson:
-        """A question goes by what the person's seconds could have encoded. A prediction gets a head start on that."""
-        lesson, encoding = labels.lesson(), self.pool.encoding
-        if self.pool.item_set.kind == "text":
-            descriptions = labels.descriptions
-            if self.names and isinstance(self.pool.features, DescribesClasses):
-                descriptions = {**self.pool.features.descriptions, **descriptions}
-            texts = (class_text(name, descriptions.get(str(name), ""), self.names) for name in lesson.classes)
-            lesson = replace(lesson, texts=tuple(texts))
-        most = math.inf if self.waits else encoding and encoding.ready(lesson.targets)
-        if encoding is None or not most:
+        lesson, descriptions = labels.lesson(), labels.descriptions
+        if self.pool.item_set.kind != "text":
             return lesson
-        seconds = labels.seconds
-        if predicting:
-            seconds = max(seconds + encoding.head_start, encoding.seconds_for(lesson.targets) + LEAST_SECONDS)
-        affordable = encoding.affordable(math.inf if predicting and not self.waits else seconds, lesson.targets)
-        return replace(lesson, encoded=int(min(most, affordable)))
+        if self.names and isinstance(self.pool.features, DescribesClasses):
+            descriptions = {**self.pool.features.descriptions, **descriptions}
+        texts = tuple(class_text(name, descriptions.get(str(name), ""), self.names) for name in lesson.classes)
+        return replace(lesson, texts=texts, encoded=self._encoded(labels, predicting))
 
     def learn(self, lesson: Lesson) -> None:
         if lesson == self.lesson:
@@ -136,6 +127,19 @@ class Student:
             has_its_encoder = not lesson.encoded or (self.pool.encoding and self.pool.encoding.encoder())
             if has_its_encoder and self._probe(lesson) == snapshot["features"]:
                 self.lesson, self._informed = lesson, self._inform(lesson)
+
+    def _encoded(self, labels: Labels, predicting: bool) -> int:
+        """A question goes by what the person's seconds could have encoded. A prediction gets a head start on that."""
+        encoding, labelled, seconds = self.pool.encoding, labels.targets, labels.seconds
+        if encoding is None:
+            return 0
+        if not self.waits:
+            ready = encoding.ready(labelled)
+            return ready if predicting or not ready else min(ready, encoding.affordable(seconds, labelled))
+        if predicting:
+            # Labels that came with the items took no seconds here, and must not leave the sample none.
+            seconds = max(seconds + encoding.head_start, encoding.seconds_for(labelled) + encoding.head_start / 2)
+        return encoding.affordable(seconds, labelled)
 
     def _inform(self, lesson: Lesson) -> Informed | None:
         is_plain = not (self.names or lesson.encoded or any(lesson.texts))

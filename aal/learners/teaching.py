@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
+from aal.features.tfidf import unit_length
 from aal.learners.panel import Panel, names_voice
 from aal.learners.trust import trust_in_names, weighed
 from aal.learners.voices import Evidence, Voice, chorus, spread
@@ -23,6 +22,7 @@ RECENT = 1_000  # The labels that judge the voices.
 LABELS_SAY, HEAVIEST_LABEL = 0.4, 20  # A class's labels weigh this share of its guesses, within limits.
 GUESSES_PER_LABEL, FEWEST_GUESSES = 2, 10  # With so many guesses, a class has half of the teaching's gain.
 SMOOTHING, SHRINKAGE = 0.1, 2.0
+WIDEST_DISCRIMINANT = 1_100  # Wider rows go by the classes' means, since their covariance is slow to invert.
 RARE_BOOST = 0.5  # This power of a class's share is taken off its odds, or a rare one would seldom be likeliest.
 
 
@@ -31,27 +31,26 @@ def taught(panel: Panel, evidence: Evidence, unlabelled: Array, share: float) ->
 
     `unlabelled` marks those rows of the evidence's sample. `share` is the weight to expect for what guesses teach.
     """
-    judged = replace(evidence, labelled={name: rows[-RECENT:] for name, rows in evidence.labelled.items()})
-    targets, names = evidence.targets[-RECENT:], _from_names(judged, share)
-    names = names.rescaled(trust_in_names(names.held_out, targets))
-    first, _ = weighed([names, *panel.voices(judged, RECENT)], targets, np.append(1.0, panel.expected_weights()), 1.0)
+    recent = evidence.of_the_last(RECENT)
+    names = _from_names(recent, share)
+    voices = [names.rescaled(trust_in_names(names.held_out, recent.targets)), *panel.voices(recent, RECENT)]
+    teacher, _ = weighed(voices, recent.targets, np.append(1.0, panel.expected_weights()), 1.0)
 
-    shares = softmax(first.sample, axis=1).mean(axis=0)
-    guesses = (first.sample - RARE_BOOST * np.log(shares + 1e-9)).argmax(axis=1)
-    guessed = np.bincount(guesses[unlabelled], minlength=evidence.classes)
-    labels = np.bincount(evidence.targets, minlength=evidence.classes)
-    members = _members(guesses, evidence.classes, unlabelled)
-    weights = np.clip(LABELS_SAY * guessed / np.maximum(labels, 1), 1, HEAVIEST_LABEL)[evidence.targets]
+    shares = softmax(teacher.sample, axis=1).mean(axis=0)
+    guesses = (teacher.sample - RARE_BOOST * np.log(shares + 1e-9)).argmax(axis=1)
+    guessed, labels = (np.bincount(it, minlength=evidence.classes) for it in (guesses[unlabelled], evidence.targets))
+    label_weights = np.clip(LABELS_SAY * guessed / np.maximum(labels, 1), 1, HEAVIEST_LABEL)[evidence.targets]
     pupils = []
     for reading, rows in evidence.sample.items():
-        sums = _sums(members, rows)
-        led = sums + _sums(_members(evidence.targets, evidence.classes, weights), evidence.labelled[reading])
-        pupils.append(Voice.linear(reading, _learned(led, rows), judged, _learned(sums, rows)))
+        of_guesses = _sums(rows, guesses, evidence.classes, unlabelled)
+        of_labels = _sums(evidence.labelled[reading], evidence.targets, evidence.classes, label_weights)
+        # A pupil is judged by what it would have learned without the labelled items.
+        pupils.append(Voice.linear(reading, _learned(of_guesses + of_labels, rows), recent, _learned(of_guesses, rows)))
 
-    expected = _expected(evidence, share) * np.nan_to_num(spread(first.sample), posinf=1.0) + 1e-6
-    second, _ = weighed([first.standardised(), *pupils], targets, expected, expected / 2)
+    expected = _expected(evidence, share) * np.nan_to_num(spread(teacher.sample), posinf=1.0) + 1e-6
+    together, _ = weighed([teacher.standardised(), *pupils], recent.targets, expected, expected / 2)
     gain = _gain(guessed, labels)
-    final = first.rescaled(1 - gain) + second.rescaled(gain)
+    final = teacher.rescaled(1 - gain) + together.rescaled(gain)
     words = _placed(_without_encoder(final, evidence), guesses).mix if ENCODER in evidence.sample else None
     return _placed(final, guesses).mix, words
 
@@ -70,9 +69,10 @@ def _from_names(evidence: Evidence, share: float) -> Voice:
     named = np.any(list(evidence.named.values()), axis=0)
     for _ in range(ROUNDS_FOR_NAMES if named.any() else 0):
         guesses = voice.sample.argmax(axis=1)
-        members = _members(guesses, evidence.classes, named[guesses])
-        weights = {reading: _learned(_sums(members, rows), rows) for reading, rows in evidence.sample.items()}
-        pupils = [Voice.linear(reading, weight, evidence) for reading, weight in weights.items()]
+        pupils = [
+            Voice.linear(reading, _learned(_sums(rows, guesses, evidence.classes, named[guesses]), rows), evidence)
+            for reading, rows in evidence.sample.items()
+        ]
         voice = chorus([names.rescaled(0.5), *pupils], _expected(evidence, share)).standardised()
     return voice
 
@@ -82,19 +82,18 @@ def _expected(evidence: Evidence, share: float) -> Array:
     return np.append(1 - share, share * pupils / pupils.sum())
 
 
-def _members(targets: Array, classes: int, weights: Array) -> csr_array:
-    return csr_array((weights.astype(np.float32), (targets, np.arange(len(targets)))), (classes, len(targets)))
-
-
-def _sums(members: csr_array, rows: Matrix) -> Array:
-    sums = members @ rows
+def _sums(rows: Matrix, targets: Array, classes: int, weights: Array) -> Array:
+    """Return each class's weighted sum of rows."""
+    sums = csr_array((weights.astype(np.float32), (targets, np.arange(len(targets)))), (classes, len(targets))) @ rows
     return sums if isinstance(sums, np.ndarray) else sums.toarray()
 
 
 def _learned(sums: Array, rows: Matrix) -> Array:
     """From each class's sum of rows to weights: naive Bayes for counts, and a linear discriminant for vectors."""
-    if not isinstance(rows, np.ndarray):
+    if not isinstance(rows, np.ndarray) and rows.data.min(initial=0) >= 0:
         return naive_bayes(sums) * sums.any(axis=1)
+    if not isinstance(rows, np.ndarray) or rows.shape[1] > WIDEST_DISCRIMINANT:
+        return unit_length(sums).T
     some = rows[:: max(1, len(rows) // 2_000)].astype(np.float32)
     covariance = some.T @ some / len(some)
     covariance += (SHRINKAGE * covariance.diagonal().mean() + 1e-9) * np.eye(len(covariance), dtype=np.float32)
@@ -118,7 +117,7 @@ def _placed(voice: Voice, guesses: Array) -> Voice:
     counts, scores = np.bincount(guesses, minlength=classes), voice.sample - voice.sample.mean(axis=1, keepdims=True)
     if np.count_nonzero(counts) < 2:
         return voice
-    means = _members(guesses, classes, 1 / counts[guesses]) @ scores
+    means = _sums(scores, guesses, classes, 1 / counts[guesses])
     own = means.diagonal()
     rest = (scores.sum(axis=0) - own * counts) / (len(scores) - counts)
     slope = np.average((own - rest) / ((scores - means[guesses]).var(axis=0) + 1e-9), weights=counts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 
@@ -28,6 +28,10 @@ class Evidence:
     def classes(self) -> int:
         return len(self.named[WORDS])
 
+    def of_the_last(self, labels: int) -> Evidence:
+        labelled = {reading: rows[-labels:] for reading, rows in self.labelled.items()}
+        return replace(self, labelled=labelled, targets=self.targets[-labels:])
+
 
 @dataclass(frozen=True)
 class Voice:
@@ -39,15 +43,22 @@ class Voice:
     """As if each item's own label were unknown."""
 
     @classmethod
-    def linear(cls, reading: str, weight: Array, evidence: Evidence, held_out: Array | None = None) -> Voice:
-        """`held_out` is a weight that the labelled items had no part in, if they had one in `weight`."""
-        mix = Mix(np.zeros(evidence.classes), {reading: weight.astype(np.float32)})
-        sample, unled = mix.scores(evidence.sample), weight if held_out is None else held_out
-        voice = cls(mix, sample, evidence.labelled[reading] @ unled).standardised()
-        if held_out is None:
-            return voice
-        reference = evidence.sample[reading][:: max(1, len(sample) // 500)] @ held_out
-        return cls(voice.mix, voice.sample, standardised_by(evidence.labelled[reading] @ held_out, reference))
+    def of(cls, mix: Mix, sample: Readings, held_out: Array) -> Voice:
+        """Standardise a mix. `held_out` is standardised already."""
+        return replace(cls(mix, mix.scores(sample), held_out).standardised(), held_out=held_out)
+
+    @classmethod
+    def linear(cls, reading: str, weight: Array, evidence: Evidence, unled: Array | None = None) -> Voice:
+        """If the labelled items had a part in `weight`, `unled` is the weight without them."""
+        mix, labelled = (
+            Mix(np.zeros(evidence.classes), {reading: weight.astype(np.float32)}),
+            evidence.labelled[reading],
+        )
+        if unled is None:
+            return cls(mix, mix.scores(evidence.sample), labelled @ weight).standardised()
+        rows = evidence.sample[reading]
+        reference = rows[:: max(1, rows.shape[0] // 500)]
+        return cls.of(mix, evidence.sample, standardised_by(labelled @ unled, reference @ unled))
 
     def standardised(self) -> Voice:
         """Over the sample, each class then scores 0 on average, and the scores' spread is 1."""

@@ -6,6 +6,7 @@ from aal import conformance
 from aal.config.build import target_of
 from aal.config.compose import compose
 from aal.config.settings import GROUPS, options
+from aal.config.suitability import in_use
 from tests.helpers import ROOT
 
 # The real data sets are checked with their files, and a GPU where there is one.
@@ -69,3 +70,11 @@ def test_a_users_file_with_a_built_in_name_gets_a_warning(tmp_path, caplog):
     (tmp_path / "cost/unit.yaml").write_text("_target_: mine.Cost\n")
     compose([], tmp_path)
     assert "is ignored" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "typed, model, C", [([], "l2_logistic", 2), (["model.C=7"], "l2_logistic", 7), (["model=kernel"], "kernel", 10)]
+)
+def test_on_a_table_recommended_has_a_linear_model_unless_the_kernel_is_named(typed, model, C):
+    settings = in_use(compose(["strategy=recommended", *typed]), "table")
+    assert (settings.choices["model"], settings.components["model"]["C"]) == (model, C)

@@ -60,3 +60,7 @@ def test_a_server_that_does_not_listen(server):
     with socket.socket() as silent, pytest.raises(AalError, match="could not be reached"):
         silent.bind(("127.0.0.1", 0))
         locate("set.bin", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+
+
+def test_a_file_in_a_sets_own_folder(server):
+    assert locate("set/train.csv", f"{server.url}/good", SHA256).parts[-2:] == ("set", "train.csv")

@@ -13,6 +13,18 @@ from tests.helpers import TOPICS, accuracy, topical
 
 TEXTS, LABELS = topical(600)
 NEW, TRUTH = topical(400, seed=1)
+OWN_PARTS = """
+from sklearn.feature_extraction.text import HashingVectorizer
+from aal.models import L2Logistic
+
+class Features:
+    reads = ("text",)
+    def transform(self, items): return HashingVectorizer(n_features=4096).transform(items)
+    fit = transform
+
+class Model(L2Logistic):
+    def fit(self, features, targets, classes): super().fit(features, targets, classes)
+"""
 
 
 def after(answers, names, overrides=(), wrong=0.0):
@@ -29,6 +41,15 @@ def after(answers, names, overrides=(), wrong=0.0):
 @pytest.mark.parametrize("overrides", [[], ["features=ngrams"], ["model=l2_logistic"], ["model=forest"]])
 def test_names_predict_before_any_answer(overrides):
     assert after(0, TOPICS, overrides) > 0.6 > 0.35 > after(0, TOPICS, [*overrides, "names=false"])
+
+
+def test_a_users_signed_features_and_a_model_without_weights_take_names_too(tmp_path):
+    (tmp_path / "plain_parts.py").write_text(OWN_PARTS)
+    for group in ("features", "model"):
+        (tmp_path / group).mkdir()
+        (tmp_path / group / "mine.yaml").write_text(f"_target_: plain_parts.{group.title()}")
+    learner = aal.pool_learner(TEXTS, TOPICS, ["features=mine", "model=mine"], config_dir=tmp_path)
+    assert accuracy(learner, NEW, TRUTH) > 0.4
 
 
 def test_the_pool_teaches_what_the_names_alone_cannot():
