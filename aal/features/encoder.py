@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import ClassVar, NoReturn, Self
 
 import numpy as np
@@ -85,7 +86,7 @@ class Encoder:
         raise AalError("features=encoder has no word models to make a light one of. Use features=pretrained or lsa.")
 
     def state(self) -> State:
-        return {"settings": {"name": self.name}, "centre": self.centre, "model": self.model}
+        return {"settings": {"name": Path(self.name).name}, "centre": self.centre, "model": self.model}
 
     @classmethod
     def from_state(cls, state: State) -> Self:

@@ -22,7 +22,9 @@ class CheckScorer:
 
     def __init__(self, workspace: Workspace, student: Student, lock: threading.Lock, tensorboard: bool) -> None:
         self.workspace, self.student, self.lock, self.tensorboard = workspace, student, lock, tensorboard
-        self.sample = np.random.default_rng(1).permutation(len(student.pool))[:SAMPLE]
+        pool = student.pool
+        order = np.random.default_rng(1).permutation(len(pool)) if pool.encoding is None else pool.encoding.order
+        self.sample = order[:SAMPLE]
         self._writer: Any = None
         self.worker = Worker(self._catch_up, "Scoring the checks")
         self.worker.wake()
@@ -52,11 +54,11 @@ class CheckScorer:
         # Someone else may have answered about the item while this question lay open.
         said = [it for it in said if not isinstance(it, Question) or it.query.item != item]
         labels = Labels(log.items, classes, descriptions, said)
-        predicted = []
+        prediction, predicted = None, []
         if classes:
-            items = take(log.items.values, np.append(self.sample, item))
-            predicted = self.student.predictor(labels).predict_proba(items).argmax(axis=1).tolist()
-        prediction = str(classes[predicted.pop()]) if classes else None
+            model, values = self.student.predictor(labels), log.items.values
+            prediction = str(model.predict(take(values, np.array([item])))[0])
+            predicted = model.without_encoding(take(values, self.sample)).argmax(axis=1).tolist()
         with self.lock:
             self.workspace.record_score(item, Score(prediction, len(labels.targets), predicted))
 

@@ -44,6 +44,15 @@ class Predictor:
             probabilities[start : start + CHUNK] = self.model.predict_proba(features).numpy()
         return probabilities
 
+    def without_encoding(self, items: Items) -> Array:
+        """As `predict_proba`, but a document that the encoder has not read before goes by its words."""
+        if not isinstance(self.features, ReadsTwoWays) or self.words_alone is None:
+            return self.predict_proba(items)
+        probabilities, is_encoded = np.empty((len(items), len(self.classes))), self.features.is_encoded(items)
+        for model, rows in ((self, is_encoded), (self.words_only(), ~is_encoded)):
+            probabilities[rows] = model.predict_proba(take(items, np.flatnonzero(rows)))
+        return probabilities
+
     def predict(self, items: Iterable[Any]) -> list[Label]:
         """Return the likeliest class of each item."""
         if not self.classes:
@@ -55,10 +64,10 @@ class Predictor:
         write_state(Path(path).expanduser(), {"format": FORMAT, **vars(self.light() if light else self)})
 
     def light(self) -> Predictor:
-        words = self.without_encoder()
+        words = self.words_only()
         return replace(words, features=lightened(words.features))
 
-    def without_encoder(self) -> Predictor:
+    def words_only(self) -> Predictor:
         if not isinstance(self.features, ReadsTwoWays) or self.words_alone is None:
             return self
         return replace(self, features=self.features.words_alone(), model=self.words_alone, words_alone=None)
@@ -81,24 +90,14 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predi
 
 
 def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> dict[str, list]:
-    """Without `encodes`, a document that the encoder has not read before goes by its words."""
     if not model.classes:
         raise AalError("The model knows no class yet. Give it labels, and save it again.")
     labels, confidences = [], []
     with progress("Predicting", len(items), "rows") as advance:
         for start in range(0, len(items), CHUNK):
             chunk = items[start : start + CHUNK]
-            probabilities = model.predict_proba(chunk) if encodes else _from_the_cache(model, chunk)
+            probabilities = model.predict_proba(chunk) if encodes else model.without_encoding(chunk)
             labels += [model.classes[index] for index in probabilities.argmax(axis=1)]
             confidences += probabilities.max(axis=1).round(6).tolist()
             advance(len(probabilities))
     return {"aal_prediction": labels, "aal_confidence": confidences}
-
-
-def _from_the_cache(model: Predictor, items: Items) -> Array:
-    if not isinstance(model.features, ReadsTwoWays) or model.words_alone is None:
-        return model.predict_proba(items)
-    probabilities, is_encoded = np.empty((len(items), len(model.classes))), model.features.is_encoded(items)
-    for part, rows in ((model, is_encoded), (model.without_encoder(), ~is_encoded)):
-        probabilities[rows] = part.predict_proba(take(items, np.flatnonzero(rows)))
-    return probabilities

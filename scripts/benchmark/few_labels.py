@@ -1,6 +1,6 @@
 """Accuracy and processor seconds at equal labels, with one encoder. Every answer is true, and nothing is cached.
 
-The seconds cover all that a contender does, from loading its model to predicting 1,500 test items.
+The seconds cover all that a contender does, from loading its model to predicting the test items.
 """
 
 import os
@@ -15,12 +15,13 @@ from aal.experiment.trials import Trials
 
 ENCODER, PROMPT = "intfloat/e5-small-v2", "query: "
 LABELS, BATCH = {"banking77": 100, "agnews": 40}, 10
+POOL, TEST = 2_000, 500
 SETFIT_PAIRS = 5  # For each label and each sign. Its paper takes 20, at four times the seconds.
 
 
 def compared(contender: str, dataset: str) -> dict:
     build = Builder(compose([f"dataset={dataset}"]))
-    data = Trials(build("dataset").load(), build("split"), 0, "none", None, 1_500).draw(0)
+    data = Trials(build("dataset").load(), build("split"), 0, "none", POOL, TEST).draw(0)
     import sentence_transformers  # noqa: F401  Nobody is charged for the import that all share.
 
     with tempfile.TemporaryDirectory() as folder:

@@ -105,7 +105,7 @@ def test_an_export_goes_by_words_for_rows_that_are_not_encoded(static_encoder, m
     learner.close()
     monkeypatch.setattr(SentenceModel, "_run", lambda *_: pytest.fail("nothing more should be encoded"))
     found = np.array(prediction_columns(model, TEXTS, encodes=False)["aal_confidence"])
-    by_words = model.without_encoder().predict_proba(TEXTS).max(axis=1)
+    by_words = model.words_only().predict_proba(TEXTS).max(axis=1)
     assert found[read] == pytest.approx(model.predict_proba([TEXTS[n] for n in read]).max(axis=1), abs=1e-5)
     assert 300 < np.isclose(found, by_words, atol=1e-5).sum() < 450
 

@@ -12,6 +12,8 @@ from aal.labelling.workspace import Workspace
 from tests.helpers import SAMPLES, read_csv
 from tests.released.test_stored import assert_exports_as_it_did
 
+MODELS = ("model_1", "model_2", "model_2_mixed")
+
 
 def expected_in(folder):
     return json.loads((SAMPLES / folder / "expected.json").read_text())
@@ -22,7 +24,7 @@ def assert_predicts(model, expected, within):
     assert model.predict_proba(expected["items"]) == pytest.approx(np.array(expected["probabilities"]), abs=within)
 
 
-@pytest.mark.parametrize("folder, name", [(f"model_{n}", name) for n in (1, 2) for name in expected_in(f"model_{n}")])
+@pytest.mark.parametrize("folder, name", [(folder, name) for folder in MODELS for name in expected_in(folder)])
 def test_model_formats(folder, name):
     assert_predicts(aal.load_model(SAMPLES / folder / f"{name}.aal"), expected_in(folder)[name], 1e-4)
 

@@ -26,7 +26,7 @@ function showEncoder(encoder) {
   if (!encoder) return;
   const { stage, bytes, done, total, advice } = encoder;
   const count = (number) => number?.toLocaleString("en");
-  const arrived = bytes ? ` (${Math.round(bytes / 1e6)} MB are here)` : "";
+  const arrived = bytes > 1e6 ? ` (${Math.round(bytes / 1e6)} MB so far)` : "";
   $("encoder").textContent = {
     loading: `Getting the encoder${arrived}. Until then, words alone choose the questions.`,
     encoding: `The encoder has read ${done < total ? `${count(done)} of` : "all"} ${count(total)} documents.`,
