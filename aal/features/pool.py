@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -37,9 +37,8 @@ class Pool:
         self.rows = self.features.fit(item_set.values)
         self.lazy_rows = self.rows if isinstance(self.rows, LazyRows) else None
         self.terms = self.features.fitted_terms if isinstance(self.features, HasTerms) else None
-        self.reader = lru_cache(self._reader)
-        self.read_texts = lru_cache(4)(lambda texts, encoded: self.reader(encoded).transform(list(texts)))
-        """For the class names, which each refit wants again."""
+        self._readers: dict[bool, Reader] = {}
+        self._last_read: tuple[object, dict[str, Matrix]] = None, {}
 
     def __len__(self) -> int:
         return len(self.item_set)
@@ -64,9 +63,25 @@ class Pool:
     def all_rows(self) -> Matrix:
         return self.rows[np.arange(len(self))]
 
-    def sample(self) -> Array:
-        """Return distinct items in a fixed random order: all of them, or under slow features those that are at hand."""
-        return self._order if self.lazy_rows is None else self.lazy_rows.within_reach(self._order, 0)
+    def sample(self, questions: int) -> Array:
+        """Return distinct items in a fixed random order: all of them, or under slow features those within reach."""
+        return self._order if self.lazy_rows is None else self.lazy_rows.within_reach(self._order, questions)
+
+    def reader(self, encoded: bool) -> Reader:
+        """It is the same object each time, so that a test set is transformed once."""
+        if encoded not in self._readers:
+            self._readers[encoded] = Reader(
+                self.features, self.encoding.encoder() if encoded and self.encoding else None
+            )
+        return self._readers[encoded]
+
+    def read_texts(self, texts: tuple[str, ...], encoded: bool) -> dict[str, Matrix]:
+        """Remember the last, since each refit wants the class names again."""
+        key, readings = self._last_read
+        if key != (texts, encoded):
+            readings = self.reader(encoded).transform(list(texts))
+            self._last_read = (texts, encoded), readings
+        return readings
 
     def readings(self, items: Array, wanted: Iterable[str]) -> dict[str, Matrix]:
         sources = {WORDS: self.rows, TERMS: self.terms, ENCODER: self.encoding}
@@ -82,9 +97,6 @@ class Pool:
     def _order(self) -> Array:
         askable = np.flatnonzero(self.item_set.askable)
         return np.random.default_rng(0).permutation(askable if len(askable) else len(self))
-
-    def _reader(self, encoded: bool) -> Reader:
-        return Reader(self.features, self.encoding.encoder() if encoded and self.encoding else None)
 
 
 def stack(parts: Sequence[Matrix]) -> Matrix:

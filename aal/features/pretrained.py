@@ -38,8 +38,8 @@ class Pretrained:
         self.words = Lsa(dimensions, longest, stemmer, terms, short)
         self.head_start = checks.number("features.head_start", head_start)
         max_tokens, prefix = checks.whole_number("features.max_tokens", max_tokens), prefix and str(prefix)
-        self._load = partial(SentenceModel.named, located(name), prefix, max_tokens, str(device), precision)
         self.name = located(name)
+        self._load = partial(SentenceModel.named, self.name, prefix, max_tokens, str(device), precision)
 
     def encoding(self, items: ItemSet) -> Encoding:
         return Encoding(items, self.name, self._load, self.head_start)

@@ -24,6 +24,7 @@ from aal.protocols import State
 from aal.records import Array
 
 CHUNK = 32
+HUB_SECONDS = 20
 CHARACTERS_PER_TOKEN = 20  # More text than this is not even tokenised.
 BYTES_PER_TOKEN, TOKENS_PER_TEXT = 4, 12  # The second stands for the prompt, padding and overhead.
 PRODUCTS_PER_SECOND = 2.4e10  # Tokens times weights, on one slow core: e5-small reads 1,100 tokens a second.
@@ -146,6 +147,7 @@ def downloaded_bytes(name: str) -> int:
 
 
 def _network(name: str, device: str) -> Any:
+    from huggingface_hub import constants, get_session
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 
@@ -156,7 +158,13 @@ def _network(name: str, device: str) -> Any:
         # A copy on this machine keeps a workspace's vectors the same, and spares the wait for the hub.
         return SentenceTransformer(name, device=device, trust_remote_code=False, local_files_only=True)
     except OSError:
-        return SentenceTransformer(name, device=device, trust_remote_code=False)
+        if Path(name).is_dir():
+            raise
+    try:
+        get_session().head(constants.ENDPOINT, timeout=HUB_SECONDS)  # The download would retry for over a minute.
+    except Exception as error:
+        raise ConnectionError(f"{constants.ENDPOINT} cannot be reached") from error
+    return SentenceTransformer(name, device=device, trust_remote_code=False)
 
 
 def _own_prompt(name: str, network: Any) -> str:

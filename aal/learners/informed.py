@@ -83,7 +83,7 @@ class Informed:
         return numbers
 
     def sample(self, size: int = MOST_TAUGHT) -> Array:
-        return (self.pool.sample() if self.encoded is None else self.encoded)[:size]
+        return (self.pool.sample(len(self.lesson.targets)) if self.encoded is None else self.encoded)[:size]
 
     def evidence(self, sample: Array, with_terms: bool = True) -> Evidence:
         wanted = [*self.models, TERMS] if with_terms and self.pool.terms is not None else list(self.models)

@@ -66,7 +66,7 @@ class Student:
         lesson, descriptions = labels.lesson(), labels.descriptions
         if self.pool.item_set.kind != "text":
             return lesson
-        if self.names and isinstance(self.pool.features, DescribesClasses):
+        if (self.names or descriptions) and isinstance(self.pool.features, DescribesClasses):
             descriptions = {**self.pool.features.descriptions, **descriptions}
         texts = tuple(class_text(name, descriptions.get(str(name), ""), self.names) for name in lesson.classes)
         return replace(lesson, texts=texts, encoded=self._encoded(labels, predicting))

@@ -13,7 +13,8 @@ from aal.records import Array
 
 APT_SHARES, APT_PRIOR = np.array([1e-6, 0.5, 0.9, 0.99]), np.array([0.15, 0.05, 0.2, 0.6])
 """Of a project's class names, none may be apt, or some, or all."""
-APTNESS = np.array([0.3, 0.6, 0.85])  # The share of a class's items that an apt name may point to.
+APTNESS = np.array([0.4, 0.65, 0.85])  # The share of a class's items that an apt name may point to.
+INAPTNESS = 0.08  # A wrong name points to a few too, since classes are related.
 BIAS_SPREAD = 0.5
 NOISE_PRIOR = 1, 9  # As if so many answers had been seen that were at random, and so many that were not.
 STEPS = 25
@@ -26,7 +27,8 @@ def trust_in_names(scores: Array, targets: Array) -> Array:
     """
     classes = scores.shape[1]
     lift = classes * softmax(2 * scores, axis=1)[np.arange(len(targets)), targets]
-    evidence = np.array([np.bincount(targets, np.log(share * lift + 1 - share), classes) for share in APTNESS])
+    ratios = (APTNESS[:, None] * (lift - 1) + 1) / (INAPTNESS * (lift - 1) + 1)
+    evidence = np.array([np.bincount(targets, np.log(ratio), classes) for ratio in ratios])
     apt = np.log(APT_SHARES)[:, None, None] + evidence
     either = np.logaddexp(apt, np.log(1 - APT_SHARES)[:, None, None])
     return np.tensordot(softmax(np.log(APT_PRIOR)[:, None] + either.sum(axis=2)), np.exp(apt - either), 2)

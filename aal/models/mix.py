@@ -45,7 +45,8 @@ class Mix:
         """Either may be one number, or one for each class."""
         factors = np.broadcast_to(factor, self.bias.shape).astype(np.float32)
         linear = {reading: weight * factors for reading, weight in self.linear.items()}
-        return Mix(self.bias * factors + shift, linear, [(*part, weight * factors) for *part, weight in self.models])  # type: ignore[misc]
+        models = [(reading, model, weight * factors) for reading, model, weight in self.models]
+        return Mix(self.bias * factors + shift, linear, models)
 
     def without(self, reading: str) -> Mix:
         linear = {name: weight for name, weight in self.linear.items() if name != reading}
