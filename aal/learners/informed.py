@@ -53,18 +53,11 @@ class Informed:
 
     def probabilities(self, items: Array) -> Tensor:
         """An item that is not encoded goes by its words."""
-        if self.encoded is None:
-            return self.models[WORDS].predict_proba(self.pool.rows[items])
-        probabilities, is_encoded = (
-            np.empty((len(items), len(self.lesson.classes)), np.float32),
-            np.isin(items, self.encoded),
-        )
-        probabilities[is_encoded] = (
-            self.verdict[0].predict_proba(self.pool.readings(items[is_encoded], self.models)).numpy()
-        )
-        if not is_encoded.all():
-            probabilities[~is_encoded] = self.models[WORDS].predict_proba(self.pool.rows[items[~is_encoded]]).numpy()
-        return torch.from_numpy(probabilities)
+        probabilities = self.models[WORDS].predict_proba(self.pool.rows[items])
+        if self.encoded is not None and (is_encoded := np.isin(items, self.encoded)).any():
+            mixed = self.verdict[0].predict_proba(self.pool.readings(items[is_encoded], self.models))
+            probabilities[torch.from_numpy(is_encoded)] = mixed.to(probabilities)
+        return probabilities
 
     def disputed(self, items: Array) -> Array:
         """Return whether the words and the encoder put each item in different classes."""
