@@ -55,7 +55,8 @@ def setfit(data, labels: int, folder: str) -> np.ndarray:
     examples = Dataset.from_dict(
         {"text": [PROMPT + data.train[n] for n in chosen], "label": data.train_targets[chosen]}
     )
-    model = SetFitModel.from_pretrained(ENCODER)
+    # With the default C its head barely learns, since this encoder's vectors lie so close together.
+    model = SetFitModel.from_pretrained(ENCODER, head_params={"C": 1_000, "max_iter": 1_000})
     arguments = TrainingArguments(folder, num_iterations=SETFIT_PAIRS, save_strategy="no", report_to="none")
     Trainer(model, arguments, train_dataset=examples).train()
     return np.asarray(model.predict([PROMPT + text for text in data.test]))
@@ -76,4 +77,5 @@ def small_text(data, labels: int, folder: str) -> np.ndarray:
     learner.initialize_data(data.order[:BATCH], data.train_targets[data.order[:BATCH]])
     for _ in range(labels // BATCH - 1):
         learner.update(data.train_targets[learner.query(num_samples=BATCH)])
-    return learner.classifier.predict(SklearnDataset(scale(test), data.test_targets, target_labels=classes))
+    # Its own predict numbers only the classes that have labels.
+    return learner.classifier.model.predict(scale(test))
