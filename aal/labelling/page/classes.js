@@ -9,6 +9,8 @@ export function showDescriptions(descriptions) {
   const wanted = JSON.stringify(descriptions);
   if (!descriptions || wanted === listed || $("descriptions").contains(document.activeElement)) return;
   listed = wanted;
+  const shown = [...$("descriptions").children].map((label) => [label.firstChild.textContent, label.lastChild.value.trim()]);
+  if (JSON.stringify(shown) === wanted) return; // Its own edit has come back, and "Saved" should stay.
   $("descriptions").replaceChildren(...descriptions.map(entry));
 }
 
@@ -16,7 +18,9 @@ function entry([name, description]) {
   const status = element("small", { role: "status" });
   const input = element("input", { value: description, dir: "auto", maxLength: 2000, placeholder: "What belongs here" });
   input.oninput = () => (status.textContent = "");
-  input.onkeydown = (event) => ["Enter", "Escape"].includes(event.key) && input.blur();
+  input.onkeydown = (event) => {
+    if (["Enter", "Escape"].includes(event.key)) input.blur();
+  };
   input.onchange = () =>
     call("classes/describe", { name, description: input.value }).then(
       () => (status.textContent = "Saved"),
