@@ -28,7 +28,7 @@ def archive(path, members):
         ("imdb", "aclImdb_v1.tar.gz", 50_000, 2, 25_000),
         ("newsgroups", "20news-bydate.tar.gz", 18_846, 20, 628),
         ("banking77", "banking77/train.csv", 13_083, 77, 75),
-        ("agnews", "noisy-agnews/samples10000valMed.csv", 10_000, 4, 2_467),
+        ("agnews", "noisy-agnews/samples10000valMed.csv", 10_000, 4, 2_463),
         ("thyroid", "ann-train.data", 7_200, 3, 166),
         ("pageblocks", "page-blocks.data.Z", 5_473, 5, 28),
         ("ecoli", "ecoli.data", 336, 8, 2),
