@@ -34,6 +34,12 @@ def one_of(name: str, value: Any, options: tuple[str, ...]) -> str:
     return str(value)
 
 
+def confidence(name: str, value: Any) -> float:
+    if not _is_finite(value) or not 0.5 <= value < 1:
+        raise AalError(f"{name} must be a number from 0.5 to just under 1, such as 0.95, not {value!r}.")
+    return float(value)
+
+
 def flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool):
         raise AalError(f"{name} must be true or false, not {value!r}.")

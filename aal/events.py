@@ -36,6 +36,8 @@ class Asked:
     kind: ClassVar[str] = "question"
     shown: Query
     purpose: Purpose
+    chance: float = 1.0
+    """With which a check was taken, once its turn had come. It stands for 1 / chance items."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,17 @@ class Taught:
     label: Label | None
 
 
-Event: TypeAlias = ClassAdded | Described | Asked | ShownMore | Answered | Changed | Undone | Taught
+@dataclass(frozen=True)
+class Reviewed:
+    """What a goal found out about the model, when there were so many labels."""
+
+    kind: ClassVar[str] = "review"
+    goal: str
+    labels: int
+    findings: dict[str, Any]
+
+
+Event: TypeAlias = ClassAdded | Described | Asked | ShownMore | Answered | Changed | Undone | Taught | Reviewed
 EVENTS: dict[str, Any] = {event.kind: event for event in get_args(Event)}
 
 

@@ -14,6 +14,7 @@ defaults:
   - reader: expected
   - dataset: demo
   - strategy: dynamic_unc
+  - goal: model
   - experiment: null
   - override hydra/help: aal
   - override hydra/job_logging: aal
@@ -30,6 +31,7 @@ limit: null  # Use at most this many training items, and this many test items.
 test_limit: null  # Test on at most this many items, whatever limit is.
 names: false  # Whether class names are evidence about documents.
 check_share: 0.0  # The share of questions that are random checks, shown whole, as on the labelling page.
+calibrate: true  # Whether a pool learner's probabilities are fitted to how often it is right.
 checkpoints: 20  # How many times a trial is scored after its start.
 threads: 1  # For each job.
 skip_finished: false

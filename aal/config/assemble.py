@@ -19,6 +19,7 @@ from aal.features.pool import Pool
 from aal.items.base import ItemSet
 from aal.learners.checkpoint import Origin
 from aal.learners.event_log import EventLog
+from aal.learners.goal import Goal
 from aal.learners.pacing import Pacer
 from aal.learners.pool import PoolLearner
 from aal.learners.random_checks import RandomChecks
@@ -27,6 +28,7 @@ from aal.learners.student import Student
 from aal.learners.training import BackgroundTraining, Training
 from aal.protocols import State
 from aal.records import Kind, Label
+from aal.strategies.pool.state import PoolStrategy
 
 HOLD_SECONDS = 1_800
 
@@ -72,7 +74,7 @@ class Assembler:
     def check(self) -> None:
         """Build each part, which checks its settings, without waiting for the features."""
         build = Builder(self.settings)
-        for group in ("features", "model", "strategy", "polish"):
+        for group in ("features", "model", "strategy", "polish", "goal"):
             build(group)
 
     def pool(self, items: ItemSet) -> Pool:
@@ -86,21 +88,19 @@ class Assembler:
         """It has random checks only if they are asked for."""
         build, share = Builder(self.settings), self.settings.check_share * ("check_share" in self.settings.typed())
         training = Training(_student(build, pool), runs_ahead=True)
-        parts = log or EventLog(pool.item_set), training, build("strategy"), Origin(self, build.generators)
+        parts = log or EventLog(pool.item_set), training, *self._choosers(build)
         return PoolLearner(*parts, classes, self.settings.batch_size, RandomChecks(pool.item_set, share))
 
     def simulated_learner(self, pool: Pool, classes: Iterable[Label], trial: int = 0) -> PoolLearner:
         build, checks = Builder(self.settings, trial), RandomChecks(pool.item_set, self.settings.check_share, (), trial)
-        training = Training(_student(build, pool))
-        parts = EventLog(pool.item_set), training, build("strategy"), Origin(self, build.generators)
+        parts = EventLog(pool.item_set), Training(_student(build, pool)), *self._choosers(build)
         return PoolLearner(*parts, classes, self.settings.batch_size, checks)
 
     def page_learner(self, pool: Pool, log: EventLog, checks: RandomChecks) -> PoolLearner:
         """The same learner, for people who must not be kept waiting."""
         build = Builder(self.settings)
-        training = BackgroundTraining(_student(build, pool, waits=False))
-        parts = log, training, build("strategy"), Origin(self, build.generators)
-        return PoolLearner(*parts, (), self.settings.batch_size, checks, HOLD_SECONDS)
+        parts = log, BackgroundTraining(_student(build, pool, waits=False)), *self._choosers(build)
+        return PoolLearner(*parts, (), self.settings.batch_size, checks, HOLD_SECONDS, reviews_itself=False)
 
     def stream_learner(
         self, budget: float | None, length: int | None = None, columns: tuple[str, ...] = (), trial: int = 0
@@ -110,6 +110,19 @@ class Assembler:
         parts = build("features"), build("model"), build("strategy"), pacer, Origin(self, build.generators)
         return StreamLearner(*parts, stream.warm_up, stream.memory, stream.half_life, stream.drift, columns)
 
+    def _choosers(self, build: Builder) -> tuple[PoolStrategy, Goal, Origin]:
+        return build("strategy"), build("goal"), Origin(self, build.generators)
+
 
 def _student(build: Builder, pool: Pool, waits: bool = True) -> Student:
-    return Student(pool, lambda: build("model"), build("polish"), build.settings.names, waits)
+    settings = build.settings
+    return Student(
+        pool,
+        lambda: build("model"),
+        build("polish"),
+        settings.names,
+        waits,
+        calibrates=settings.calibrate,
+        spare_model=lambda: Builder(settings)("model"),
+        reads_all=build("goal").reads_all,
+    )

@@ -18,7 +18,10 @@ _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf" / "config.yaml").is_file() else _PACKAGE.parent / "conf"
 GROUPS = sorted(folder.name for folder in CONF.iterdir() if folder.is_dir() and folder.name != "hydra")
 COMPONENTS = [group for group in GROUPS if group != "experiment"]
-LATER_GROUPS: dict[str, Tree] = {"reader": {"_target_": "aal.oracles.readers.Reader"}}
+LATER_GROUPS: dict[str, Tree] = {
+    "reader": {"_target_": "aal.oracles.readers.Reader"},
+    "goal": {"_target_": "aal.goals.model.BestModel"},
+}
 """What stands for a group in settings that were stored before it existed."""
 
 
@@ -62,6 +65,7 @@ class Settings:
     names: bool = False
     check_share: float = 0.0
     test_limit: int | None = None
+    calibrate: bool = False
 
     def __post_init__(self) -> None:
         checks.whole_number("seed", self.seed, least=0)
@@ -72,6 +76,7 @@ class Settings:
         checks.positive("default_seconds", self.default_seconds)
         checks.flag("skip_finished", self.skip_finished)
         checks.flag("names", self.names)
+        checks.flag("calibrate", self.calibrate)
         checks.number("check_share", self.check_share, 0, 1)
         if self.budget is not None:
             checks.positive("budget", self.budget)

@@ -71,6 +71,13 @@ class CrossValidation:
         return _split_by(dataset, np.isin(groups, by_class[fold :: self.folds]))
 
 
+class NoTest:
+    """Every item may be asked about. For a goal that is about these items, and not about a model for others."""
+
+    def split(self, dataset: Dataset, seed: int, trial: int) -> Split:
+        return Split(np.flatnonzero(dataset.targets != UNLABELLED), np.zeros(0, dtype=np.int64))
+
+
 class TimeOrder:
     """Test, then train, on every item in the data set's order."""
 

@@ -82,7 +82,11 @@ class Encoding:
         """Return the size of the sample that can be used without waiting."""
         if self._encoder is None or sum(item not in self._rows for item in labelled) > CHUNK:
             return 0
-        return min(self._in_steps(self._done), self.affordable(math.inf, labelled))
+        return self._in_steps(self._done)
+
+    def largest(self) -> int:
+        """Return the size of the largest sample, whatever it costs."""
+        return 0 if self.encoder() is None else len(self._running_seconds)
 
     def seconds_for(self, items: Collection[int]) -> float:
         encoder = self.encoder()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from scipy import sparse
@@ -14,8 +14,8 @@ from aal.features.encoding import Encoding
 from aal.features.readings import Reader
 from aal.features.views import First
 from aal.items.base import ItemSet
-from aal.protocols import Featurizer, Matrix, View
-from aal.records import ENCODER, TERMS, WHOLE, WORDS, Array, Items, Query
+from aal.protocols import Featurizer, Matrix, Transforms, View
+from aal.records import ENCODER, TERMS, WHOLE, WORDS, Array, Items, Query, take
 
 
 @runtime_checkable
@@ -86,6 +86,15 @@ class Pool:
     def readings(self, items: Array, wanted: Iterable[str]) -> dict[str, Matrix]:
         sources = {WORDS: self.rows, TERMS: self.terms, ENCODER: self.encoding}
         return {reading: sources[reading][items] for reading in wanted}  # type: ignore[index]
+
+    def under(self, features: Transforms, items: Array) -> Any:
+        """Return what these features make of the items, without reading them again if that can be helped."""
+        if features is self.features:
+            return self.rows[items]
+        if isinstance(features, Reader):
+            has = {WORDS: True, TERMS: self.terms is not None, ENCODER: features.encoder is not None}
+            return self.readings(items, [reading for reading in has if has[reading]])
+        return features.transform(take(self.items, items))
 
     def snippets(self, items: Array, view: View, sizes: Sequence[int]) -> list[Matrix]:
         """Return, for each size, the features of what the view would show of the items."""

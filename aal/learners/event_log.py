@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any, Protocol
 
 from aal.events import (
@@ -15,6 +14,7 @@ from aal.events import (
     Described,
     Entry,
     Event,
+    Reviewed,
     ShownMore,
     Taught,
     Undone,
@@ -46,6 +46,7 @@ class EventLog:
         """By id, in the order of the answers."""
         self.seconds = 0.0
         """All the time spent, also on answers that were taken back."""
+        self.reviews: list[Reviewed] = []
         self._said: dict[int, Question | Taught] = {}
         self._labels: Labels | None = None
 
@@ -56,8 +57,8 @@ class EventLog:
             self._labels = Labels(self.items, self.classes, self.descriptions, self._said.values())
         return self._labels
 
-    def said_before(self, question: int) -> list[Question | Taught]:
-        return [self._said[number] for number in takewhile(lambda number: number != question, self._said)]
+    def reviews_by(self, goal: str) -> list[Reviewed]:
+        return [review for review in self.reviews if review.goal == goal]
 
     def open_for(self, annotator: str) -> list[Question]:
         return [question for question in self.open.values() if question.annotator == annotator]
@@ -83,8 +84,8 @@ class EventLog:
             case Described(name, text):
                 self._add_class(name)
                 self.descriptions[str(name)] = text
-            case Asked(shown, purpose):
-                self.open[entry.id] = Question(entry.id, entry.annotator, entry.time, shown, purpose)
+            case Asked(shown, purpose, chance):
+                self.open[entry.id] = Question(entry.id, entry.annotator, entry.time, shown, purpose, chance=chance)
             case ShownMore(number, seconds, shown):
                 question = self.open[number]
                 too_short = (*question.too_short, (question.query, seconds))
@@ -101,7 +102,7 @@ class EventLog:
             case Undone(number):
                 question = self.answered.pop(number)
                 too_short = tuple((query, 0.0) for query, _ in question.too_short)
-                again = Question(entry.id, question.annotator, entry.time, question.query, question.purpose, too_short)
+                again = replace(question, id=entry.id, opened=entry.time, too_short=too_short, label=None, seconds=None)
                 self.open = {again.id: again, **self.open}
                 del self._said[number]
                 self._labels = None
@@ -109,6 +110,8 @@ class EventLog:
                 self._say(entry.id, event)
                 if label is not None:
                     self.open = {number: q for number, q in self.open.items() if q.query.item != item}
+            case Reviewed():
+                self.reviews.append(event)
         self.entries.append(entry)
 
     def _say(self, number: int, statement: Question | Taught) -> None:

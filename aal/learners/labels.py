@@ -9,7 +9,7 @@ import numpy as np
 
 from aal.events import Purpose, Taught
 from aal.items.base import ItemSet
-from aal.records import Answer, Array, Label, Query
+from aal.records import WHOLE, Answer, Array, Label, Query
 
 UNTIMED_SECONDS = 3.0  # An answer that was not timed is taken to be as quick as any.
 
@@ -27,6 +27,7 @@ class Question:
     label: Label | None = None
     seconds: float | None = None
     """With those before any "show more"."""
+    chance: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,11 @@ class Labels:
         for statement in said:
             self.add(statement)
 
+    @classmethod
+    def of(cls, items: ItemSet, lesson: Lesson) -> Labels:
+        taught = (Taught(item, lesson.classes[target]) for item, target in lesson.targets.items())
+        return cls(items, lesson.classes, {}, taught)
+
     def add(self, statement: Question | Taught) -> None:
         match statement:
             case Question():
@@ -88,6 +94,12 @@ class Labels:
         unlabelled = self.items.askable & ~self._labelled
         unlabelled[list(leave_out)] = False
         return np.flatnonzero(unlabelled & ~self._asked), np.flatnonzero(unlabelled & self._asked)
+
+    def undecided(self) -> set[int]:
+        """Return the items that were shown whole, and still have no label."""
+        original = self.items.original
+        last_shown = (self.history[self._last_answer[item]][0] for item in self.unlabelled()[1].tolist())
+        return {int(original[query.item]) for query in last_shown if query.view == WHOLE}
 
     def _add_answer(self, question: Question) -> None:
         item, before = int(self.items.original[question.query.item]), 0.0

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -11,21 +13,30 @@ from aal.learners.informed import Informed
 from aal.learners.teaching import naive_bayes, taught
 from aal.models.self_trained import SelfTrained, centred_log
 from aal.protocols import Predicts, Transforms
-from aal.records import ENCODER, WORDS
+from aal.records import ENCODER, WORDS, Array
 from aal.strategies.pool.state import PoolState
 
 LABEL_WEIGHT = 5  # How many guessed documents a labelled one counts for.
 POOL_PER_LABEL = 10  # With this many unlabelled documents for each label, the mix is half of its greatest.
 
 
+class Mixed(NamedTuple):
+    features: Transforms
+    model: Predicts
+    words_alone: Predicts | None = None
+    """Stands in for the model without its encoder."""
+    held_out: Array | None = None
+    """The model's scores of the last labelled items, as if each one's own label were unknown."""
+
+
 class NoPolish:
     def __call__(self, state: PoolState) -> tuple[Transforms, Predicts]:
         return state.pool.features, state.student
 
-    def mixed(self, informed: Informed) -> tuple[Transforms, Predicts, Predicts | None]:
+    def mixed(self, informed: Informed) -> Mixed:
         if informed.encoded is None:
-            return informed.pool.features, informed.models[WORDS], None
-        return informed.reader, informed.verdict[0], informed.verdict[0].without(ENCODER)
+            return Mixed(informed.pool.features, informed.models[WORDS])
+        return Mixed(informed.reader, informed.verdict[0], informed.verdict[0].without(ENCODER))
 
 
 class SelfTraining:
@@ -40,10 +51,11 @@ class SelfTraining:
     def __init__(self, mix: float = 0.7) -> None:
         self.mix = checks.number("polish.mix", mix, 0, 1)
 
-    def mixed(self, informed: Informed) -> tuple[Transforms, Predicts, Predicts | None]:
+    def mixed(self, informed: Informed) -> Mixed:
         sample = informed.sample()
         unlabelled = ~np.isin(sample, list(informed.lesson.targets))
-        return informed.reader, *taught(informed.panel, informed.evidence(sample), unlabelled, self.mix)
+        voice, words_alone = taught(informed.panel, informed.evidence(sample), unlabelled, self.mix)
+        return Mixed(informed.reader, voice.mix, words_alone, voice.held_out)
 
     def __call__(self, state: PoolState) -> tuple[Transforms, Predicts]:
         features = state.pool.features

@@ -6,21 +6,26 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from typing import Any
+
+import numpy as np
 
 from aal.capabilities import restored, snapshot_of
 from aal.events import Answered, Asked, Changed, Event, Taught
 from aal.features.pool import Pool
 from aal.learners.checkpoint import Origin, write_checkpoint
 from aal.learners.event_log import EventLog
+from aal.learners.goal import Goal, Standing
 from aal.learners.interview import Interview
 from aal.learners.predictor import Predictor
 from aal.learners.random_checks import RandomChecks
 from aal.learners.student import Polish
 from aal.learners.training import Training
+from aal.learners.understudy import Understudy
 from aal.protocols import State
-from aal.records import Array, Label, Query
+from aal.records import Array, Label, Query, take
 from aal.strategies.pool.state import PoolState, PoolStrategy
 
 __all__ = ["Polish", "PoolLearner"]
@@ -34,14 +39,20 @@ class PoolLearner(Interview):
         log: EventLog,
         training: Training,
         strategy: PoolStrategy,
+        goal: Goal,
         origin: Origin,
         classes: Iterable[Label] = (),
         batch_size: int = 1,
         checks: RandomChecks | None = None,
         hold_seconds: float = math.inf,
+        reviews_itself: bool = True,
     ) -> None:
-        """After `hold_seconds`, an item that someone left open may go to someone else."""
+        """After `hold_seconds`, an item that someone left open may go to someone else.
+
+        Without `reviews_itself`, the goal's reviews are left to whoever can run them in the background.
+        """
         super().__init__(log)
+        self.goal, self.reviews_itself = goal, reviews_itself
         self.training, self.strategy, self.origin, self.batch_size = training, strategy, origin, batch_size
         self.checks, self.hold_seconds = checks or RandomChecks(log.items), hold_seconds
         self._batch: deque[Query] = deque()
@@ -50,14 +61,33 @@ class PoolLearner(Interview):
         if not log.classes:
             self.add_classes(training.student.described)
         training.student.check_descriptions(self.classes)
+        goal.check_classes(self.classes)
         training.expect(log.labels)
 
     @property
     def pool(self) -> Pool:
         return self.training.student.pool
 
+    @property
+    def done(self) -> bool:
+        """Whether the goal is reached. `ask` goes on all the same."""
+        return self.standing().done
+
+    def standing(self) -> Standing:
+        """Return how far the work has come: `done`, a `message`, `warnings` and the goal's `figures`."""
+        self._review(asking=False)
+        return self.goal.standing(self.log)
+
+    def completed_labels(self) -> list[Label]:
+        """Return a label for each item: the person's where there is one, or else the model's."""
+        labels, vouched = self.labels, self.goal.completion(self.log)
+        guesses = {row: label for row, (label, _) in vouched.items()}
+        if missing := [row for row, label in enumerate(labels) if label is None and row not in guesses]:
+            guesses.update(zip(missing, self.predict(take(self.pool.items, np.array(missing))), strict=True))
+        return [guesses[row] if label is None else label for row, label in enumerate(labels)]
+
     def predict(self, items: Iterable[Any]) -> list[Label]:
-        return self.predictor().predict(items)
+        return self.predictor(calibrated=False).predict(items)
 
     def predict_proba(self, items: Iterable[Any]) -> Array:
         """Return probabilities with columns in the order of `classes`."""
@@ -85,8 +115,17 @@ class PoolLearner(Interview):
         restored(self.strategy, checkpoint["strategy"])
         self.origin.generators.restore(checkpoint["generators"])
 
-    def predictor(self) -> Predictor:
-        return self.training.student.predictor(self.log.labels)
+    def predictor(self, calibrated: bool = True) -> Predictor:
+        return self.training.student.predictor(self.log.labels, calibrated)
+
+    def understudy(self) -> Understudy:
+        return self.training.student.understudy(self.log.labels)
+
+    def select(self, count: int, leave_out: set[int], among: Array | None = None) -> list[Query]:
+        """Return what the strategy would ask. It gets no unasked items but those `among`, if they are given."""
+        state = self.state(leave_out)
+        chosen = self.strategy.select(state if among is None else replace(state, unasked=among), count)
+        return [query for query in chosen if query.item not in leave_out]
 
     def state(self, leave_out: Iterable[int] = ()) -> PoolState:
         labels = self.log.labels
@@ -111,14 +150,17 @@ class PoolLearner(Interview):
     def _next(self, wanted: int) -> Asked | None:
         now = time.time()
         held = {q.query.item for q in self.log.open.values() if now - q.opened < self.hold_seconds}
-        if self.checks.is_due(self.log) and (check := self.checks.next(self.log, held)):
+        self._review(asking=True)
+        if check := self.goal.check(self, held):
             return check
         if not self._batch:
-            taken = held.union(self.checks.reserve)
-            chosen = self.strategy.select(self.state(taken), max(self.batch_size, wanted))
-            self._batch.extend(query for query in chosen if query.item not in taken)
+            self._batch.extend(self.goal.choose(self, held, max(self.batch_size, wanted)))
         # It stays in the batch until its event is stored, so that a full disk does not change what is asked.
-        return Asked(self._batch[0], "chosen") if self._batch else self.checks.next(self.log, held)
+        return Asked(self._batch[0], "chosen") if self._batch else None
+
+    def _review(self, asking: bool) -> None:
+        while self.reviews_itself and (review := self.goal.review(self, asking)):
+            self.record(review())
 
     def _read_ahead(self) -> None:
         if (rows := self.pool.lazy_rows) is not None:

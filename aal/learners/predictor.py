@@ -34,6 +34,8 @@ class Predictor:
     """The number of values in a numeric row."""
     words_alone: Predicts | None = None
     """What stands in for `model` without the encoder."""
+    sharpness: float = 1.0
+    """The model's probabilities are raised to this power, which calibrates them."""
 
     def predict_proba(self, items: Iterable[Any]) -> Array:
         """Return probabilities of shape (items, classes), with columns in the order of `classes`."""
@@ -41,8 +43,15 @@ class Predictor:
         probabilities = np.empty((len(items), len(self.classes)))
         for start in range(0, len(items) if self.classes else 0, CHUNK):
             features = self.features.transform(items[start : start + CHUNK])
-            probabilities[start : start + CHUNK] = self.model.predict_proba(features).numpy()
+            probabilities[start : start + CHUNK] = self.from_features(features)
         return probabilities
+
+    def from_features(self, features: Any) -> Array:
+        probabilities = self.model.predict_proba(features).numpy()
+        if self.sharpness == 1:
+            return probabilities
+        raised = (probabilities.astype(np.float64) / probabilities.max(axis=1, keepdims=True)) ** self.sharpness
+        return raised / raised.sum(axis=1, keepdims=True)
 
     def without_encoding(self, items: Items) -> Array:
         """As `predict_proba`, but a document that the encoder has not read before goes by its words."""
@@ -86,7 +95,7 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predi
 
     state = read_state(path, trusted, check)
     facts = state["classes"], state["kind"], tuple(state["columns"]), state["width"]
-    return Predictor(state["features"], state["model"], *facts, state.get("words_alone"))
+    return Predictor(state["features"], state["model"], *facts, state.get("words_alone"), state.get("sharpness", 1.0))
 
 
 def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> dict[str, list]:

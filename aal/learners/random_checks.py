@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
 import numpy as np
 
-from aal.events import Asked
 from aal.items.base import ItemSet
 from aal.learners.event_log import EventLog
 
@@ -38,7 +37,7 @@ class RandomChecks:
         questions = [*log.answered.values(), *log.open.values()]
         return sum(question.purpose == "check" for question in questions) + 1 <= self.share * (len(questions) + 1)
 
-    def next(self, log: EventLog, held: Container[int]) -> Asked | None:
+    def untouched(self, log: EventLog, held: Container[int], start: int = 0) -> Iterator[int]:
+        """Go through the reserve from a place in it, for the items that may still be asked about."""
         labels = log.labels
-        item = next((item for item in self.reserve if labels.is_untouched(item) and item not in held), None)
-        return None if item is None else Asked(log.items.query(item), "check")
+        return (item for item in islice(self.reserve, start, None) if labels.is_untouched(item) and item not in held)

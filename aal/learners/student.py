@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Protocol, Self, runtime_checkable
@@ -14,10 +15,13 @@ from aal.cache import fingerprint
 from aal.capabilities import DescribesClasses, restored, snapshot_of
 from aal.errors import AalError
 from aal.features.pool import Pool, stack
+from aal.learners.calibration import cross_validated_sharpness, sharpness_of_mix
 from aal.learners.informed import Informed
 from aal.learners.labels import Labels, Lesson
 from aal.learners.names import class_text
+from aal.learners.polish import Mixed
 from aal.learners.predictor import Predictor
+from aal.learners.understudy import Understudy
 from aal.protocols import Classifier, Predicts, State, Transforms
 from aal.records import Array, Label
 from aal.strategies.pool.state import PoolState
@@ -33,16 +37,29 @@ class Polish(Protocol):
 
 @runtime_checkable
 class PolishesMix(Protocol):
-    def mixed(self, informed: Informed) -> tuple[Transforms, Predicts, Predicts | None]:
-        """As a call, for a student with names or an encoder. The last stands in for the model without its encoder."""
+    def mixed(self, informed: Informed) -> Mixed:
+        """As a call, for a student with names or an encoder."""
 
 
 class Student:
     def __init__(
-        self, pool: Pool, new_model: Callable[[], Classifier], polish: Polish, names: bool = False, waits: bool = True
+        self,
+        pool: Pool,
+        new_model: Callable[[], Classifier],
+        polish: Polish,
+        names: bool = False,
+        waits: bool = True,
+        calibrates: bool = False,
+        spare_model: Callable[[], Classifier] | None = None,
+        reads_all: bool = False,
     ) -> None:
-        """With `names`, class names are evidence. Without `waits`, it makes do with what is encoded already."""
+        """With `names`, class names are evidence. Without `waits`, it makes do with what is encoded already.
+
+        `spare_model` makes an understudy's models, which must not draw from this student's generators. With
+        `reads_all`, the encoder reads the whole pool, and not just a sample.
+        """
         self.pool, self.model, self.polish, self.waits = pool, new_model(), polish, waits
+        self.calibrates, self.spare_model, self.reads_all = calibrates, spare_model or new_model, reads_all
         self.encoder_model = None if pool.encoding is None else new_model()
         self.names = names and pool.item_set.kind == "text"
         self.described: dict[str, Array] = (
@@ -52,6 +69,7 @@ class Student:
         """What the model was last fitted on."""
         self._informed: Informed | None = None
         self._predictor: Predictor | None = None
+        self._sharpness: float | None = None
 
     @property
     def has_evidence(self) -> bool:
@@ -62,12 +80,17 @@ class Student:
         if unknown := [name for name in self.described if name not in map(str, classes)]:
             raise AalError(f"features.descriptions names {unknown[0]!r}, which is not one of the classes {classes}.")
 
+    def descriptions(self, labels: Labels) -> dict[str, str]:
+        """Return those from the settings too."""
+        features = self.pool.features
+        return {**(features.descriptions if isinstance(features, DescribesClasses) else {}), **labels.descriptions}
+
     def lesson_for(self, labels: Labels, predicting: bool = False) -> Lesson:
         lesson, descriptions = labels.lesson(), labels.descriptions
         if self.pool.item_set.kind != "text":
             return lesson
-        if (self.names or descriptions) and isinstance(self.pool.features, DescribesClasses):
-            descriptions = {**self.pool.features.descriptions, **descriptions}
+        if self.names or descriptions:
+            descriptions = self.descriptions(labels)
         texts = tuple(class_text(name, descriptions.get(str(name), ""), self.names) for name in lesson.classes)
         return replace(lesson, texts=texts, encoded=self._encoded(labels, predicting))
 
@@ -92,17 +115,25 @@ class Student:
         )
         return PoolState(self.pool, self.model, classes, targets, labels.history, *unlabelled, self._informed)
 
-    def predictor(self, labels: Labels) -> Predictor:
-        self.learn(self.lesson_for(labels, predicting=True))
+    def predictor(self, labels: Labels, calibrated: bool = True) -> Predictor:
+        """Calibration may take some refits, and does not change which class is likeliest."""
+        return self.predictor_for(self.lesson_for(labels, predicting=True), calibrated, labels)
+
+    def predictor_for(self, lesson: Lesson, calibrated: bool, labels: Labels | None = None) -> Predictor:
+        self.learn(lesson)
         if self._predictor is None:
-            words_alone, items = None, self.pool.item_set
-            if self._informed is not None and isinstance(self.polish, PolishesMix):
-                features, model, words_alone = self.polish.mixed(self._informed)
-            else:
-                features, model = self.polish(self.state(labels))
-            facts = list(labels.classes), items.kind, items.columns, items.width
-            self._predictor = Predictor(features, model, *facts, words_alone)
-        return self._predictor
+            self._predictor, self._sharpness = self._polished(lesson, labels or Labels.of(self.pool.item_set, lesson))
+        if not (calibrated and self.calibrates):
+            return self._predictor
+        if self._sharpness is None:
+            self._sharpness = cross_validated_sharpness(Understudy(self, lesson))
+        return replace(self._predictor, sharpness=self._sharpness)
+
+    def understudy(self, labels: Labels) -> Understudy:
+        return Understudy(self, self.lesson_for(labels, predicting=True))
+
+    def untaught(self) -> Student:
+        return Student(self.pool, self.spare_model, self.polish, self.names, self.waits, self.calibrates)
 
     def diagnostics(self) -> dict[str, float]:
         return {} if self._informed is None else self._informed.diagnostics()
@@ -128,14 +159,26 @@ class Student:
             if has_its_encoder and self._probe(lesson) == snapshot["features"]:
                 self.lesson, self._informed = lesson, self._inform(lesson)
 
+    def _polished(self, lesson: Lesson, labels: Labels) -> tuple[Predictor, float | None]:
+        """Return its sharpness too, if the polish has held-out scores to find that from."""
+        items = self.pool.item_set
+        facts = list(lesson.classes), items.kind, items.columns, items.width
+        if self._informed is None or not isinstance(self.polish, PolishesMix):
+            return Predictor(*self.polish(self.state(labels)), *facts), None
+        features, model, words_alone, held_out = self.polish.mixed(self._informed)
+        sharpness = None if held_out is None else sharpness_of_mix(held_out, list(lesson.targets.values()))
+        return Predictor(features, model, *facts, words_alone), sharpness
+
     def _encoded(self, labels: Labels, predicting: bool) -> int:
         """A question goes by what the person's seconds could have encoded. A prediction gets a head start on that."""
         encoding, labelled, seconds = self.pool.encoding, labels.targets, labels.seconds
         if encoding is None:
             return 0
+        if self.reads_all:
+            return encoding.largest() if self.waits else encoding.ready(labelled)
         if not self.waits:
             ready = encoding.ready(labelled)
-            return ready if predicting or not ready else min(ready, encoding.affordable(seconds, labelled))
+            return ready and min(ready, encoding.affordable(math.inf if predicting else seconds, labelled))
         if predicting:
             # Labels that came with the items took no seconds here, and must not leave the sample none.
             seconds = max(seconds + encoding.head_start, encoding.seconds_for(labelled) + encoding.head_start / 2)

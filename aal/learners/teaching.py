@@ -26,8 +26,8 @@ WIDEST_DISCRIMINANT = 1_100  # Wider rows go by the classes' means, since their 
 RARE_BOOST = 0.5  # This power of a class's share is taken off its odds, or a rare one would seldom be likeliest.
 
 
-def taught(panel: Panel, evidence: Evidence, unlabelled: Array, share: float) -> tuple[Mix, Mix | None]:
-    """Return the best mix, and the best without the encoder if it has one.
+def taught(panel: Panel, evidence: Evidence, unlabelled: Array, share: float) -> tuple[Voice, Mix | None]:
+    """Return the best voice, and the best mix without the encoder if it has one.
 
     `unlabelled` marks those rows of the evidence's sample. `share` is the weight to expect for what guesses teach.
     """
@@ -52,7 +52,7 @@ def taught(panel: Panel, evidence: Evidence, unlabelled: Array, share: float) ->
     gain = _gain(guessed, labels)
     final = teacher.rescaled(1 - gain) + together.rescaled(gain)
     words = _placed(_without_encoder(final, evidence), guesses).mix if ENCODER in evidence.sample else None
-    return _placed(final, guesses).mix, words
+    return _placed(final, guesses), words
 
 
 def naive_bayes(sums: Array) -> Array:

@@ -1,0 +1,167 @@
+"""goal=find: every item of one class. The likeliest hit is read next, until a test says that enough are found."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aal import checks
+from aal.errors import AalError
+from aal.events import Asked
+from aal.features.views import First
+from aal.goals.recall import Reading
+from aal.goals.relevance import Relevance
+from aal.goals.wording import at_least, named, percent
+from aal.learners.event_log import EventLog
+from aal.learners.goal import Review, Standing
+from aal.learners.names import class_text
+from aal.learners.pool import PoolLearner
+from aal.records import WHOLE, Array, Label, Query
+
+RANKINGS = ("relevance", "model", "random")
+LABELS_PER_EXTRA_QUESTION = 100  # Between refits. Late labels change the ranking little.
+
+
+class Find:
+    name, reads_all = "find", True
+
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        label: Label | None = None,
+        recall: float = 0.95,
+        confidence: float = 0.95,
+        ranking: str = "relevance",
+        title_first: bool = False,
+    ) -> None:
+        if label is None:
+            raise AalError("goal=find needs the class that is sought, such as goal.label=include.")
+        if ranking not in RANKINGS:
+            raise AalError(f"goal.ranking must be one of {', '.join(RANKINGS)}, not {ranking!r}.")
+        self.label, self.ranking = label, ranking
+        self.recall = checks.number("goal.recall", checks.positive("goal.recall", recall), 0, 1)
+        self.confidence = checks.confidence("goal.confidence", confidence)
+        self.title_first = checks.flag("goal.title_first", title_first)
+        self._seed = int(rng.integers(2**32))
+        self._relevance: Relevance | None = None
+
+    def check_classes(self, classes: list[Label]) -> None:
+        if len(classes) > 1 and self.target_in(classes) is None:
+            raise AalError(f"goal.label is {self.label!r}, which is not one of the classes {classes}.")
+
+    def target_in(self, classes: list[Label]) -> int | None:
+        """A command line does not tell 1 from "1", or true from True."""
+        names, wanted = [str(name) for name in classes], str(self.label)
+        if isinstance(self.label, bool):
+            names, wanted = [name.lower() for name in names], wanted.lower()
+        return names.index(wanted) if wanted in names else None
+
+    def check(self, learner: PoolLearner, held: set[int]) -> Asked | None:
+        """The test needs none."""
+        return None
+
+    def choose(self, learner: PoolLearner, held: set[int], count: int) -> list[Query]:
+        labels = learner.log.labels
+        unasked, unanswered = labels.unlabelled(held)
+        if seen_in_part := sorted(set(unanswered.tolist()) - labels.undecided()):
+            return [learner.pool.query(item) for item in seen_in_part]
+        shuffled = np.random.default_rng(self._seed).permutation(len(learner.pool))
+        unasked = shuffled[np.isin(shuffled, unasked)]
+        best = unasked[np.argsort(-self._scores(learner, unasked), kind="stable")]
+        size = count if self.title_first else count + len(labels.targets) // LABELS_PER_EXTRA_QUESTION
+        return [self._query(learner, item) for item in best[:size].tolist()]
+
+    def review(self, learner: PoolLearner, asking: bool) -> Review | None:
+        return None
+
+    def read_in_order(self, log: EventLog) -> list[int]:
+        """Return the items that have been read and decided on, or read whole and left undecided."""
+        targets, original = log.labels.targets, log.items.original
+        shown = ((int(original[q.query.item]), q.query.view) for q in log.answered.values())
+        return list(dict.fromkeys(item for item, view in shown if item in targets or view == WHOLE))
+
+    def reading(self, log: EventLog) -> Reading:
+        targets, order, sought = log.labels.targets, self.read_in_order(log), self.target_in(log.classes)
+        hits = tuple(place for place, item in enumerate(order) if targets.get(item, -1) == sought)
+        is_unread = log.items.askable.copy()
+        is_unread[[*order, *targets]] = False
+        return Reading(hits, len(order), int(is_unread.sum()), list(targets.values()).count(sought) - len(hits))
+
+    def standing(self, log: EventLog) -> Standing:
+        reading, alpha, undecided = self.reading(log), 1 - self.confidence, len(log.labels.undecided())
+        done = not reading.unread or (reading.found > 0 and reading.has_reached(self.recall, alpha))
+        recall = max(reading.recall_at_least(alpha), self.recall * done) if reading.found or done else 0.0
+        to_read = 0 if done else reading.still_to_read(self.recall, alpha)
+        items = log.items
+        figures = {
+            "label": self.label,
+            "target": self.recall,
+            "confidence": self.confidence,
+            "rows": len(items),
+            "duplicates": int((items.original != np.arange(len(items))).sum()),
+            "items": int(items.askable.sum()),
+            "labelled_before": len(log.labels.targets) + undecided - reading.read,
+            "read": reading.read,
+            "found": reading.found,
+            "undecided": undecided,
+            "unread": reading.unread,
+            "hits": [place + 1 for place in reading.hits],
+            "recall_at_least": recall,
+            "still_to_read": to_read,
+        }
+        message = self._message(reading, done, recall, to_read)
+        return Standing(self.name, done, message, self._warnings(log, reading, to_read, undecided), figures)
+
+    def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
+        return {}
+
+    def _scores(self, learner: PoolLearner, items: Array) -> Array:
+        log, pool = learner.log, learner.pool
+        sought, targets = self.target_in(log.classes), log.labels.targets
+        if self.ranking == "random" or not len(items):
+            return np.zeros(len(items))
+        hits = [item for item, target in targets.items() if target == sought]
+        if self.ranking == "model" or pool.item_set.kind != "text":
+            return _model_scores(learner, items, sought)
+        student = learner.training.student
+        # A name such as "include" says nothing, so without a description it serves only until there is a hit.
+        described = student.descriptions(log.labels).get(str(self.label), "")
+        description = described or ("" if hits else class_text(self.label, "", True))
+        self._relevance = self._relevance or Relevance(pool)
+        misses = [item for item, target in targets.items() if target != sought]
+        return self._relevance.scores(hits, misses, description, student.lesson_for(log.labels).encoded)[items]
+
+    def _query(self, learner: PoolLearner, item: int) -> Query:
+        if self.title_first and learner.pool.item_set.kind == "text":
+            title = learner.pool.items[item].strip().partition("\n")[0]
+            return learner.pool.query(item, First(), len(title.split()))
+        return learner.pool.query(item)
+
+    def _message(self, reading: Reading, done: bool, recall: float, to_read: int) -> str:
+        if not reading.unread:
+            return f"Every item has been read, and {reading.found:,} found."
+        if not reading.found:
+            return f"No {named([self.label])} has been found yet, so nothing can be said of how many are left."
+        claim = f"At least {at_least(recall)} found, with {percent(self.confidence)} confidence."
+        if done:
+            return f"{claim} You can stop."
+        return f"{claim} To reach {percent(self.recall)} takes {to_read:,} more, if none of them is a hit."
+
+    def _warnings(self, log: EventLog, reading: Reading, to_read: int, undecided: int) -> list[str]:
+        warnings = []
+        if len(log.classes) > 1 and self.target_in(log.classes) is None:
+            warnings.append(f"No class is named {named([self.label])}, so no answer counts as a hit.")
+        if to_read and reading.found and reading.too_many(self.recall) == 1:
+            warnings.append(
+                f"With {reading.found:,} found, one missed hit would break the target. Unless more turn up, ruling "
+                f"that out takes reading {percent(self.confidence)} of the items."
+            )
+        if undecided:
+            warnings.append(f"{undecided:,} got “can't tell”. They count neither as found nor as missed.")
+        return warnings
+
+
+def _model_scores(learner: PoolLearner, items: Array, sought: int | None) -> Array:
+    state = learner.state()
+    if sought is not None and len(set(state.targets.values())) > 1 and sought in state.targets.values():
+        return state.probabilities(items)[:, sought].cpu().numpy()
+    return np.zeros(len(items))

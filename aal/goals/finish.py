@@ -1,0 +1,192 @@
+"""goal=finish: a label for every row. The person answers what the model doubts, and then audits the rest."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+
+import numpy as np
+
+from aal import checks
+from aal.events import Asked, Reviewed
+from aal.goals.audit import UNLABELLED, Audit, rows_to_label, targets_by_row
+from aal.goals.error_bound import share_to_check
+from aal.goals.finish_plan import cheapest
+from aal.goals.schedule import is_outdated, labels_between_reviews
+from aal.goals.wording import at_most, percent
+from aal.learners.event_log import EventLog
+from aal.learners.goal import Review, Standing
+from aal.learners.pool import PoolLearner
+from aal.learners.understudy import Understudy
+from aal.records import Array, Label, Query
+
+FIRST_ATTEMPT = 0.7  # Each attempt takes this share of the chance of a false claim that is still left.
+SHORTLIST, LEAST_SHORTLIST = 0.1, 250  # The most doubtful share of the pool, from which the strategy chooses.
+LABELS_PER_EXTRA_QUESTION = 50  # Between refits.
+FEWEST_LABELS, FEWEST_PER_CLASS = 30, 3  # Before the model's doubts are believed.
+CHECKS_BETWEEN_REVIEWS = 25
+MISTAKES_EXPECTED = 4  # The model's own doubts weigh as much as checks that should find this many mistakes.
+WORTH_A_NEW_START, NEARLY_ALL = 0.8, 0.8
+
+
+class Finish:
+    name, reads_all = "finish", True
+
+    def __init__(self, rng: np.random.Generator, max_error: float = 0.05, confidence: float = 0.95) -> None:
+        self.max_error = checks.number("goal.max_error", max_error, 0, 1)
+        self.confidence = checks.confidence("goal.confidence", confidence)
+        self._seed = int(rng.integers(2**32))
+
+    def check_classes(self, classes: list[Label]) -> None:
+        """Any will do."""
+
+    def check(self, learner: PoolLearner, held: set[int]) -> Asked | None:
+        log = learner.log
+        if (audit := self._audit(log)) is None or audit.most_wrong <= self._allowed(log):
+            return None
+        items = log.items.original[audit.rows[~audit.is_checked]].tolist()
+        return next((Asked(log.items.query(item), "check") for item in items if item not in held), None)
+
+    def choose(self, learner: PoolLearner, held: set[int], count: int) -> list[Query]:
+        labels = learner.log.labels
+        unasked, unanswered = labels.unlabelled(held)
+        if not len(unasked):
+            return [learner.pool.query(item) for item in sorted(set(unanswered.tolist()) - labels.undecided())]
+        if len(set(labels.targets.values())) > 1 and len(labels.targets) >= self._fewest_labels(learner.log):
+            sureness = learner.state().probabilities(unasked).max(dim=1).values.cpu().numpy()
+            unasked = unasked[
+                np.argsort(sureness, kind="stable")[: max(LEAST_SHORTLIST, int(SHORTLIST * len(unasked)))]
+            ]
+        size = count + len(labels.targets) // LABELS_PER_EXTRA_QUESTION
+        chosen = learner.select(size, held.union(unanswered.tolist()), among=np.sort(unasked))
+        items = dict.fromkeys(query.item for query in chosen) or unasked[:1].tolist()
+        return [learner.pool.query(item) for item in items]
+
+    def review(self, learner: PoolLearner, asking: bool) -> Review | None:
+        log, reviews, labels = learner.log, learner.log.reviews_by(self.name), len(learner.log.labels.targets)
+        if (audit := self._audit(log)) is not None:
+            if labels < reviews[-1].labels + CHECKS_BETWEEN_REVIEWS or audit.most_wrong <= self._allowed(log):
+                return None
+            verdict = self._reconsidered(audit)
+            return lambda: verdict
+        if not is_outdated(reviews, labels):
+            return None
+        targets, is_undecided = targets_by_row(log)
+        rows = np.flatnonzero(rows_to_label(log) & (targets == UNLABELLED))
+        surprise = next(
+            (review.findings["surprise"] for review in reversed(reviews) if "surprise" in review.findings), 1
+        )
+        facts = self._allowed(log), self._alpha(self._attempts(log)), surprise, labels >= self._fewest_labels(log)
+        return partial(self._planned, learner.understudy(), rows, is_undecided[rows], *facts)
+
+    def standing(self, log: EventLog) -> Standing:
+        targets, is_undecided = targets_by_row(log)
+        is_filled, audit, reviews = rows_to_label(log), self._audit(log), log.reviews_by(self.name)
+        rows, left, undecided = (
+            int(is_filled.sum()),
+            int((is_filled & (targets == UNLABELLED)).sum()),
+            is_undecided.sum(),
+        )
+        wrong = left if audit is None else audit.most_wrong
+        done, to_ask = wrong <= self._allowed(log), len(log.labels.unlabelled()[0])
+        needed = None
+        if done:
+            needed = 0
+        elif reviews and (answers := reviews[-1].findings["answers"]) is not None:
+            needed = min(to_ask, max(1, answers - (len(log.labels.targets) - reviews[-1].labels)))
+        figures = {
+            "max_error": self.max_error,
+            "confidence": self.confidence,
+            "rows": rows,
+            "left_to_the_model": left,
+            "undecided": int(undecided),
+            "checks": 0 if audit is None else len(audit.outcomes),
+            "mistakes": 0 if audit is None else int(audit.outcomes.sum()),
+            "error_at_most": wrong / max(rows, 1),
+            "answers_needed": needed,
+        }
+        warnings = []
+        if undecided > self._allowed(log):
+            warnings.append(
+                f"{undecided:,} rows got “can't tell”, and count as wrong. That is over {percent(self.max_error)} of "
+                "the file, so the target is out of reach until you label some of them, or raise goal.max_error."
+            )
+        elif needed and needed >= NEARLY_ALL * to_ask > FEWEST_LABELS:
+            warnings.append(
+                f"Unless the model gets much better, {percent(self.max_error)} takes labelling nearly every row "
+                "yourself. A larger goal.max_error takes fewer."
+            )
+        return Standing(self.name, done, self._message(done, audit, wrong / max(rows, 1), needed), warnings, figures)
+
+    def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
+        if (audit := self._audit(log)) is None:
+            return {}
+        frozen = (audit.frozen.findings[key] for key in ("rows", "targets", "confidences"))
+        return {row: (log.classes[target], confidence) for row, target, confidence in zip(*frozen, strict=True)}
+
+    def _planned(
+        self,
+        understudy: Understudy,
+        rows: Array,
+        is_undecided: Array,
+        allowed: int,
+        alpha: float,
+        surprise: float,
+        is_believed: bool,
+    ) -> Reviewed:
+        """Freeze the model's labels once answering more of the doubtful rows would save no checks."""
+        labels, original = len(understudy.lesson.targets), understudy.student.pool.item_set.original
+        if not is_believed or not len(rows):
+            return Reviewed(self.name, labels, {"answers": None})
+        probabilities = understudy.predict(understudy.fitted(calibrated=True), original[rows])
+        confidences = probabilities.max(axis=1)
+        doubts = np.minimum(1, surprise * (1 - confidences[~is_undecided]))
+        plan = cheapest(doubts, allowed - int(is_undecided.sum()), alpha)
+        if not plan.checks or plan.doubtful > labels_between_reviews(labels) / 2:
+            return Reviewed(self.name, labels, {"answers": plan.answers})
+        order = np.random.default_rng([self._seed, labels]).permutation(len(rows))
+        frozen = {"rows": rows, "targets": probabilities.argmax(axis=1), "confidences": confidences.round(4)}
+        findings = {key: values[order].tolist() for key, values in frozen.items()}
+        return Reviewed(self.name, labels, {"answers": plan.answers, **findings})
+
+    def _reconsidered(self, audit: Audit) -> Reviewed:
+        """Drop an attempt whose checks find so many mistakes that a new one, after more teaching, would end sooner."""
+        log, checked = audit.log, len(audit.outcomes)
+        expected = audit.doubts[:checked].sum()
+        surprise = float((audit.outcomes.sum() + MISTAKES_EXPECTED) / (expected + MISTAKES_EXPECTED))
+        doubts, allowed = np.minimum(1, surprise * audit.doubts), self._allowed(log)
+        share = share_to_check(np.array([doubts.sum()]), np.array([allowed]), audit.alpha)[0]
+        going_on = max(CHECKS_BETWEEN_REVIEWS, math.ceil(share * len(doubts)) - checked)
+        anew = cheapest(doubts[~audit.is_checked], allowed, self._alpha(self._attempts(log))).answers
+        if anew < WORTH_A_NEW_START * going_on and going_on > CHECKS_BETWEEN_REVIEWS:
+            return Reviewed(self.name, len(log.labels.targets), {"answers": anew, "surprise": surprise})
+        return Reviewed(self.name, len(log.labels.targets), {"answers": going_on})
+
+    def _audit(self, log: EventLog) -> Audit | None:
+        """An attempt begins with a review that has rows, and is dropped by one that has a surprise."""
+        turns = [review for review in log.reviews_by(self.name) if {"rows", "surprise"} & review.findings.keys()]
+        is_under_way = bool(turns) and "rows" in turns[-1].findings
+        return Audit(log, turns[-1], self._alpha(self._attempts(log) - 1)) if is_under_way else None
+
+    def _attempts(self, log: EventLog) -> int:
+        return sum("rows" in review.findings for review in log.reviews_by(self.name))
+
+    def _alpha(self, earlier_attempts: int) -> float:
+        return (1 - self.confidence) * FIRST_ATTEMPT * (1 - FIRST_ATTEMPT) ** earlier_attempts
+
+    def _allowed(self, log: EventLog) -> int:
+        return math.floor(self.max_error * rows_to_label(log).sum() + 1e-9)
+
+    def _fewest_labels(self, log: EventLog) -> int:
+        return max(FEWEST_LABELS, FEWEST_PER_CLASS * len(log.classes)) if len(log.classes) > 1 else len(log.items)
+
+    def _message(self, done: bool, audit: Audit | None, error: float, needed: int | None) -> str:
+        sure = "" if audit is None else f", with {percent(self.confidence)} confidence"
+        claim = f"At most {at_most(error)} of the file's labels are wrong{sure}."
+        if done:
+            return f"{claim} You can stop."
+        if needed is None:
+            return "It is too early to tell how many answers it will take."
+        if audit is None:
+            return f"About {needed:,} more answers are needed, and fewer if the model goes on improving."
+        return f"{claim} About {needed:,} more random checks should bring that to {percent(self.max_error)}."

@@ -1,0 +1,167 @@
+"""goal=model: a good classifier. The strategy chooses, random checks test, and the work ends when the model settles."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from aal import checks
+from aal.events import Asked, Reviewed
+from aal.goals.check_choice import next_check
+from aal.goals.quality import Checks, Share
+from aal.goals.schedule import is_outdated
+from aal.goals.settling import FEWEST_OF_A_CLASS, changes, has_settled
+from aal.goals.wording import named
+from aal.learners.event_log import EventLog
+from aal.learners.goal import Review, Standing
+from aal.learners.pool import PoolLearner
+from aal.learners.understudy import Understudy
+from aal.protocols import State
+from aal.records import Array, Label, Query
+
+FEWEST_CHECKS = 5  # For an estimate, and for a class to count as tested.
+CHECKS_TO_BE_NARROW = 30  # Fewer give no interval worth a review.
+SAMPLE, CONFUSIONS = 4_000, 5
+
+
+class BestModel:
+    name, reads_all = "model", False
+
+    def __init__(self, margin: float = 0.05) -> None:
+        self.margin = checks.number("goal.margin", margin, 0, 1)
+
+    def check_classes(self, classes: list[Label]) -> None:
+        """Any will do."""
+
+    def check(self, learner: PoolLearner, held: set[int]) -> Asked | None:
+        is_wanted = learner.checks.is_due(learner.log) and not self._is_narrow(learner.log)
+        return next_check(learner, held) if is_wanted else None
+
+    def choose(self, learner: PoolLearner, held: set[int], count: int) -> list[Query]:
+        chosen = learner.select(count, held.union(learner.checks.reserve))
+        return chosen or [learner.pool.query(item) for item in islice(learner.checks.untouched(learner.log, held), 1)]
+
+    def review(self, learner: PoolLearner, asking: bool) -> Review | None:
+        log, reviews = learner.log, learner.log.reviews_by(self.name)
+        has_new_class = bool(reviews) and len(reviews[-1].findings["changed"]) != len(log.classes)
+        if len(log.classes) < 2 or not (has_new_class or is_outdated(reviews, len(log.labels.targets))):
+            return None
+        tested = _checks_in(log)
+        if asking and len(tested) < CHECKS_TO_BE_NARROW:
+            return None
+        return partial(self._review, learner.understudy(), tested)
+
+    def standing(self, log: EventLog) -> Standing:
+        reviews, classes = log.reviews_by(self.name), log.classes
+        settled = next(
+            (r for r in reviews if r.findings["settled"] and len(r.findings["changed"]) == len(classes)), None
+        )
+        counts = np.bincount(list(log.labels.targets.values()), minlength=len(classes))
+        tested = _outcomes(log, reviews[-1] if reviews else None)
+        accuracy = tested.accuracy() if len(tested.truth) >= FEWEST_CHECKS else None
+        figures = {
+            "accuracy": _plain(accuracy),
+            "classes": [
+                {
+                    "name": name,
+                    "labels": int(counts[target]),
+                    "precision": _plain(tested.precision(target)),
+                    "recall": _plain(tested.recall(target)),
+                }
+                for target, name in enumerate(classes)
+            ],
+            "confusions": [
+                {"label": classes[truth], "prediction": classes[predicted], "checks": count}
+                for (truth, predicted), count in tested.confusions(CONFUSIONS)
+            ],
+            "curve": [
+                {"labels": review.labels, **review.findings["accuracy"]}
+                for review in reviews
+                if "accuracy" in review.findings
+            ],
+            "checks_have_stopped": self._is_narrow(log),
+        }
+        message = _advice(settled, reviews[-1] if reviews else None, classes)
+        return Standing(self.name, settled is not None, message, _warnings(classes, counts, tested, accuracy), figures)
+
+    def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
+        return {}
+
+    def _review(self, understudy: Understudy, tested: dict[int, float]) -> Reviewed:
+        """Each check is predicted by a model that has all the labels but those of half of the checks."""
+        lesson = understudy.lesson
+        items, weights = np.array(list(tested), np.int64), 1 / np.array(list(tested.values()))
+        labelled, predicted = list(lesson.targets), np.zeros(len(items), np.int64)
+        model = understudy.fitted(without=items[::2].tolist())
+        predicted[::2] = understudy.predict(model, items[::2]).argmax(axis=1)
+        if len(items) > 1:
+            predicted[1::2] = understudy.probabilities(items[1::2], without=items[1::2].tolist()).argmax(axis=1)
+        sample = understudy.sample(SAMPLE)
+        earlier = understudy.probabilities(sample, without=labelled[len(labelled) // 2 :]).argmax(axis=1)
+        changed = changes(earlier, understudy.predict(model, sample).argmax(axis=1), len(lesson.classes))
+        findings: State = {
+            "predicted": [items.tolist(), predicted.tolist()],
+            "changed": changed.round(4).tolist(),
+            "settled": has_settled(np.bincount(list(lesson.targets.values()), minlength=len(changed)), changed),
+        }
+        truth = np.array([lesson.targets[item] for item in items.tolist()])
+        if len(items) >= FEWEST_CHECKS:
+            findings["accuracy"] = _plain(Checks(truth, predicted, weights).accuracy())
+        return Reviewed(self.name, len(labelled), findings)
+
+    def _is_narrow(self, log: EventLog) -> bool:
+        reviews = log.reviews_by(self.name)
+        if not reviews or not (accuracy := reviews[-1].findings.get("accuracy")):
+            return False
+        is_tested = np.bincount(_outcomes(log, reviews[-1]).truth, minlength=len(log.classes)) >= FEWEST_CHECKS
+        return accuracy["high"] - accuracy["low"] <= 2 * self.margin and bool(is_tested.all())
+
+
+def _checks_in(log: EventLog) -> dict[int, float]:
+    """Return the chance with which each labelled check was drawn, by its item."""
+    targets = log.labels.targets
+    return {q.query.item: q.chance for q in log.answered.values() if q.purpose == "check" and q.query.item in targets}
+
+
+def _outcomes(log: EventLog, review: Reviewed | None) -> Checks:
+    """Compare the review's predictions with the labels as they are now, since some may have been corrected."""
+    chances, targets = _checks_in(log), log.labels.targets
+    predicted = dict(zip(*review.findings["predicted"], strict=True)) if review else {}
+    items = [item for item in predicted if item in chances]
+    return Checks(
+        truth=np.array([targets[item] for item in items], np.int64),
+        predicted=np.array([predicted[item] for item in items], np.int64),
+        weights=1 / np.array([chances[item] for item in items]),
+    )
+
+
+def _advice(settled: Reviewed | None, last: Reviewed | None, classes: list[Label]) -> str:
+    if settled is not None:
+        changed = max(settled.findings["changed"])
+        return (
+            f"Every class has settled: going from {settled.labels // 2} labels to {settled.labels} changed none by "
+            f"more than {changed:.0%}. More labels are unlikely to help much."
+        )
+    if last is None:
+        return "It is too early to tell whether the model has settled."
+    changed = last.findings["changed"]
+    return f"The model has not settled yet. The least settled class is {named([classes[int(np.argmax(changed))]])}."
+
+
+def _warnings(classes: list[Label], counts: Array, tested: Checks, accuracy: Share | None) -> list[str]:
+    warnings, checked = [], np.bincount(tested.truth, minlength=len(classes))
+    if few := [name for name, count in zip(classes, counts, strict=True) if count < FEWEST_OF_A_CLASS]:
+        warnings.append(f"Too few labels, under {FEWEST_OF_A_CLASS}, to learn {named(few)} well.")
+    untested = [name for name, count in zip(classes, checked, strict=True) if count < FEWEST_CHECKS]
+    if untested and accuracy is not None:
+        warnings.append(
+            f"Untested, with under {FEWEST_CHECKS} checks: {named(untested)}. The accuracy can be high although "
+            "the model misses most of such a class."
+        )
+    return warnings
+
+
+def _plain(share: Share | None) -> State | None:
+    return None if share is None else share._asdict()

@@ -1,0 +1,64 @@
+"""Rank a whole pool of documents by how much each is like the hits, and unlike the rest."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+from sklearn.linear_model import Ridge
+
+from aal.features.pool import Pool
+from aal.records import ENCODER, TERMS, WORDS, Array
+
+COUNTS = "counts"
+WEIGHTS = {COUNTS: 0.7, TERMS: 0.7, WORDS: 0.2, ENCODER: 0.5}
+# ASReview's settings for its default ranker, which serve a ridge as well.
+PENALTY, HITS_OUTWEIGH = 1 / (2 * 0.11), 9.8
+
+
+class Relevance:
+    """A ridge regression on word counts, and on whatever features of the pool are ready."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool, self._counter = pool, HashingVectorizer(alternate_sign=False, norm=None, dtype=np.float32)
+        counts = self._counter.transform(pool.items)
+        # A word that one document has cannot lead to another. The first word stays, so that there is always one.
+        self._shared = np.union1d(np.flatnonzero(np.bincount(counts.indices) > 1), [0])
+        self._weighting = TfidfTransformer(sublinear_tf=True).fit(counts[:, self._shared])
+        self._readings = {COUNTS: self._weighting.transform(counts[:, self._shared])}
+        if pool.terms is not None:
+            self._readings |= pool.readings(np.arange(len(pool)), [TERMS, WORDS])
+        self._encoded, self._rows = 0, _joined(self._readings)
+
+    def scores(self, hits: list[int], misses: list[int], description: str, encoded: int) -> Array:
+        """The description counts as a hit. `encoded` is the size of the sample that the encoder has read."""
+        self._take_in(encoded)
+        sought = sparse.vstack([self._rows[hits], *([self._read(description)] if description else [])], format="csr")
+        if not sought.shape[0]:
+            return np.zeros(len(self.pool))
+        if not misses:
+            return self._rows @ (np.asarray(sought.mean(axis=0)) - np.asarray(self._rows.mean(axis=0))).ravel()
+        is_hit = np.arange(sought.shape[0] + len(misses)) < sought.shape[0]
+        weights = np.where(is_hit, HITS_OUTWEIGH / sought.shape[0], 1 / len(misses))
+        rows = sparse.vstack([sought, self._rows[misses]], format="csr")
+        ridge = Ridge(PENALTY, solver="sparse_cg", tol=1e-3).fit(rows, is_hit, weights / weights.mean())
+        return self._rows @ ridge.coef_
+
+    def _take_in(self, encoded: int) -> None:
+        if encoded > self._encoded and (encoding := self.pool.encoding):
+            known = encoding[encoding.order[:encoded]]
+            # Embeddings are centred, so zeros say nothing either way about a document that is not encoded yet.
+            self._readings[ENCODER] = np.zeros((len(self.pool), known.shape[1]), known.dtype)
+            self._readings[ENCODER][encoding.order[:encoded]] = known
+            self._encoded, self._rows = encoded, _joined(self._readings)
+
+    def _read(self, text: str) -> sparse.csr_array:
+        readings = {COUNTS: self._weighting.transform(self._counter.transform([text])[:, self._shared])}
+        if len(self._readings) > 1:
+            readings |= self.pool.reader(ENCODER in self._readings).transform([text])
+        return _joined({name: readings[name] for name in self._readings})
+
+
+def _joined(readings: dict[str, Array]) -> sparse.csr_array:
+    blocks = [WEIGHTS[name] * sparse.csr_array(rows) for name, rows in readings.items()]
+    return sparse.hstack(blocks, format="csr", dtype=np.float32)

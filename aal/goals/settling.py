@@ -1,0 +1,29 @@
+"""Whether more labels would still change the model."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aal.records import Array
+
+FEWEST_LABELS, FEWEST_OF_A_CLASS = 80, 15
+MOST_CHANGE, MOST_OF_A_CLASS = 0.05, 0.12
+
+
+def changes(before: Array, now: Array, classes: int) -> Array:
+    """Return, for each class, how much the items put in it differ between two models: one minus their F1.
+
+    A class that neither model finds has not settled.
+
+    >>> changes(np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1]), 3).round(2).tolist()
+    [0.33, 0.2, 1.0]
+    """
+    both = np.bincount(now[before == now], minlength=classes)
+    either = np.bincount(before, minlength=classes) + np.bincount(now, minlength=classes)
+    return 1 - 2 * both / np.maximum(either, 1)
+
+
+def has_settled(labels: Array, changed: Array) -> bool:
+    """Both have an entry for each class. `changed` is what the later half of the labels did."""
+    has_enough = len(labels) > 1 and labels.sum() >= FEWEST_LABELS and labels.min() >= FEWEST_OF_A_CLASS
+    return bool(has_enough and changed.mean() <= MOST_CHANGE and changed.max() <= MOST_OF_A_CLASS)

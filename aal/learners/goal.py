@@ -1,0 +1,55 @@
+"""What a pool learner needs of the reason for labelling."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+from aal.events import Asked, Reviewed
+from aal.learners.event_log import EventLog
+from aal.protocols import State
+from aal.records import Label, Query
+
+if TYPE_CHECKING:
+    from aal.learners.pool import PoolLearner
+
+Review: TypeAlias = Callable[[], Reviewed]
+"""Slow work on copies of the labels and the student, so that answers can go on arriving meanwhile."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far the work has come."""
+
+    goal: str
+    done: bool
+    message: str
+    warnings: list[str] = field(default_factory=list)
+    figures: State = field(default_factory=dict)
+    """The goal's own numbers, as plain values."""
+
+
+class Goal(Protocol):
+    """It keeps nothing of its own that matters: all that it knows is in the learner's events."""
+
+    name: str
+    reads_all: bool
+    """Whether it needs the encoder to read the whole pool."""
+
+    def check_classes(self, classes: list[Label]) -> None:
+        """Raise an error if the goal cannot be reached with these classes."""
+
+    def check(self, learner: PoolLearner, held: set[int]) -> Asked | None:
+        """Return a random check, if one is due. Others have the `held` items open."""
+
+    def choose(self, learner: PoolLearner, held: set[int], count: int) -> list[Query]:
+        """Return the questions to ask until the next refit: at least `count`, while there are any."""
+
+    def review(self, learner: PoolLearner, asking: bool) -> Review | None:
+        """Return a review, if one is due. With `asking`, only if it could change the next question."""
+
+    def standing(self, log: EventLog) -> Standing: ...
+
+    def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
+        """Return the model's labels that the goal vouches for, by row, each with its probability."""

@@ -1,0 +1,56 @@
+"""A second student, which is fitted on parts of a lesson to see how well the first has learned it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from aal.learners.labels import Lesson
+from aal.learners.predictor import Predictor
+from aal.records import Array
+
+if TYPE_CHECKING:
+    from aal.learners.student import Student
+
+
+@dataclass(frozen=True)
+class Understudy:
+    student: Student
+    """It is never fitted here, so it may go on learning in another thread."""
+    lesson: Lesson
+
+    def probabilities(self, items: Array, without: Iterable[int] = ()) -> Array:
+        """Predict items of the pool by a model that has never seen the labels of those `without`."""
+        return self.predict(self.fitted(without), items)
+
+    def held_out(self, items: Array, folds: int) -> Array:
+        """Predict each of these labelled items by a model that has every label but those of its fold."""
+        probabilities = np.empty((len(items), len(self.lesson.classes)))
+        for fold in range(min(folds, len(items))):
+            probabilities[fold::folds] = self.probabilities(items[fold::folds], items[fold::folds].tolist())
+        return probabilities
+
+    def sample(self, size: int) -> Array:
+        """Return random items that can be predicted as the model would predict new ones."""
+        pool, lesson = self.student.pool, self.lesson
+        if lesson.encoded and pool.encoding:
+            return pool.encoding.order[: min(size, lesson.encoded)]
+        return pool.sample(len(lesson.targets))[:size]
+
+    def fitted(self, without: Iterable[int] = (), calibrated: bool = False) -> Predictor:
+        hidden = set(without)
+        targets = {item: target for item, target in self.lesson.targets.items() if item not in hidden}
+        return self.student.untaught().predictor_for(replace(self.lesson, targets=targets), calibrated)
+
+    def predict(self, predictor: Predictor, items: Array) -> Array:
+        """An item that the encoder has not read goes by its words."""
+        pool, lesson = self.student.pool, self.lesson
+        encoded = [*pool.encoding.order[: lesson.encoded], *lesson.targets] if lesson.encoded and pool.encoding else []
+        probabilities, is_encoded = np.empty((len(items), len(lesson.classes))), np.isin(items, encoded)
+        for model, rows in ((predictor, is_encoded), (predictor.words_only(), ~is_encoded)):
+            if rows.any():
+                probabilities[rows] = model.from_features(pool.under(model.features, items[rows]))
+        return probabilities
