@@ -61,6 +61,8 @@ class Assembler:
         if not is_stream(settings):
             name = settings.choices["strategy"]
             raise AalError(f"strategy={name} needs a pool. Use strategy=stream_recommended, or aal.pool_learner.")
+        if (goal := settings.choices.get("goal", "model")) != "model":
+            raise AalError(f"goal={goal} needs a pool. Use aal.pool_learner, or strategy=recommended.")
         return cls(settings, "table", config_dir and use_config_dir(config_dir))
 
     @cached_property

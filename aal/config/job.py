@@ -36,14 +36,14 @@ def run_job(composed: Settings, folder: Path, plots: bool = True, request: str |
     assembler = Assembler(composed, dataset.kind)
     settings = assembler.settings
     build = Builder(settings)
-    cost, limits = build("cost"), (settings.limit, settings.test_limit)
-    if cost.unit != "seconds" and "reader" in (key.partition(".")[0] for key in settings.typed()):
+    cost, sizes = build("cost"), (settings.limit, settings.test_limit)
+    if cost.unit != "seconds" and _is_typed(settings, "reader"):
         raise AalError("reader changes the seconds that a question takes, and cost=unit counts none. Leave one out.")
     has_own_part = experience_of(build("oracle")) == "own"
-    source = Trials(dataset, build("split"), settings.seed, settings.seed_labels, *limits, has_own_part)
-    budget = Budget.of(
-        source, cost.unit, settings.budget, settings.budget_share, settings.rate, settings.default_seconds
-    )
+    source = Trials(dataset, build("split"), settings.seed, settings.seed_labels, *sizes, has_own_part)
+    limits = settings.budget, settings.budget_share, settings.rate, settings.default_seconds
+    has_own_end = build("goal").name != "model" and limits[:3] == (None, None, None)
+    budget = Budget.open_ended(source, cost) if has_own_end else Budget.of(source, cost.unit, *limits)
     record = {key: value for key, value in settings.tree().items() if key != "stand_ins"}
     record |= {"request": request, "oracle_has_own_part": has_own_part}
     runner = Runner(source, Sessions(assembler, budget), cost, build("logger"), budget, record, folder)
@@ -80,4 +80,10 @@ class Sessions:
         learner = self.assembler.simulated_learner(pool, data.classes, trial)
         if self.assembler.settings.names:
             learner.describe(dict(zip(data.classes, data.spelled_out, strict=False)))
-        return PoolSession(learner, data, test)
+        return PoolSession(
+            learner, data, test, _is_typed(self.assembler.settings, "goal") or learner.goal.name != "model"
+        )
+
+
+def _is_typed(settings: Settings, group: str) -> bool:
+    return group in (key.partition(".")[0] for key in settings.typed())

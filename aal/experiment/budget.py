@@ -9,6 +9,7 @@ from typing import Self
 from aal.errors import AalError
 from aal.experiment.trials import Trials
 from aal.items.base import ItemSet
+from aal.items.kinds import item_set
 from aal.protocols import CostModel
 
 LABELS_PER_CLASS, FEWEST_LABELS = 10, 100
@@ -38,6 +39,11 @@ class Budget:
         labels = max(LABELS_PER_CLASS * len(source.dataset.classes), FEWEST_LABELS)
         limit = limit or (labels if unit == "labels" else seconds)
         return cls(limit, limit)
+
+    @classmethod
+    def open_ended(cls, source: Trials, cost: CostModel) -> Self:
+        """For a goal that ends by itself, at the latest when every item has been read."""
+        return cls(math.inf, float(cost.expected(item_set(source.draw(0).train).words).sum()))
 
     def questions(self, cost: CostModel, items: ItemSet) -> float:
         """Return about how many whole items it pays for."""

@@ -19,6 +19,11 @@ def mean_and_margin(values: Sequence[float | None] | Array) -> tuple[float, floa
     return float(known.mean()), float(stdtrit(len(known) - 1, 0.975) * known.std(ddof=1) / np.sqrt(len(known)))
 
 
+def digits_of(measure: str) -> int:
+    """Counts need fewer than shares."""
+    return 1 if measure in ("queries", "labels", "spent", "classes_found", "answers_at_stop", "checks") else 3
+
+
 def plus_minus(values: Sequence[float | None] | Array, digits: int = 3) -> str:
     mean, margin = mean_and_margin(values)
     if np.isnan(mean):

@@ -11,7 +11,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from aal.experiment.curves import band
-from aal.experiment.metrics import SCORES
+from aal.experiment.metrics import ALL_SCORES, SCORES
 from aal.experiment.simulation import Row, Trial
 from aal.records import WHOLE
 
@@ -66,7 +66,7 @@ def _series(trial: Trial) -> dict[str, tuple[Any, Any]]:
     points: dict[str, list[tuple[float, float]]] = {}
     sizes = [size for size, _ in Counter(map(_size, trial.queries)).most_common(MOST_SIZES)]
     for row in trial.curve:
-        values = {f"score/{name}": row[name] for name in (*SCORES, "classes_found")}
+        values = {f"score/{name}": row[name] for name in (*ALL_SCORES, "classes_found")}
         if asked := row["queries"]:
             mix = Counter(map(_size, trial.queries[:asked]))
             values["answers/cant_tell_rate"] = 1 - row["labels"] / asked

@@ -15,7 +15,14 @@ from aal.records import Array
 Lines = Mapping[str, Sequence[tuple[Array, Array]]]
 """For each label, one curve of (spent, value) per trial."""
 
-NAMES = {"auc": "AUC", "accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}
+NAMES = {
+    "auc": "AUC",
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "macro_f1": "Macro F1",
+    "found": "Share of the hits found",
+    "file_accuracy": "Share of the file right",
+}
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333")  # Okabe and Ito's
 DASHES = ("-", "--", ":", "-.")
 

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from aal.capabilities import CachesTransforms, diagnostics_of
+from aal.experiment.goal_watch import watch
+from aal.experiment.metrics import Scores, final_scores
 from aal.experiment.session import Predictions, TrialData
 from aal.learners.pool import PoolLearner
 from aal.learners.predictor import Predictor
@@ -27,27 +31,42 @@ class TestFeatures:
 
 
 class PoolSession:
-    def __init__(self, learner: PoolLearner, data: TrialData, test: TestFeatures) -> None:
+    def __init__(self, learner: PoolLearner, data: TrialData, test: TestFeatures, follows_goal: bool = False) -> None:
+        """Looking at a goal takes refits, so it is done only with `follows_goal`."""
         self.learner, self.data, self.test = learner, data, test
         self._trust: dict[str, float] = {}
         for item in data.seeds:
             learner.teach(item, data.classes[data.train_targets[item]])
+        self.watch = watch(learner, data) if follows_goal else None
 
     def ask(self) -> Query | None:
+        if self.watch is not None and self.watch.is_over():
+            return None
         query = self.learner.ask()
         self._trust = self.learner.training.student.diagnostics()  # Before a score refits it with a head start.
         return query
 
     def tell(self, query: Query, answer: Answer) -> None:
         self.learner.tell(query, answer.label, answer.seconds)
+        if self.watch is not None:
+            self.watch.look()
 
     def finish(self) -> dict[str, float]:
         return {}
 
-    def predictions(self) -> Predictions:
-        predictor = self.predictor()
-        probabilities = predictor.model.predict_proba(self.test.under(predictor.features)).numpy()
+    def predictions(self, calibrated: bool = False) -> Predictions:
+        if not len(self.data.test_targets):
+            return Predictions(np.zeros((0, len(self.data.classes))), self.data.test_targets)
+        predictor = self.learner.predictor(calibrated)
+        probabilities = predictor.from_features(self.test.under(predictor.features))
         return Predictions.aligned(probabilities, predictor.classes, self.data.classes, self.data.test_targets)
+
+    def goal_scores(self) -> Scores:
+        return {} if self.watch is None else self.watch.scores()
+
+    def outcome(self) -> Scores:
+        of_goal = {} if self.watch is None else self.watch.outcome()
+        return of_goal | final_scores(self.predictions(calibrated=True), self.data.classes)
 
     def diagnostics(self) -> dict[str, float]:
         return diagnostics_of(self.learner.strategy) | self._trust

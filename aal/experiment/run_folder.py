@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 
 from aal.errors import AalError
-from aal.experiment.metrics import SCORES
+from aal.experiment.metrics import ALL_SCORES, LATER_SCORES, SCORES
 from aal.experiment.simulation import Row, Trial
 from aal.files import atomic_path, write_text
 from aal.records import Array
 from aal.storage import check_format
 
 FORMAT = 1
-FINAL = (*SCORES, "queries", "labels", "spent", "classes_found")
-CURVE = ("trial", "spent", "queries", "labels", *SCORES, "classes_found")
+FINAL = (*ALL_SCORES, "queries", "labels", "spent", "classes_found")
+CURVE = ("trial", "spent", "queries", "labels", *SCORES, "classes_found", *LATER_SCORES)
 QUERIES = ("trial", "step", "item", "size", "answer", "seconds", "view")
 
 
@@ -31,6 +31,7 @@ def write_run(folder: Path, trials: Sequence[Trial], facts: dict[str, Any]) -> N
     if diagnostics := [{"trial": trial.number, **row} for trial in trials for row in trial.diagnostics]:
         write_csv(folder / "diagnostics.csv", list({name: 0 for row in diagnostics for name in row}), diagnostics)
     final = {key: [trial.curve[-1][key] for trial in trials] for key in FINAL}
+    final |= {key: [trial.outcome[key] for trial in trials] for key in trials[0].outcome}
     baselines = {key: [trial.baselines[key] for trial in trials] for key in trials[0].baselines}
     computing = [round(trial.computing, 4) for trial in trials]
     summary = {"format": FORMAT, "final": final, "baselines": baselines, "computing_seconds": computing, **facts}
@@ -80,7 +81,8 @@ class Run:
         path = self.folder / name
         try:
             with path.open(newline="", encoding="utf-8") as file:
-                rows = [[float(row[key] or "nan") for key in ("trial", *columns)] for row in csv.DictReader(file)]
+                cells = (dict.fromkeys(LATER_SCORES, "") | row for row in csv.DictReader(file))
+                rows = [[float(row[key] or "nan") for key in ("trial", *columns)] for row in cells]
         except (OSError, ValueError, KeyError, csv.Error) as error:
             raise AalError(f"{path} is missing or damaged ({error}). Remove its folder, or run it again.") from error
         values = np.array(rows).reshape(-1, 1 + len(columns))

@@ -14,9 +14,9 @@ import numpy as np
 from aal.cache import fingerprint
 from aal.errors import AalError
 from aal.experiment.budget import Budget
-from aal.experiment.curves import plus_minus
+from aal.experiment.curves import digits_of, plus_minus
 from aal.experiment.loggers import Logger
-from aal.experiment.metrics import SCORES
+from aal.experiment.metrics import ALL_SCORES, RECALL, SCORES
 from aal.experiment.run_folder import FINAL, clear_run, write_run
 from aal.experiment.session import Session, TrialData
 from aal.experiment.simulation import Trial, simulate
@@ -28,6 +28,8 @@ from aal.protocols import CostModel
 from aal.records import Array
 
 log = logging.getLogger(__name__)
+
+MOST_RECALLS = 10  # Printed. The summary has them all.
 
 
 @dataclass
@@ -76,8 +78,12 @@ class Runner:
             self.logger.log_trial(self.folder, trial)
             if number == 0:
                 self._save_model(session)
-            scores = ", ".join(f"{name} {plus_minus([trial.curve[-1][name]])}" for name in SCORES[:2])
+            scores = ", ".join(f"{name} {plus_minus([trial.curve[-1][name]])}" for name in self._scores()[:2])
             log.info("Trial %d of %d: %s, from %d labels.", number + 1, count, scores, trial.curve[-1]["labels"])
+
+    def _scores(self) -> list[str]:
+        """Return those that this run has."""
+        return [name for name in ALL_SCORES if self.done[0].curve[-1][name] is not None] or list(SCORES)
 
     def _prepare(self, oracle: Oracle, data: TrialData) -> None:
         fit = oracle.prepare(data.knowledge)
@@ -111,7 +117,7 @@ class Runner:
         def curves(score: str) -> list[Any]:
             return [np.array([(row["spent"], row[score]) for row in t.curve], dtype=float).T for t in self.done]
 
-        panels = {score: {heading: curves(score)} for score in SCORES}
+        panels = {score: {heading: curves(score)} for score in self._scores()}
         plot_curves(self.folder / "curve.png", panels, self.cost.unit, f"{self.source.dataset.description}\n{heading}")
 
     def _finish(self, plots: bool) -> None:
@@ -120,9 +126,10 @@ class Runner:
         if plots:
             self._plot(heading)
         self.logger.log_run(self.folder, self.done, self.settings)
-        rows = [
-            f"  {key:<18} {plus_minus([trial.curve[-1][key] for trial in self.done], 3 if key in SCORES else 1)}"
-            for key in FINAL
-        ]
+        finals = [trial.curve[-1] | trial.outcome for trial in self.done]
+        recalls = [key for key in finals[0] if key.startswith(RECALL)]
+        hidden = {*ALL_SCORES, *recalls[MOST_RECALLS:]} - {*self._scores()}
+        keys = [key for key in (*FINAL, *self.done[0].outcome) if key not in hidden]
+        rows = [f"  {key:<18} {plus_minus([row[key] for row in finals], digits_of(key))}" for key in keys]
         rows += [f"  {key} {plus_minus([t.baselines[key] for t in self.done])}" for key in self.done[0].baselines]
         log.info("\n%s\n%s\nResults are in %s", heading, "\n".join(rows), self.folder)

@@ -61,6 +61,12 @@ class Session(Protocol):
     def predictions(self) -> Predictions:
         """Predict the test part; under test-then-train, return the predictions made so far."""
 
+    def goal_scores(self) -> dict[str, float | None]:
+        """Return the scores that a goal adds to the curve."""
+
+    def outcome(self) -> dict[str, float | None]:
+        """Return what is measured only at the end."""
+
     def diagnostics(self) -> dict[str, float]:
         """Return the strategy's own numbers, for TensorBoard and diagnostics.csv."""
 

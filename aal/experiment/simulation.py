@@ -24,6 +24,8 @@ class Trial:
     queries: list[Row] = field(default_factory=list)
     diagnostics: list[Row] = field(default_factory=list)
     baselines: Row = field(default_factory=dict)
+    outcome: Row = field(default_factory=dict)
+    """What is measured only at the end."""
     computing: float = 0.0
     """The seconds that the learner took to ask and to be told."""
 
@@ -44,7 +46,8 @@ def simulate(
 
     def measure() -> None:
         counts = {"spent": round(spent, 6), "queries": len(trial.queries), "labels": labels}
-        trial.curve.append({**counts, **score(session.predictions()), "classes_found": len(found)})
+        scores = score(session.predictions()) | session.goal_scores()
+        trial.curve.append({**counts, **scores, "classes_found": len(found)})
 
     def timed(step: Callable[..., Any], *arguments: Any) -> Any:
         start, result = time.perf_counter(), step(*arguments)
@@ -80,3 +83,4 @@ def simulate(
         advance(price)
     trial.baselines = session.finish()
     measure()
+    trial.outcome = session.outcome()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from aal.capabilities import diagnostics_of
+from aal.experiment.metrics import Scores, final_scores
 from aal.experiment.session import Predictions, TrialData
 from aal.features.chain import Chain, as_table
 from aal.items.kinds import item_set
@@ -74,6 +75,12 @@ class StreamSession:
         if self.stream.test is None:
             return Predictions(self._so_far[: self.passed], self._targets_so_far())
         return self._predict(self.stream.test, self.data.test_targets)
+
+    def goal_scores(self) -> Scores:
+        return {}
+
+    def outcome(self) -> Scores:
+        return final_scores(self.predictions(), self.data.classes)
 
     def diagnostics(self) -> dict[str, float]:
         pacer = self.learner.pacer

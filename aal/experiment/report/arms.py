@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from aal.errors import AalError
-from aal.experiment.metrics import SCORES
+from aal.experiment.metrics import ALL_SCORES, SCORES
 from aal.experiment.run_folder import Run
 from aal.records import Array
 
@@ -19,7 +21,7 @@ TrialKey = tuple[int, int]
 
 NO_EFFECT = {"seed", "trials", "checkpoints", "threads", "skip_finished", "overrides", "request", "logger", "choices"}
 NO_EFFECT |= {"experiment", "paper", "default_seconds", "budget", "budget_share", "dataset", "split", "limit"}
-NO_EFFECT |= {"test_limit"}
+NO_EFFECT |= {"test_limit", "calibrate"}
 BEFORE_THEY_EXISTED = {"names": False, "check_share": 0.0, "oracle_has_own_part": False}
 
 
@@ -41,6 +43,13 @@ class Comparison:
     unit: str
     arms: list[Arm]
     notes: list[str]
+
+    @property
+    def scores(self) -> list[str]:
+        """Those that some run has."""
+        curves = [curve for arm in self.arms for curve in arm.curves.values()]
+        had = [name for name in ALL_SCORES if any(np.isfinite(curve[name]).any() for curve in curves)]
+        return [name for name in ALL_SCORES if name in had or (name in SCORES and "accuracy" in had)] or list(SCORES)
 
 
 def find_runs(folders: Iterable[Path]) -> list[Run]:
@@ -74,7 +83,7 @@ def _arms(runs: Sequence[Run]) -> tuple[list[Arm], list[str]]:
         settings = _configuration(run)
         if (arm := next((arm for arm in arms if arm.settings == settings), None)) is None:
             arms.append(arm := Arm(settings))
-        curves = run.table("curve.csv", ("spent", "queries", "labels", *SCORES))
+        curves = run.table("curve.csv", ("spent", "queries", "labels", *ALL_SCORES))
         keyed = {(run.summary["settings"]["seed"], trial): curve for trial, curve in enumerate(curves)}
         if repeated := keyed.keys() & arm.curves.keys():
             notes.append(f"{len(repeated)} trials of {run.folder.name} repeat others' seed, and are counted once.")
@@ -129,7 +138,8 @@ def _ground(run: Run) -> Settings:
 def _configuration(run: Run) -> Settings:
     settings = BEFORE_THEY_EXISTED | run.summary["settings"]
     flat = {"budget": run.summary["budget"], "reader": settings["choices"].get("reader", "expected")}
-    for key in sorted(settings.keys() - NO_EFFECT):
+    is_for_a_model = settings["choices"].get("goal", "model") == "model"
+    for key in sorted(settings.keys() - NO_EFFECT - {"goal"} if is_for_a_model else settings.keys() - NO_EFFECT):
         flat |= {key: settings["choices"][key]} if key in settings["choices"] else {}
         flat |= _flat(settings[key], key)
     flat.pop("reader._target_", None)

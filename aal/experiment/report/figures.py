@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from aal.experiment.metrics import SCORES
 from aal.experiment.plots import COLOURS, Lines, plot_curves
 from aal.experiment.report.arms import Arm, Comparison
 from aal.experiment.report.tables import questions, size_shares
@@ -28,7 +27,7 @@ def draw(comparison: Comparison, folder: Path, suffix: str) -> list[Path]:
     figures: dict[str, dict[str, Lines]] = {
         "curves": {
             score: {arm.label: [(curve["spent"], curve[score]) for curve in arm.curves.values()] for arm in arms}
-            for score in SCORES
+            for score in comparison.scores
         },
         "questions": _questions(arms) if comparison.unit == "seconds" else {},
         "strategy": {

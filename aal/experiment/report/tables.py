@@ -1,4 +1,4 @@
-"""A comparison's two tables: what each arm reached, and which differences are significant."""
+"""A comparison's tables: what each arm reached, and which differences are significant."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from aal.experiment.curves import mean_and_margin, plus_minus
-from aal.experiment.metrics import SCORES
+from aal.experiment.curves import digits_of, mean_and_margin, plus_minus
+from aal.experiment.metrics import RECALL
 from aal.experiment.plots import NAMES
 from aal.experiment.report.arms import Arm, Comparison, TrialKey
 from aal.experiment.report.statistics import area, holm, paired_p, spent_to_reach
+from aal.experiment.run_folder import FINAL
 from aal.records import Array
 
 SIZE_BANDS = (10, 25, 50, 75, 100)
@@ -33,7 +34,7 @@ def results(comparison: Comparison, metric: str, target: float | None) -> Sheet:
     reach_title = f"{comparison.unit.capitalize()} to {NAMES[metric]} {target:g}"
     shown, exact = [], []
     for arm in comparison.arms:
-        measures = {name: _finals(arm, name) for name in (*SCORES, "labels", "spent")}
+        measures = {name: _finals(arm, name) for name in (*comparison.scores, "labels", "spent")}
         measures["area"] = list(_areas(comparison, arm, metric).values())
         measures["to_target"] = [spent_to_reach(c["spent"], c[metric], target) for c in arm.curves.values()]
         measures["computing_seconds"] = [seconds for run in arm.runs for seconds in run.summary["computing_seconds"]]
@@ -47,7 +48,7 @@ def results(comparison: Comparison, metric: str, target: float | None) -> Sheet:
             {
                 "Run": arm.label,
                 "Trials": str(len(arm.curves)),
-                **{NAMES[name]: plus_minus(measures[name]) for name in SCORES},
+                **{NAMES[name]: plus_minus(measures[name]) for name in comparison.scores},
                 "Labels": f"{row['labels']:.0f}",
                 "Area": plus_minus(measures["area"]),
                 reach_title: plus_minus(measures["to_target"], 0) + share if reached else "not reached",
@@ -58,6 +59,22 @@ def results(comparison: Comparison, metric: str, target: float | None) -> Sheet:
         f"{comparison.unit}. The last column is over the trials that got there."
     )
     return Sheet(caption, shown, exact)
+
+
+def outcomes(comparison: Comparison) -> Sheet:
+    """What is measured at the end alone, with a row for each measure, since there may be many classes."""
+    finals = {arm.label: [run.summary["final"] for run in arm.runs] for arm in comparison.arms}
+    measures = dict.fromkeys(key for runs in finals.values() for final in runs for key in final if key not in FINAL)
+    shown, exact = [], []
+    for measure in measures:
+        values = {arm: [value for final in runs for value in final.get(measure, ())] for arm, runs in finals.items()}
+        is_recall = measure.startswith(RECALL)
+        name = f"Recall of {measure.removeprefix(RECALL)}" if is_recall else measure.replace("_", " ").capitalize()
+        shown.append({"At the end": name, **{arm: plus_minus(values[arm], digits_of(measure)) for arm in values}})
+        for arm in values:
+            mean, margin = mean_and_margin(values[arm])
+            exact.append({"run": arm, "measure": measure, "mean": mean, "margin": margin})
+    return Sheet("Means with 95% t intervals, over the trials that have the measure.", shown, exact)
 
 
 def questions(comparison: Comparison) -> Sheet:

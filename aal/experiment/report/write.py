@@ -29,6 +29,7 @@ class Section:
     notes: list[str]
     figures: list[Path]
     results: Sheet
+    outcomes: Sheet
     questions: Sheet
     tests: Sheet
 
@@ -40,14 +41,16 @@ def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str, t
             comparison.title,
             comparison.notes,
             figures.draw(comparison, folder, f"_{number}" if len(comparisons) > 1 else ""),
-            tables.results(comparison, metric, target),
+            tables.results(comparison, _metric(comparison, metric), target),
+            tables.outcomes(comparison),
             tables.questions(comparison),
-            tables.tests(comparison, metric),
+            tables.tests(comparison, _metric(comparison, metric)),
         )
         for number, comparison in enumerate(comparisons, start=1)
     ]
     preface = [APART] if len(sections) > 1 else []
     _write_numbers(folder / "table.csv", [(section.title, section.results) for section in sections])
+    _write_numbers(folder / "outcomes.csv", [(section.title, section.outcomes) for section in sections])
     _write_numbers(folder / "tests.csv", [(section.title, section.tests) for section in sections])
     write_text(folder / "report.md", "\n\n".join([*preface, *map(_markdown_section, sections)]) + "\n")
     page = Template(PAGE.read_text(encoding="utf-8"), autoescape=True, trim_blocks=True)
@@ -56,14 +59,19 @@ def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str, t
     return "\n\n".join([*preface, *(line for part in parts for line in part)])
 
 
+def _metric(comparison: Comparison, wanted: str) -> str:
+    """Runs without a test part have only their goal's score."""
+    return wanted if wanted in comparison.scores else comparison.scores[0]
+
+
 def _write_numbers(path: Path, sheets: list[tuple[str, Sheet]]) -> None:
     rows = [{"data": title, **row} for title, sheet in sheets for row in sheet.exact]
     rows = [{key: None if isinstance(v, float) and math.isnan(v) else v for key, v in row.items()} for row in rows]
-    write_csv(path, list(rows[0]) if rows else ["data"], rows)
+    write_csv(path, list({key: 0 for row in rows for key in row}) or ["data"], rows)
 
 
 def _markdown_section(section: Section) -> str:
-    filled = [sheet for sheet in (section.results, section.questions, section.tests) if sheet.shown]
+    filled = [sheet for sheet in (section.results, section.outcomes, section.questions, section.tests) if sheet.shown]
     sheets = [f"{_markdown(sheet)}\n\n{sheet.caption}" for sheet in filled]
     pictures = [f"![{path.stem}]({path.name})" for path in section.figures]
     return "\n\n".join([f"## {section.title}", *section.notes, *pictures, *sheets])

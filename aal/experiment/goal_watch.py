@@ -1,0 +1,100 @@
+"""Compare what a goal claims with the truth, which only a simulation has."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from aal.experiment.metrics import Scores, screening_loss
+from aal.experiment.session import TrialData
+from aal.goals.find import Find
+from aal.goals.finish import Finish
+from aal.learners.pool import PoolLearner
+from aal.records import Array
+
+
+class Watch:
+    """Notes when the goal is first reached. For a model, the run goes on, to show what later labels would add."""
+
+    def __init__(self, learner: PoolLearner, data: TrialData) -> None:
+        self.learner, self.data = learner, data
+        self.stop: int | None = None
+        """How many answers it took."""
+
+    def look(self) -> None:
+        if self.stop is None and self.learner.done:
+            self.stop = len(self.learner.log.answered)
+
+    def is_over(self) -> bool:
+        return False
+
+    def scores(self) -> Scores:
+        return {}
+
+    def outcome(self) -> Scores:
+        estimate = self.learner.standing().figures["accuracy"] or {}
+        ends = {f"estimate_{end}": estimate.get(end) for end in ("low", "high")}
+        return {"answers_at_stop": self.stop, "estimate": estimate.get("value"), **ends}
+
+
+class FindWatch(Watch):
+    """The run goes on past the stop until every hit is read, since the loss needs that. Copies count once."""
+
+    def __init__(self, learner: PoolLearner, data: TrialData, goal: Find) -> None:
+        super().__init__(learner, data)
+        self.goal, self.sought = goal, goal.target_in(learner.classes)
+        self.hits = np.flatnonzero((data.train_targets == self.sought) & learner.log.items.askable)
+        self.at_stop: Scores = {"share_read_at_stop": None, "recall_at_stop": None}
+
+    def look(self) -> None:
+        if self.stop is None:
+            super().look()
+            if self.stop is not None:
+                reading = self.goal.reading(self.learner.log)
+                share = reading.read / max(1, reading.read + reading.unread)
+                self.at_stop = {"share_read_at_stop": share, "recall_at_stop": self.scores()["found"]}
+
+    def is_over(self) -> bool:
+        labels = self.learner.log.labels
+        return self.stop is not None and not any(map(labels.is_untouched, self.hits))
+
+    def scores(self) -> Scores:
+        return {"found": len(self._found()) / len(self.hits) if len(self.hits) else None}
+
+    def outcome(self) -> Scores:
+        log, found = self.learner.log, self._found()
+        reading, is_hit = self.goal.reading(log), np.isin(self.goal.read_in_order(log), found)
+        size, known = reading.read + reading.unread, len(found) - int(is_hit.sum())
+        places = np.append(np.zeros(known), np.flatnonzero(is_hit) + 1)
+        enough = math.ceil(0.95 * len(self.hits) - 1e-9)
+        return {
+            "loss": screening_loss(is_hit, len(self.hits) - known, size),
+            "share_read_at_95": float(places[enough - 1] / max(size, 1)) if 0 < enough <= len(places) else None,
+            "answers_at_stop": self.stop,
+            **self.at_stop,
+        }
+
+    def _found(self) -> Array:
+        targets = self.learner.log.labels.targets
+        return np.array([item for item in self.hits.tolist() if targets.get(item) == self.sought], np.int64)
+
+
+class FinishWatch(Watch):
+    def is_over(self) -> bool:
+        return self.stop is not None
+
+    def scores(self) -> Scores:
+        truth = np.array(self.data.classes)[self.data.train_targets]
+        return {"file_accuracy": float(np.mean(np.array(self.learner.completed_labels()) == truth))}
+
+    def outcome(self) -> Scores:
+        figures = self.learner.standing().figures
+        checks = sum(question.purpose == "check" for question in self.learner.log.answered.values())
+        return {"answers_at_stop": self.stop, "checks": checks, "error_at_most": figures["error_at_most"]}
+
+
+def watch(learner: PoolLearner, data: TrialData) -> Watch:
+    if isinstance(learner.goal, Find):
+        return FindWatch(learner, data, learner.goal)
+    return (FinishWatch if isinstance(learner.goal, Finish) else Watch)(learner, data)
