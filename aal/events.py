@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Literal, TypeAlias, get_args
 from aal.items.base import ItemSet
 from aal.records import WHOLE, Label, Query
 
-Purpose: TypeAlias = Literal["chosen", "check", "study"]
-"""Why a question was asked: the strategy chose it, it is a random check of the model, or a study planned it."""
+Purpose: TypeAlias = Literal["chosen", "check", "ranked", "study"]
+"""Why a question was asked: the strategy chose it, it is a random check, it was the likeliest hit, or a study
+planned it."""
 
 NOBODY_NAMED = "default"
 

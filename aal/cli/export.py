@@ -1,4 +1,4 @@
-"""Write every row of a workspace with aal_label, aal_prediction and aal_confidence. The server may keep running."""
+"""Write every row of a workspace with its label, its source and a prediction. The server may keep running."""
 
 from __future__ import annotations
 
@@ -41,9 +41,13 @@ def run(arguments: list[str]) -> None:
     refuse_overwrite(options.out, *inputs)
     if options.model:
         refuse_overwrite(options.model, options.out, *inputs)
-    predictor = Learning(source, workspace, [], options.config_dir).predictor(workspace, waits=bool(options.model))
-    labelled = export(workspace, predictor, options.out)
+    learning = Learning(source, workspace, [], options.config_dir)
+    predictor, goal = learning.predictor(workspace, waits=bool(options.model)), learning.assembler.goal()
+    labelled = export(workspace, predictor, options.out, goal)
     log.info("Wrote %s rows to %s, %s with a label.", f"{len(source.labels):,}", options.out, f"{labelled:,}")
+    if (standing := goal.standing(workspace.log)).counts:
+        lines = [f"  {name}: {count:,}" for name, count in standing.counts.items()]
+        log.info("%s", "\n".join([*lines, standing.message, *standing.warnings]))
     if options.model:
         if predictor is None:
             raise AalError("There is no model to save, because nothing is labelled yet. Label some items first.")

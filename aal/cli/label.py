@@ -46,7 +46,7 @@ def run(arguments: list[str]) -> None:
 
 
 def make_service(workspace: Workspace, learning: workspaces.Learning) -> Service:
-    from aal.labelling.scoring import CheckScorer
+    from aal.labelling.reviewer import Reviewer
     from aal.labelling.service import Service
     from aal.learners.random_checks import RandomChecks
 
@@ -54,8 +54,8 @@ def make_service(workspace: Workspace, learning: workspaces.Learning) -> Service
     known = [item for item, label in enumerate(source.labels) if label is not None]
     random_checks = RandomChecks(source.items, workspace.settings["check_share"], known)
     learner = assembler.page_learner(learning.pool, workspace.log, random_checks)
-    scorer = CheckScorer(workspace, learning.student(waits=False), lock, assembler.settings.choices["logger"] != "none")
-    return Service(workspace, learner, lock, [scorer], learning.pool.encoding)
+    reviewer = Reviewer(workspace, learner, lock, assembler.settings.choices["logger"] != "none")
+    return Service(workspace, learner, lock, [reviewer], learning.pool.encoding)
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -80,6 +80,7 @@ def _open(folder: Path, source: FileItems | None, options: argparse.Namespace) -
     """Settings are tried out before they are stored, so that a mistake does not stay in the workspace."""
     from aal.data.files.descriptions import read_descriptions
     from aal.events import Described, event_in
+    from aal.goals.find import Find
     from aal.labelling.workspace import Workspace
 
     descriptions = {} if options.describe is None else read_descriptions(options.describe)
@@ -97,6 +98,8 @@ def _open(folder: Path, source: FileItems | None, options: argparse.Namespace) -
     if options.check_share is not None:
         wanted["check_share"] = checks.number("--check-share", options.check_share, 0, 1)
     assembler.check()
+    if isinstance(goal := assembler.goal(), Find) and workspace is None:
+        classes = wanted["classes"] = goal.completed(classes)
     log.info("Preparing %s items.", f"{len(source.items):,}")
     trial = assembler.simulated_learner(learning.pool, [*(workspace.log.classes if workspace else ()), *classes])
     trial.describe(descriptions)

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from aal.features.pool import Pool
     from aal.labelling.workspace import Workspace
     from aal.learners.predictor import Predictor
-    from aal.learners.student import Student
 
 log = logging.getLogger(__name__)
 
@@ -97,9 +96,6 @@ class Learning:
     def pool(self) -> Pool:
         return self.assembler.pool(self.items)
 
-    def student(self, waits: bool = True) -> Student:
-        return self.assembler.student(self.pool, waits)
-
     def predictor(self, workspace: Workspace, waits: bool = False) -> Predictor | None:
         """Return None if there is nothing to go by. Without `waits`, the encoder gets only a few seconds."""
         labels = workspace.log.labels
@@ -107,7 +103,7 @@ class Learning:
             return None
         if self.pool.encoding and not waits:
             self.pool.encoding.work(list(labels.targets), EXPORT_SECONDS)
-        student = self.student(waits)
+        student = self.assembler.student(self.pool, waits)
         predictor = student.predictor(labels)
         return predictor if student.has_evidence else None
 
@@ -117,4 +113,4 @@ class Learning:
         from aal.labelling.workspace import Workspace
 
         workspace = Workspace(served.folder, served.source)
-        export(workspace, self.predictor(workspace), out)
+        export(workspace, self.predictor(workspace), out, self.assembler.goal())

@@ -79,6 +79,9 @@ class Assembler:
         for group in ("features", "model", "strategy", "polish", "goal"):
             build(group)
 
+    def goal(self) -> Goal:
+        return Builder(self.settings)("goal")
+
     def pool(self, items: ItemSet) -> Pool:
         build = Builder(self.settings)
         return Pool(items, Chain(build.reducer(), build("features")) if self.settings.reducer else build("features"))

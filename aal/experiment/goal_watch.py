@@ -57,7 +57,7 @@ class FindWatch(Watch):
 
     def is_over(self) -> bool:
         labels = self.learner.log.labels
-        return self.stop is not None and not any(map(labels.is_untouched, self.hits))
+        return self.stop is not None and not any(map(labels.is_untouched, self.hits.tolist()))
 
     def scores(self) -> Scores:
         return {"found": len(self._found()) / len(self.hits) if len(self.hits) else None}

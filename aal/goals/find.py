@@ -6,7 +6,7 @@ import numpy as np
 
 from aal import checks
 from aal.errors import AalError
-from aal.events import Asked
+from aal.events import Asked, Purpose
 from aal.features.views import First
 from aal.goals.recall import Reading
 from aal.goals.relevance import Relevance
@@ -23,6 +23,7 @@ LABELS_PER_EXTRA_QUESTION = 100  # Between refits. Late labels change the rankin
 
 class Find:
     name, reads_all = "find", True
+    purpose: Purpose = "ranked"
 
     def __init__(
         self,
@@ -47,6 +48,12 @@ class Find:
     def check_classes(self, classes: list[Label]) -> None:
         if len(classes) > 1 and self.target_in(classes) is None:
             raise AalError(f"goal.label is {self.label!r}, which is not one of the classes {classes}.")
+
+    def completed(self, classes: list[str]) -> list[str]:
+        """Return classes with which a hit and a miss can both be answered."""
+        if len(classes) < 2 and self.target_in([*classes]) is None:
+            classes = [str(self.label), *classes]
+        return classes if len(classes) > 1 else [*classes, f"not {self.label}"]
 
     def target_in(self, classes: list[Label]) -> int | None:
         """A command line does not tell 1 from "1", or true from True."""
@@ -74,42 +81,40 @@ class Find:
         return None
 
     def read_in_order(self, log: EventLog) -> list[int]:
-        """Return the items that have been read and decided on, or read whole and left undecided."""
+        """Return the items that were ranked and then decided on, or read whole and left undecided.
+
+        What was asked for another goal was not the likeliest hit, so the test must not take it as a sample.
+        """
         targets, original = log.labels.targets, log.items.original
-        shown = ((int(original[q.query.item]), q.query.view) for q in log.answered.values())
+        ranked = (question.query for question in log.answered.values() if question.purpose == self.purpose)
+        shown = ((int(original[query.item]), query.view) for query in ranked)
         return list(dict.fromkeys(item for item, view in shown if item in targets or view == WHOLE))
 
     def reading(self, log: EventLog) -> Reading:
         targets, order, sought = log.labels.targets, self.read_in_order(log), self.target_in(log.classes)
         hits = tuple(place for place, item in enumerate(order) if targets.get(item, -1) == sought)
         is_unread = log.items.askable.copy()
-        is_unread[[*order, *targets]] = False
-        return Reading(hits, len(order), int(is_unread.sum()), list(targets.values()).count(sought) - len(hits))
+        is_unread[[*order, *targets, *log.labels.undecided()]] = False
+        found = sum(target == sought for target in targets.values())
+        return Reading(hits, len(order), int(is_unread.sum()), found - len(hits))
 
     def standing(self, log: EventLog) -> Standing:
         reading, alpha, undecided = self.reading(log), 1 - self.confidence, len(log.labels.undecided())
         done = not reading.unread or (reading.found > 0 and reading.has_reached(self.recall, alpha))
         recall = max(reading.recall_at_least(alpha), self.recall * done) if reading.found or done else 0.0
         to_read = 0 if done else reading.still_to_read(self.recall, alpha)
-        items = log.items
         figures = {
-            "label": self.label,
-            "target": self.recall,
-            "confidence": self.confidence,
-            "rows": len(items),
-            "duplicates": int((items.original != np.arange(len(items))).sum()),
-            "items": int(items.askable.sum()),
-            "labelled_before": len(log.labels.targets) + undecided - reading.read,
             "read": reading.read,
             "found": reading.found,
-            "undecided": undecided,
-            "unread": reading.unread,
             "hits": [place + 1 for place in reading.hits],
             "recall_at_least": recall,
             "still_to_read": to_read,
         }
-        message = self._message(reading, done, recall, to_read)
-        return Standing(self.name, done, message, self._warnings(log, reading, to_read, undecided), figures)
+        message, warnings = (
+            self._message(reading, done, recall, to_read),
+            self._warnings(log, reading, to_read, undecided),
+        )
+        return Standing(self.name, done, message, warnings, figures, _counts(log, reading, undecided))
 
     def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
         return {}
@@ -158,6 +163,21 @@ class Find:
         if undecided:
             warnings.append(f"{undecided:,} got “can't tell”. They count neither as found nor as missed.")
         return warnings
+
+
+def _counts(log: EventLog, reading: Reading, undecided: int) -> dict[str, int]:
+    """Those of a PRISMA flow diagram. Each row is counted in one of the lines after the first."""
+    items = log.items
+    blank = int((~items.askable[items.original]).sum())
+    return {
+        "Records": len(items),
+        "Empty": blank,
+        "Duplicates": len(items) - blank - int(items.askable.sum()),
+        "Found": reading.found,
+        "Ruled out": len(log.labels.targets) - reading.found,
+        "Undecided": undecided,
+        "Not read": reading.unread,
+    }
 
 
 def _model_scores(learner: PoolLearner, items: Array, sought: int | None) -> Array:

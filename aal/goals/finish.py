@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from aal import checks
-from aal.events import Asked, Reviewed
+from aal.events import Asked, Purpose, Reviewed
 from aal.goals.audit import UNLABELLED, Audit, rows_to_label, targets_by_row
 from aal.goals.error_bound import share_to_check
 from aal.goals.finish_plan import cheapest
@@ -31,6 +31,7 @@ WORTH_A_NEW_START, NEARLY_ALL = 0.8, 0.8
 
 class Finish:
     name, reads_all = "finish", True
+    purpose: Purpose = "chosen"
 
     def __init__(self, rng: np.random.Generator, max_error: float = 0.05, confidence: float = 0.95) -> None:
         self.max_error = checks.number("goal.max_error", max_error, 0, 1)
@@ -80,43 +81,16 @@ class Finish:
         return partial(self._planned, learner.understudy(), rows, is_undecided[rows], *facts)
 
     def standing(self, log: EventLog) -> Standing:
-        targets, is_undecided = targets_by_row(log)
-        is_filled, audit, reviews = rows_to_label(log), self._audit(log), log.reviews_by(self.name)
-        rows, left, undecided = (
-            int(is_filled.sum()),
-            int((is_filled & (targets == UNLABELLED)).sum()),
-            is_undecided.sum(),
-        )
+        (targets, is_undecided), is_filled, audit = targets_by_row(log), rows_to_label(log), self._audit(log)
+        rows, left = int(is_filled.sum()), int((is_filled & (targets == UNLABELLED)).sum())
         wrong = left if audit is None else audit.most_wrong
-        done, to_ask = wrong <= self._allowed(log), len(log.labels.unlabelled()[0])
-        needed = None
-        if done:
-            needed = 0
-        elif reviews and (answers := reviews[-1].findings["answers"]) is not None:
-            needed = min(to_ask, max(1, answers - (len(log.labels.targets) - reviews[-1].labels)))
-        figures = {
-            "max_error": self.max_error,
-            "confidence": self.confidence,
-            "rows": rows,
-            "left_to_the_model": left,
-            "undecided": int(undecided),
-            "checks": 0 if audit is None else len(audit.outcomes),
-            "mistakes": 0 if audit is None else int(audit.outcomes.sum()),
-            "error_at_most": wrong / max(rows, 1),
-            "answers_needed": needed,
-        }
-        warnings = []
-        if undecided > self._allowed(log):
-            warnings.append(
-                f"{undecided:,} rows got “can't tell”, and count as wrong. That is over {percent(self.max_error)} of "
-                "the file, so the target is out of reach until you label some of them, or raise goal.max_error."
-            )
-        elif needed and needed >= NEARLY_ALL * to_ask > FEWEST_LABELS:
-            warnings.append(
-                f"Unless the model gets much better, {percent(self.max_error)} takes labelling nearly every row "
-                "yourself. A larger goal.max_error takes fewer."
-            )
-        return Standing(self.name, done, self._message(done, audit, wrong / max(rows, 1), needed), warnings, figures)
+        done, error = wrong <= self._allowed(log), wrong / max(rows, 1)
+        needed = 0 if done else self._answers_needed(log)
+        counts = {"Rows": rows, "Labelled by people": rows - left, "Left to the model": left}
+        if audit is not None:
+            counts |= {"Random checks": len(audit.outcomes), "Mistakes that they found": int(audit.outcomes.sum())}
+        message, warnings = self._message(done, audit, error, needed), self._warnings(log, is_undecided.sum(), needed)
+        return Standing(self.name, done, message, warnings, {"error_at_most": error, "answers_needed": needed}, counts)
 
     def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
         if (audit := self._audit(log)) is None:
@@ -180,11 +154,33 @@ class Finish:
     def _fewest_labels(self, log: EventLog) -> int:
         return max(FEWEST_LABELS, FEWEST_PER_CLASS * len(log.classes)) if len(log.classes) > 1 else len(log.items)
 
+    def _answers_needed(self, log: EventLog) -> int | None:
+        reviews = log.reviews_by(self.name)
+        if not reviews or (planned := reviews[-1].findings["answers"]) is None:
+            return None
+        since = len(log.labels.targets) - reviews[-1].labels
+        return min(len(log.labels.unlabelled()[0]), max(1, planned - since))
+
+    def _warnings(self, log: EventLog, undecided: int, needed: int | None) -> list[str]:
+        if undecided > self._allowed(log):
+            return [
+                f"{undecided:,} rows got “can't tell”, and count as wrong. That is over {percent(self.max_error)} of "
+                "the file, so the target is out of reach until you label some of them, or raise goal.max_error."
+            ]
+        if needed and needed >= NEARLY_ALL * len(log.labels.unlabelled()[0]) > FEWEST_LABELS:
+            return [
+                f"Unless the model gets much better, {percent(self.max_error)} takes labelling nearly every row "
+                "yourself. A larger goal.max_error takes fewer."
+            ]
+        return []
+
     def _message(self, done: bool, audit: Audit | None, error: float, needed: int | None) -> str:
         sure = "" if audit is None else f", with {percent(self.confidence)} confidence"
         claim = f"At most {at_most(error)} of the file's labels are wrong{sure}."
         if done:
             return f"{claim} You can stop."
+        if needed == 0:
+            return "Every row has been asked about, and too many have no label."
         if needed is None:
             return "It is too early to tell how many answers it will take."
         if audit is None:

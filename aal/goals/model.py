@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from aal import checks
-from aal.events import Asked, Reviewed
+from aal.events import Asked, Purpose, Reviewed
 from aal.goals.check_choice import next_check
 from aal.goals.quality import Checks, Share
 from aal.goals.schedule import is_outdated
@@ -28,6 +28,7 @@ SAMPLE, CONFUSIONS = 4_000, 5
 
 class BestModel:
     name, reads_all = "model", False
+    purpose: Purpose = "chosen"
 
     def __init__(self, margin: float = 0.05) -> None:
         self.margin = checks.number("goal.margin", margin, 0, 1)

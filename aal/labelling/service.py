@@ -15,6 +15,7 @@ from aal.labelling.summary import summary
 from aal.labelling.workspace import Workspace
 from aal.learners.interview import Interview
 from aal.learners.labels import Question
+from aal.learners.pool import PoolLearner
 from aal.records import WHOLE
 
 GROWTH = 3
@@ -130,7 +131,9 @@ class Service:
 
     def progress(self) -> dict[str, Any]:
         with self.lock:
-            facts = summary(self.workspace)
+            facts = summary(
+                self.workspace, self.interview.standing() if isinstance(self.interview, PoolLearner) else None
+            )
         return facts | {"encoder": self.encoding and self.encoding.progress()}
 
     def close(self) -> None:

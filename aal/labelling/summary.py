@@ -6,27 +6,28 @@ from collections import Counter
 from statistics import median
 from typing import Any
 
-from aal.labelling import estimate
 from aal.labelling.workspace import Workspace
+from aal.learners.goal import Standing
 from aal.records import WHOLE, Label
 
 RECENT = 20
 SIZE_BANDS = (15, 35, 70)
 
 
-def summary(workspace: Workspace) -> dict[str, Any]:
+def summary(workspace: Workspace, standing: Standing | None) -> dict[str, Any]:
+    """A study has no standing."""
     log, source, settings = workspace.log, workspace.source, workspace.settings
     answered = list(log.answered.values())
     labels: dict[int, Label] = {item: label for item, label in enumerate(source.labels) if label is not None}
     if workspace.is_study:  # There the file's labels are the answer key.
         labels = {}
     labels |= {question.query.item: label for question in answered if (label := question.label) is not None}
-    counts, checks = Counter(labels.values()), estimate.checks_in(workspace)
+    counts = Counter(labels.values())
     times = [question.seconds for question in answered[-RECENT:] if question.seconds]
     sizes = Counter(len(SIZE_BANDS) + 1 if q.query.view == WHOLE else _band(q.query.size) for q in answered)
     names = [*(f"up to {size} words" for size in SIZE_BANDS), f"over {SIZE_BANDS[-1]} words", WHOLE]
     descriptions = [[name, log.descriptions.get(str(name), "")] for name in log.classes]
-    budget = settings["budget"]
+    budget, for_a_model = settings["budget"], standing if standing and standing.goal == "model" else None
     return {
         "items": len(source.labels),
         "answers": len(answered),
@@ -38,8 +39,11 @@ def summary(workspace: Workspace) -> dict[str, Any]:
         "seconds_left": None if budget is None else max(0.0, budget - log.seconds),
         "seconds_per_answer": median(times) if times else None,
         "check_share": settings["check_share"],
-        "curve": estimate.curve(checks),
-        "plateau": estimate.plateau(checks),
+        "goal": standing and vars(standing),
+        "curve": [{**point, "accuracy": point["value"]} for point in for_a_model.figures["curve"]]
+        if for_a_model
+        else [],
+        "plateau": for_a_model.message if for_a_model and for_a_model.done else None,
     }
 
 
@@ -48,6 +52,8 @@ def scalars(facts: dict[str, Any]) -> dict[str, float]:
     values |= {f"sizes/{name}": count / facts["answers"] for name, count in facts["sizes"]}
     values |= {f"estimate/{key}": point[key] for point in facts["curve"][-1:] for key in ("accuracy", "low", "high")}
     values["estimate/stopped_helping"] = float(facts["plateau"] is not None)
+    figures = facts["goal"]["figures"].items()
+    values |= {f"goal/{name}": float(value) for name, value in figures if isinstance(value, int | float)}
     values["answers/cant_tell_rate"] = facts["cant_tell"] / max(1, facts["answers"])
     if facts["seconds_per_answer"] is not None:
         values["answers/seconds"] = facts["seconds_per_answer"]

@@ -8,7 +8,6 @@ import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,18 +26,8 @@ from aal.learners.event_log import EventLog
 JOURNAL, DOCUMENTS, LOCK = "journal.sqlite", "documents.json.gz", "server.lock"
 
 
-@dataclass(frozen=True)
-class Score:
-    """What a model that had not yet learned from a check's item predicted for it."""
-
-    prediction: str | None
-    labels: int
-    sample: list[int]
-    """Its predicted classes for a fixed sample of the items."""
-
-
 class Workspace:
-    """The journal holds the learner's events, and two kinds of entry that are the page's own: settings and scores.
+    """The journal holds the learner's events, and the page's own settings.
 
     It is only read, until `start_writing`.
     """
@@ -47,8 +36,6 @@ class Workspace:
         self.folder, self.source, self.journal = folder, source, Journal(folder / JOURNAL)
         self.log = EventLog(source.items)
         self.settings: dict[str, Any] = {}
-        self.scores: dict[int, Score] = {}
-        """By item."""
         first, *later = self.journal.read()
         for entry in [first, *self._labels_from_the_file(first.time), *later]:
             self._apply(entry)
@@ -83,18 +70,13 @@ class Workspace:
             self._apply(self.journal.append_settings(changes))
         self.log.store = self.journal
 
-    def record_score(self, item: int, score: Score) -> None:
-        self._apply(self.journal.append("score", "", {"item": item, **vars(score)}))
-
     def _apply(self, entry: Entry) -> None:
         body = entry.body
         if entry.kind == "settings":
             self.settings |= body
             for name in body.get("classes", ()):
                 self.log.replay(Entry(entry.id, entry.time, "", ClassAdded.kind, body_of(ClassAdded(name))))
-        elif entry.kind == "score":
-            self.scores[body["item"]] = Score(body["prediction"], body["labels"], body["sample"])
-        else:
+        elif entry.kind != "score":  # Format 1 kept the checks' predictions, which a review now works out.
             self.log.replay(entry)
 
     def _labels_from_the_file(self, time: float) -> Iterator[Entry]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
-from aal.events import Asked, Reviewed
+from aal.events import Asked, Purpose, Reviewed
 from aal.learners.event_log import EventLog
 from aal.protocols import State
 from aal.records import Label, Query
@@ -28,12 +28,16 @@ class Standing:
     warnings: list[str] = field(default_factory=list)
     figures: State = field(default_factory=dict)
     """The goal's own numbers, as plain values."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """What a person would report, under its name in words."""
 
 
 class Goal(Protocol):
     """It keeps nothing of its own that matters: all that it knows is in the learner's events."""
 
     name: str
+    purpose: Purpose
+    """That of the questions that it chooses."""
     reads_all: bool
     """Whether it needs the encoder to read the whole pool."""
 

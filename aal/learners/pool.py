@@ -156,7 +156,7 @@ class PoolLearner(Interview):
         if not self._batch:
             self._batch.extend(self.goal.choose(self, held, max(self.batch_size, wanted)))
         # It stays in the batch until its event is stored, so that a full disk does not change what is asked.
-        return Asked(self._batch[0], "chosen") if self._batch else None
+        return Asked(self._batch[0], self.goal.purpose) if self._batch else None
 
     def _review(self, asking: bool) -> None:
         while self.reviews_itself and (review := self.goal.review(self, asking)):

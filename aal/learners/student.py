@@ -164,7 +164,8 @@ class Student:
         items = self.pool.item_set
         facts = list(lesson.classes), items.kind, items.columns, items.width
         if self._informed is None or not isinstance(self.polish, PolishesMix):
-            return Predictor(*self.polish(self.state(labels)), *facts), None
+            features, model = self.polish(self.state(labels))
+            return Predictor(features, model, *facts), None
         features, model, words_alone, held_out = self.polish.mixed(self._informed)
         sharpness = None if held_out is None else sharpness_of_mix(held_out, list(lesson.targets.values()))
         return Predictor(features, model, *facts, words_alone), sharpness

@@ -57,6 +57,7 @@ def labelled_items(table: Table, wanted: Wanted) -> FileItems:
         table.notes.append("No column is taken as labels. If one has some, name it with --label.")
     else:
         labels = read_labels(table, label, wanted.classes, wanted.exact_labels)
+        _note_model_labels(table, label, labels)
     if wanted.classes and (others := sorted(set(filter(None, labels)) - set(wanted.classes))):
         table.notes.append(f"These labels become classes too: {', '.join(others)}.")
     return FileItems(table, _items(table, wanted, text, label), labels)
@@ -66,6 +67,18 @@ def unlabelled_items(table: Table, wanted: Wanted) -> ItemSet:
     """A label column is not read. It is looked for only to keep it out of a row of numbers."""
     label = columns.named_label_column(table, None) if wanted.kind == "table" and not wanted.numeric else None
     return _items(table, wanted, _text_columns(table, wanted, label), label)
+
+
+def _note_model_labels(table: Table, label: int, labels: list[str | None]) -> None:
+    """goal=finish exports the model's labels beside people's."""
+    if table.columns[label] == "aal_label" and "aal_source" in table.columns:
+        source = table.columns.index("aal_source")
+        if count := sum(
+            row[source] == "model" and name is not None for row, name in zip(table.rows, labels, strict=True)
+        ):
+            table.notes.append(
+                f"{count:,} labels are marked as the model's in aal_source. They are read like the rest."
+            )
 
 
 def _text_columns(table: Table, wanted: Wanted, label: int | None) -> list[int]:

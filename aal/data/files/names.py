@@ -10,4 +10,5 @@ LABEL_NAMES = (
     {"labels", "class", "category", "target", "y", "sentiment", "topic", "tag", "intent"},
 )
 NOT_FEATURES = {"id", "index", "row", "unnamed: 0", "aal_label", "aal_prediction", "aal_confidence"}
+NOT_FEATURES |= {"aal_source", "aal_annotator", "aal_order"}
 KNOWN_NAMES = NOT_FEATURES.union(*TEXT_NAMES, *LABEL_NAMES)

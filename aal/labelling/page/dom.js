@@ -2,6 +2,8 @@
 
 export const $ = (id) => document.getElementById(id);
 
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
 export function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
