@@ -11,7 +11,7 @@ from aal.features.pool import Pool
 from aal.records import ENCODER, TERMS, WORDS, Array
 
 COUNTS = "counts"
-WEIGHTS = {COUNTS: 0.7, TERMS: 0.7, WORDS: 0.2, ENCODER: 0.5}
+WEIGHTS = {COUNTS: 0.7, TERMS: 0.7, WORDS: 0.2, ENCODER: 0.25}
 # ASReview's settings for its default ranker, which serve a ridge as well.
 PENALTY, HITS_OUTWEIGH = 1 / (2 * 0.11), 9.8
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from aal.records import Array
 
-FEWEST_LABELS, FEWEST_OF_A_CLASS = 80, 15
-MOST_CHANGE, MOST_OF_A_CLASS = 0.05, 0.12
+FEWEST_LABELS, FEWEST_OF_A_CLASS = 80, 8
+MOST_CHANGE, MOST_OF_A_CLASS = 0.09, 0.15
 
 
 def changes(before: Array, now: Array, classes: int) -> Array:

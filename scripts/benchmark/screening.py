@@ -1,0 +1,87 @@
+"""goal=find beside ASReview's default, on six systematic reviews, each from the same one hit and one miss."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from aal.config.assemble import Assembler, pool_settings
+from aal.data.files.source import File
+from aal.experiment.metrics import screening_loss
+from aal.goals.recall import Reading
+from aal.items.kinds import item_set
+
+REVIEWS = ("UrinaryIncontinence", "NSAIDS", "Triptans", "ADHD", "Kitchenham_2010", "Bannach-Brown_2019")
+SEEDS = 5
+
+
+def review(name):
+    """Return the distinct records that have some text, and which are hits."""
+    path = Path(os.environ["AAL_DATA"]) / "screening" / f"{name}.csv.gz"
+    dataset = File(str(path), ["title", "abstract"], "label_included").load()
+    rows = np.flatnonzero(item_set(dataset.items).askable)
+    return [dataset.items[row] for row in rows], dataset.targets[rows] == dataset.classes.index("1")
+
+
+def compared(contender: str) -> dict:
+    results = {}
+    for name in REVIEWS:
+        texts, is_hit = review(name)
+        order = asreview_order(texts, is_hit) if contender == "asreview" else aal_order(texts, is_hit, contender)
+        results[name] = np.array([judged(is_hit[order(start(is_hit, seed), seed)]) for seed in range(SEEDS)])
+    loss, at_95, at_stop, recall = np.concatenate(list(results.values())).T
+    means = {"loss": loss.mean(), "read_at_95": at_95.mean(), "read_at_stop": at_stop.mean()}
+    safety = {"runs": len(recall), "runs_with_95": int((recall >= 0.95).sum()), "least_recall": recall.min()}
+    return means | safety | {name: round(values[:, 0].mean(), 4) for name, values in results.items()}
+
+
+def start(is_hit, seed):
+    rng = np.random.default_rng(seed)
+    return [int(rng.choice(np.flatnonzero(is_hit))), int(rng.choice(np.flatnonzero(~is_hit)))]
+
+
+def judged(is_hit):
+    """`is_hit` is in reading order, without the two that were given. The same test stops every contender."""
+    size, places = len(is_hit), np.flatnonzero(is_hit)
+    readings = (Reading(tuple(places[places < read].tolist()), read, size - read, 1) for read in range(size + 1))
+    stop = next(reading for reading in readings if reading.rules_out(reading.too_many(0.95), 0.05))
+    at_95 = places[int(np.ceil(0.95 * (len(places) + 1))) - 2] + 1
+    return screening_loss(is_hit, len(places), size), at_95 / size, stop.read / size, stop.found / (len(places) + 1)
+
+
+def then_the_rest(order, size, given):
+    """Once every hit is read, the order of the rest changes nothing."""
+    return [*order, *np.setdiff1d(np.arange(size), [*order, *given])]
+
+
+def aal_order(texts, is_hit, features):
+    assembler = Assembler.for_pool(pool_settings(["goal=find", "goal.label=1", f"features={features}"]), "text")
+    pool = assembler.pool(item_set(texts))
+
+    def order(given, seed):
+        learner, read = assembler.simulated_learner(pool, [0, 1], seed), []
+        for item in given:
+            learner.teach(item, int(is_hit[item]))
+        while is_hit[read].sum() < is_hit.sum() - 1:
+            read.append((query := learner.ask()).item)
+            learner.tell(query, int(is_hit[query.item]))
+        return then_the_rest(read, len(texts), given)
+
+    return order
+
+
+def asreview_order(texts, is_hit):
+    import pandas as pd
+    from asreview import ActiveLearningCycle, Simulate
+    from asreview.models.models import get_ai_config
+
+    records = pd.DataFrame([text.partition("\n\n")[::2] for text in texts], columns=["title", "abstract"])
+
+    def order(given, seed):
+        cycle = ActiveLearningCycle.from_meta(get_ai_config()["value"])
+        simulation = Simulate(records, is_hit.astype(int), cycle, print_progress=False)
+        simulation.label(given)
+        simulation.review()
+        return then_the_rest(simulation._results["record_id"].tolist()[2:], len(texts), given)
+
+    return order
