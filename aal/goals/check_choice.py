@@ -1,7 +1,7 @@
 """Which of the items that are set aside become checks.
 
-A check of an item that the model is sure of says little, and so does one more of a common class. Such items are
-passed over more often, and count for more when they are drawn (Sawade et al. 2010).
+A check of an item that the model is sure of says little, and one of a long document takes long. Such items are
+passed over more often, unless their class is rare, and count for more when they are drawn (Sawade et al. 2010).
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 from itertools import islice
 
 import numpy as np
+from scipy.stats import rankdata
 
 from aal.events import Asked
 from aal.learners.pool import PoolLearner
@@ -16,6 +17,8 @@ from aal.records import Array
 
 WINDOW = 60  # Items that are compared with each other.
 LEAST_CHANCE = 0.25  # Below it, one surprise would swing the estimate.
+SURE_ITEMS_LOSE = 1.5  # About the best for a model that is right 85% of the time.
+WORDS_TO_START = 20  # Even the shortest item takes as long to answer as so many words.
 ENOUGH_CHECKS = 100  # The reserve must hold so many, even if every item has the least chance.
 
 
@@ -37,15 +40,10 @@ def _chances(learner: PoolLearner, items: Array) -> Array:
     least = max(LEAST_CHANCE, ENOUGH_CHECKS / len(learner.checks.reserve))
     if least >= 1 or learner.pool.lazy_rows is not None or len(set(learner.log.labels.targets.values())) < 2:
         return np.ones(len(items))
-    probabilities = learner.state().probabilities(items).double().cpu().numpy()
-    sureness, predicted = probabilities.max(axis=1), probabilities.argmax(axis=1)
-    accuracy = sureness.mean()
-    spread = np.sqrt(sureness * (1 - accuracy) ** 2 + (1 - sureness) * accuracy**2 + 1e-9)
+    probabilities = learner.state().probabilities(items).cpu().numpy()
+    predicted = probabilities.argmax(axis=1)
     is_rare = np.bincount(predicted)[predicted] < len(items) / probabilities.shape[1] / 3
-    worth = spread / np.sqrt(_effort(learner.pool.words[items]))
+    # The model that chooses is not calibrated, so only the order of its doubts is used.
+    surer_than = (rankdata(probabilities.max(axis=1)) - 1) / len(items)
+    worth = 1 / (1 + SURE_ITEMS_LOSE * surer_than) / np.sqrt(WORDS_TO_START + learner.pool.words[items])
     return np.where(is_rare, 1, (worth / np.quantile(worth, 0.9)).clip(least, 1)).round(3)
-
-
-def _effort(words: Array) -> Array:
-    """Even the shortest item takes as long as some twenty words."""
-    return 20 + words

@@ -27,6 +27,7 @@ FEWEST_LABELS, FEWEST_PER_CLASS = 30, 3  # Before the model's doubts are believe
 CHECKS_BETWEEN_REVIEWS = 25
 MISTAKES_EXPECTED = 4  # The model's own doubts weigh as much as checks that should find this many mistakes.
 WORTH_A_NEW_START, NEARLY_ALL = 0.8, 0.8
+FAR_OFF = 2  # With so many times the mistakes expected, the model has something to learn from the checks.
 
 
 class Finish:
@@ -132,8 +133,9 @@ class Finish:
         share = share_to_check(np.array([doubts.sum()]), np.array([allowed]), audit.alpha)[0]
         going_on = max(CHECKS_BETWEEN_REVIEWS, math.ceil(share * len(doubts)) - checked)
         anew = cheapest(doubts[~audit.is_checked], allowed, self._alpha(self._attempts(log))).answers
-        if anew < WORTH_A_NEW_START * going_on and going_on > CHECKS_BETWEEN_REVIEWS:
-            return Reviewed(self.name, len(log.labels.targets), {"answers": anew, "surprise": surprise})
+        is_far_off = surprise > FAR_OFF and going_on > FAR_OFF * audit.frozen.findings["answers"]
+        if (is_far_off or anew < WORTH_A_NEW_START * going_on) and going_on > CHECKS_BETWEEN_REVIEWS:
+            return Reviewed(self.name, len(log.labels.targets), {"answers": anew, "surprise": min(surprise, FAR_OFF)})
         return Reviewed(self.name, len(log.labels.targets), {"answers": going_on})
 
     def _audit(self, log: EventLog) -> Audit | None:

@@ -34,7 +34,7 @@ class Relevance:
         """The description counts as a hit. `encoded` is the size of the sample that the encoder has read."""
         self._take_in(encoded)
         sought = sparse.vstack([self._rows[hits], *([self._read(description)] if description else [])], format="csr")
-        if not sought.shape[0]:
+        if not sought.shape[0] or not (misses or sought.count_nonzero()):
             return np.zeros(len(self.pool))
         if not misses:
             return self._rows @ (np.asarray(sought.mean(axis=0)) - np.asarray(self._rows.mean(axis=0))).ravel()

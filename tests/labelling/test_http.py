@@ -1,15 +1,12 @@
 import csv
 import io
 import sqlite3
-import time
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 
 import aal
-from aal.labelling import estimate
-from aal.labelling.workspace import Score, Workspace
+from aal.labelling.workspace import Workspace
 from tests.helpers import answer_all, demo
 
 TEXTS, LABELS = demo(600)
@@ -134,34 +131,3 @@ def test_a_script_over_http_does_as_well_as_through_python(open_service):
 
     checks = [question for question in service.log.answered.values() if question.purpose == "check"]
     assert len(checks) == 8 and {question.query.view for question in checks} == {"whole"}
-
-
-def test_checks_are_scored_before_they_are_learned(open_service):
-    """Each document has a word of its own and a random label, so only a model that had seen it could know it."""
-    labels = np.random.default_rng(0).choice(["a", "b"], 60)
-    client, service = open_service([f"word{n}" for n in range(60)], ["a", "b"], check_share=1)
-    for _ in labels:
-        answer(client, lambda item: labels[item])
-    while len(service.workspace.scores) < 60:
-        time.sleep(0.05)
-    assert [score.labels for score in service.workspace.scores.values()] == list(range(60))
-    assert client.get("/api/progress").json()["curve"][-1]["accuracy"] < 0.75
-
-
-def test_the_interval_is_wilsons_and_covers_a_learning_curve():
-    found, wilson = (
-        estimate.estimate([False] * 30 + [True] * 27 + [False] * 3),
-        binomtest(27, 30).proportion_ci(method="wilson"),
-    )
-    assert (found["low"], found["high"]) == pytest.approx(wilson, abs=1e-4)
-    rng, truth = np.random.default_rng(0), 0.9 - 0.4 / np.sqrt(np.arange(1, 41))
-    intervals = [estimate.estimate(list(rng.random(40) < truth)) for _ in range(1_000)]
-    assert 0.92 < np.mean([interval["low"] <= truth[-1] <= interval["high"] for interval in intervals]) < 0.99
-
-
-def test_it_says_when_labels_stop_changing_predictions():
-    def checks(samples):
-        return [(Score("a", 10 * step, sample), True) for step, sample in enumerate(samples, 1)]
-
-    assert "changed 0%" in estimate.plateau(checks([[0, 1] * 50] * 9))
-    assert estimate.plateau(checks([[0] * step + [1] * (100 - step) for step in range(10, 100, 10)])) is None

@@ -1,0 +1,85 @@
+"""Whether what goal=model and goal=finish say is true. Every answer is the data set's own label."""
+
+import numpy as np
+from sklearn.metrics import f1_score
+from tasks import task
+
+from aal.experiment.metrics import calibration_error
+from aal.experiment.pool_session import TestFeatures
+
+
+class Tester:
+    def __init__(self, job) -> None:
+        self.features, self.truth = TestFeatures(job.test), job.test_labels
+
+    def predictions(self, learner, calibrated=False):
+        """Return the predicted labels, and how sure each is."""
+        model = learner.predictor(calibrated)
+        probabilities = model.from_features(self.features.under(model.features))
+        return np.array(model.classes, dtype=object)[probabilities.argmax(axis=1)], probabilities.max(axis=1)
+
+    def macro_f1(self, learner) -> float:
+        return f1_score(self.truth, self.predictions(learner)[0], average="macro")
+
+
+def answer_until(job, learner, is_enough) -> None:
+    while not is_enough() and job.answer(learner):
+        pass
+
+
+def advice(name: str, size: int, test_size: int, most: int, runs: int) -> dict:
+    """At which label the advice comes, if by `most`, and what doubling the labels then adds."""
+    job, advised, gains = task(name, size, test_size, "batch_size=10"), [], []
+    tester = Tester(job)
+    for learner in map(job.learner, range(runs)):
+        labels = lambda learner=learner: len(learner.log.labels.targets)  # noqa: E731
+        answer_until(job, learner, lambda learner=learner, labels=labels: learner.done or labels() >= most)
+        if learner.done:
+            advised.append(labels())
+            before = tester.macro_f1(learner)
+            answer_until(job, learner, lambda labels=labels: labels() >= 2 * advised[-1])
+            gains.append(tester.macro_f1(learner) - before)
+    return {"runs": runs, "advised_at": advised, "gains": np.round(gains, 3).tolist()}
+
+
+def estimate(name: str, size: int, test_size: int, answers: int, runs: int) -> dict:
+    """How often the 95% interval holds the accuracy of the model that would be exported. Ten runs share a pool."""
+    results = []
+    for run in range(runs):
+        if run % 10 == 0:
+            job = task(name, size, test_size, "batch_size=25", draw=run)
+            tester = Tester(job)
+        learner = job.learner(run)
+        answer_until(job, learner, lambda learner=learner: len(learner.log.answered) >= answers)
+        found = learner.standing().figures["accuracy"]
+        truth = np.mean(tester.predictions(learner)[0] == tester.truth)
+        results.append([found["low"] <= truth <= found["high"], found["value"], truth, found["high"] - found["low"]])
+    return {"runs": runs, **dict(zip(("covered", "estimate", "truth", "width"), np.mean(results, axis=0), strict=True))}
+
+
+def calibration(name: str, features: str, runs: int = 3) -> dict:
+    """At 600 labels, with no checks."""
+    job, results = task(name, 6_000, 3_000, "batch_size=10", "check_share=0", f"features={features}"), []
+    tester = Tester(job)
+    for learner in map(job.learner, range(runs)):
+        answer_until(job, learner, lambda learner=learner: len(learner.log.answered) >= 600)
+        both = [tester.predictions(learner, calibrated) for calibrated in (False, True)]
+        errors = [calibration_error(sureness, labels == tester.truth) for labels, sureness in both]
+        results.append([*errors, *(np.mean(labels == tester.truth) for labels, _ in both)])
+    names = ("error_before", "error", "accuracy_before", "accuracy")
+    return dict(zip(names, np.mean(results, axis=0), strict=True)) | {"worst_error": np.max(results, axis=0)[1]}
+
+
+def finish(name: str, size: int, features: str, runs: int, max_error: float = 0.05) -> dict:
+    """Each run has a pool of its own."""
+    results = []
+    for run in range(runs):
+        overrides = "goal=finish", f"goal.max_error={max_error}", "batch_size=10", *([features] if features else [])
+        job = task(name, size, 0, *overrides, draw=run)
+        learner = job.learner(run)
+        answer_until(job, learner, lambda learner=learner: learner.done)
+        answered, error = learner.log.answered.values(), np.mean(np.array(learner.completed_labels()) != job.labels)
+        results.append([len(answered), sum(question.purpose == "check" for question in answered), error])
+    answers, checks, errors = np.array(results).T
+    means = {"answers": answers.mean(), "checks": checks.mean(), "error": errors.mean()}
+    return {"runs": runs, "broken": int((errors > max_error).sum()), **means, "most_answers": answers.max()}

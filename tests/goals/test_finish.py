@@ -1,0 +1,69 @@
+import numpy as np
+
+import aal
+from tests.helpers import TOPICS, simulate, topical
+
+TEXTS, LABELS = topical(700)
+
+
+def finisher(*overrides, count=700):
+    return aal.pool_learner(TEXTS[:count], TOPICS, overrides=["goal=finish", "batch_size=10", *overrides])
+
+
+def work(learner, labels, until=lambda learner: learner.done):
+    while not until(learner) and (query := learner.ask()):
+        learner.tell(query, labels[query.item])
+    return learner.standing()
+
+
+def is_checking(learner):
+    return "Random checks" in learner.standing().counts
+
+
+def error(learner, labels):
+    return np.mean(np.array(learner.completed_labels()) != labels)
+
+
+def test_it_finishes_within_the_bound_and_later_answers_keep_it(tmp_path):
+    learner = finisher()
+    work(learner, LABELS, is_checking)
+    estimate = len(learner.log.answered) + learner.standing().figures["answers_needed"]
+    learner.checkpoint(tmp_path / "half.ckpt")
+    standing = work(learner, LABELS)
+    assert error(learner, LABELS) <= standing.figures["error_at_most"] <= 0.05
+    assert 0.6 * estimate < len(learner.log.answered) < min(1.5 * estimate, 350)
+    assert standing.message.endswith("You can stop.")
+    assert work(aal.resume(tmp_path / "half.ckpt"), LABELS) == standing
+    for _ in range(30):
+        learner.tell(query := learner.ask(), LABELS[query.item])
+        assert learner.done
+
+
+def test_the_checks_catch_a_model_that_is_sure_and_wrong():
+    """Once the checks begin, the person turns out to see one class otherwise."""
+    learner = finisher()
+    work(learner, LABELS, is_checking)
+    labels = [known or label.replace("ant", "bee") for known, label in zip(learner.labels, LABELS, strict=True)]
+    assert error(learner, labels) > 0.15
+    assert work(learner, labels).done
+    assert error(learner, labels) <= 0.05
+    assert any("surprise" in review.findings for review in learner.log.reviews)
+
+
+def test_labels_that_cannot_be_learned_are_said_early_to_take_the_whole_file():
+    learner, labels = finisher(count=250), np.random.default_rng(0).choice(TOPICS, 250).tolist()
+    standing = work(learner, labels, lambda learner: len(learner.log.answered) == 60)
+    assert "nearly every row" in standing.warnings[0]
+
+
+def test_cant_tell_counts_as_wrong():
+    learner, labels = finisher(count=60), [None if item % 6 == 0 else label for item, label in enumerate(LABELS)]
+    standing = work(learner, labels)
+    assert not standing.done
+    assert "out of reach" in standing.warnings[0]
+
+
+def test_a_simulation_ends_at_the_stop(tmp_path):
+    final = simulate(tmp_path, "goal=finish", "dataset=digits", "limit=500", "batch_size=20")["final"]
+    assert final["answers_at_stop"] == final["queries"] < [400]
+    assert 1 - final["file_accuracy"][0] <= final["error_at_most"][0] <= 0.05

@@ -1,0 +1,109 @@
+"""The three guarantees, each against an independent reference or a known truth."""
+
+import numpy as np
+import pytest
+from buscarpy import calculate_h0
+from sklearn.metrics import f1_score, precision_score, recall_score
+
+from aal.experiment.metrics import calibration_error, final_scores, score, screening_loss
+from aal.experiment.session import Predictions
+from aal.goals.error_bound import most_wrong
+from aal.goals.finish_plan import cheapest
+from aal.goals.quality import Checks, share_of
+from aal.goals.recall import Reading
+from aal.learners.calibration import fitted_sharpness
+
+
+def reading_of(is_hit, size):
+    return Reading(tuple(np.flatnonzero(is_hit).tolist()), len(is_hit), size - len(is_hit))
+
+
+@pytest.mark.parametrize("recall", [0.8, 0.95])
+def test_the_recall_test_gives_buscarpys_p(recall):
+    rng = np.random.default_rng(0)
+    for read in (150, 300, 450, 550):
+        is_hit = rng.random(read) < 0.6 * np.exp(-np.arange(read) / 70)
+        reading = reading_of(is_hit, 600)
+        assert reading.chance(reading.too_many(recall)) == pytest.approx(calculate_h0(is_hit * 1, 600, recall))
+
+
+def test_the_stop_is_seldom_early_with_a_ranking_that_helps_a_little():
+    rng, early = np.random.default_rng(0), 0
+    for _ in range(60):
+        is_hit = np.arange(200) < 45
+        is_hit = is_hit[np.argsort(-(is_hit + rng.normal(size=200)))]
+        readings = (reading_of(is_hit[:read], 200) for read in range(5, 201, 5))
+        stop = next(reading for reading in readings if reading.rules_out(reading.too_many(0.9), 0.05))
+        early += stop.found < 0.9 * 45
+        assert stop.recall_at_least(0.05) >= 0.9
+    assert early <= 3
+
+
+def test_reading_the_promised_number_of_misses_passes_the_test_and_one_fewer_does_not():
+    is_hit = np.arange(100) % 2 == 0
+    more = reading_of(is_hit, 1_000).still_to_read(0.95, 0.05)
+    after = [reading_of(np.append(is_hit, [False] * count), 1_000) for count in (more - 1, more)]
+    assert [reading.has_reached(0.95, 0.05) for reading in after] == [False, True]
+
+
+def test_the_bound_on_wrong_labels_holds_however_often_it_is_looked_at():
+    """It never rises, so the last look is the worst."""
+    rng, is_wrong = np.random.default_rng(0), np.arange(1_000) < 50
+    orders = [rng.permutation(is_wrong)[:700] for _ in range(200)]
+    bounds = np.array([most_wrong(order, 1_000, 0.1) for order in orders])
+    assert 0 < np.mean(bounds < 50) <= 0.1
+    assert np.median(bounds) < 70
+    looks = [most_wrong(orders[0][:count], 1_000, 0.1) for count in range(0, 700, 20)]
+    assert looks == sorted(looks, reverse=True)
+
+
+def test_the_plan_answers_the_doubtful_rows_and_checks_the_sure_ones():
+    doubts = np.array([0.5] * 300 + [0.001] * 2_700)
+    plan = cheapest(doubts, allowed=60, alpha=0.05)
+    assert 230 <= plan.doubtful <= 330
+    assert 100 <= plan.checks <= 400
+    assert cheapest(doubts[:50], allowed=60, alpha=0.05).answers == 0
+
+
+def test_the_interval_covers_when_doubtful_items_are_checked_more_often():
+    rng, found = np.random.default_rng(0), []
+    for _ in range(1_000):
+        is_hard = rng.random(200) < 0.3
+        chances, right = np.where(is_hard, 1, 0.3), rng.random(200) < np.where(is_hard, 0.6, 0.98)
+        drawn = rng.random(200) < chances
+        even = share_of(right[: drawn.sum()], np.ones(drawn.sum()))
+        found.append([*share_of(right[drawn], 1 / chances[drawn])[:3], even.high - even.low])
+    (value, low, high, even_width), truth = np.array(found).T, 0.3 * 0.6 + 0.7 * 0.98
+    assert value.mean() == pytest.approx(truth, abs=0.005)
+    assert 0.93 < np.mean((low <= truth) & (truth <= high)) < 0.985
+    assert (high - low).mean() < 0.95 * even_width.mean()
+
+
+def test_class_figures_are_scikit_learns():
+    rng = np.random.default_rng(0)
+    truth, probabilities, weights = rng.integers(3, size=90), rng.dirichlet([1, 1, 1], 90), rng.uniform(1, 4, 90)
+    predicted = probabilities.argmax(axis=1)
+    checks, options = Checks(truth, predicted, weights), {"average": None, "sample_weight": weights}
+    assert [checks.recall(c).value for c in range(3)] == pytest.approx(recall_score(truth, predicted, **options))
+    assert [checks.precision(c).value for c in range(3)] == pytest.approx(precision_score(truth, predicted, **options))
+    predictions = Predictions(probabilities, truth)
+    assert score(predictions)["macro_f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
+    recalls = [final_scores(predictions, "abc")[f"recall/{name}"] for name in "abc"]
+    assert recalls == pytest.approx(recall_score(truth, predicted, average=None))
+
+
+def test_the_loss_is_asreviews():
+    is_hit, (size, hits) = np.random.default_rng(0).permutation(80) < 9, (80, 9)
+    expected = (hits * (size - (hits - 1) / 2) - is_hit.cumsum().sum()) / (hits * (size - hits))
+    assert screening_loss(is_hit, hits, size) == pytest.approx(expected)
+    assert screening_loss(np.zeros(3, dtype=bool), hits, size) == 1
+
+
+def test_calibration_finds_the_power_that_made_the_labels():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=(3_000, 5))
+    targets = (3 * scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
+    sharpness = fitted_sharpness(scores, targets, spread=1.5)
+    assert sharpness == pytest.approx(3, rel=0.07)
+    raised = np.exp(sharpness * scores)
+    assert calibration_error(raised.max(axis=1) / raised.sum(axis=1), scores.argmax(axis=1) == targets) < 0.03
