@@ -72,10 +72,11 @@ class CrossValidation:
 
 
 class NoTest:
-    """Every item may be asked about. For a goal that is about these items, and not about a model for others."""
+    """For a goal that is about the pool itself. A published test part is left out of it."""
 
     def split(self, dataset: Dataset, seed: int, trial: int) -> Split:
-        return Split(np.flatnonzero(dataset.targets != UNLABELLED), np.zeros(0, dtype=np.int64))
+        is_test = np.zeros(len(dataset.targets), dtype=bool) if dataset.is_test is None else dataset.is_test
+        return Split(np.flatnonzero((dataset.targets != UNLABELLED) & ~is_test), np.zeros(0, dtype=np.int64))
 
 
 class TimeOrder:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,24 @@ FORMAT = 2
 CHUNK = 5_000
 
 
+class Calibration(NamedTuple):
+    """It never changes which class is likeliest."""
+
+    sharpness: float = 1.0
+    """The power to which the probabilities are raised."""
+    smoothing: float = 0.0
+    """The share of probability that is then spread evenly."""
+
+    def __call__(self, probabilities: Array) -> Array:
+        if self == UNCALIBRATED:
+            return probabilities
+        raised = (probabilities.astype(np.float64) / probabilities.max(axis=1, keepdims=True)) ** self.sharpness
+        return (1 - self.smoothing) * raised / raised.sum(axis=1, keepdims=True) + self.smoothing / raised.shape[1]
+
+
+UNCALIBRATED = Calibration()
+
+
 @dataclass(frozen=True)
 class Predictor:
     features: Transforms
@@ -34,8 +52,7 @@ class Predictor:
     """The number of values in a numeric row."""
     words_alone: Predicts | None = None
     """What stands in for `model` without the encoder."""
-    sharpness: float = 1.0
-    """The model's probabilities are raised to this power, which calibrates them."""
+    calibration: Calibration = UNCALIBRATED
 
     def predict_proba(self, items: Iterable[Any]) -> Array:
         """Return probabilities of shape (items, classes), with columns in the order of `classes`."""
@@ -47,11 +64,7 @@ class Predictor:
         return probabilities
 
     def from_features(self, features: Any) -> Array:
-        probabilities = self.model.predict_proba(features).numpy()
-        if self.sharpness == 1:
-            return probabilities
-        raised = (probabilities.astype(np.float64) / probabilities.max(axis=1, keepdims=True)) ** self.sharpness
-        return raised / raised.sum(axis=1, keepdims=True)
+        return self.calibration(self.model.predict_proba(features).numpy())
 
     def without_encoding(self, items: Items) -> Array:
         """As `predict_proba`, but a document that the encoder has not read before goes by its words."""
@@ -70,7 +83,8 @@ class Predictor:
 
     def save(self, path: str | PathLike[str], light: bool = False) -> None:
         """Write one file, for `aal.load_model` and `python -m aal predict`. A light one has no encoder."""
-        write_state(Path(path).expanduser(), {"format": FORMAT, **vars(self.light() if light else self)})
+        parts = vars(self.light() if light else self) | {"calibration": list(self.calibration)}
+        write_state(Path(path).expanduser(), {"format": FORMAT, **parts})
 
     def light(self) -> Predictor:
         words = self.words_only()
@@ -95,7 +109,8 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predi
 
     state = read_state(path, trusted, check)
     facts = state["classes"], state["kind"], tuple(state["columns"]), state["width"]
-    return Predictor(state["features"], state["model"], *facts, state.get("words_alone"), state.get("sharpness", 1.0))
+    calibration = Calibration(*state.get("calibration", ()))
+    return Predictor(state["features"], state["model"], *facts, state.get("words_alone"), calibration)
 
 
 def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> dict[str, list]:

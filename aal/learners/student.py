@@ -15,12 +15,12 @@ from aal.cache import fingerprint
 from aal.capabilities import DescribesClasses, restored, snapshot_of
 from aal.errors import AalError
 from aal.features.pool import Pool, stack
-from aal.learners.calibration import cross_validated_sharpness, sharpness_of_mix
+from aal.learners.calibration import calibration_by_refit, calibration_of_mix
 from aal.learners.informed import Informed
 from aal.learners.labels import Labels, Lesson
 from aal.learners.names import class_text
 from aal.learners.polish import Mixed
-from aal.learners.predictor import Predictor
+from aal.learners.predictor import Calibration, Predictor
 from aal.learners.understudy import Understudy
 from aal.protocols import Classifier, Predicts, State, Transforms
 from aal.records import Array, Label
@@ -69,7 +69,7 @@ class Student:
         """What the model was last fitted on."""
         self._informed: Informed | None = None
         self._predictor: Predictor | None = None
-        self._sharpness: float | None = None
+        self._calibration: Calibration | None = None
 
     @property
     def has_evidence(self) -> bool:
@@ -116,18 +116,18 @@ class Student:
         return PoolState(self.pool, self.model, classes, targets, labels.history, *unlabelled, self._informed)
 
     def predictor(self, labels: Labels, calibrated: bool = True) -> Predictor:
-        """Calibration may take some refits, and does not change which class is likeliest."""
+        """Calibration may take a refit, and does not change which class is likeliest."""
         return self.predictor_for(self.lesson_for(labels, predicting=True), calibrated, labels)
 
     def predictor_for(self, lesson: Lesson, calibrated: bool, labels: Labels | None = None) -> Predictor:
         self.learn(lesson)
         if self._predictor is None:
-            self._predictor, self._sharpness = self._polished(lesson, labels or Labels.of(self.pool.item_set, lesson))
+            self._predictor, self._calibration = self._polished(lesson, labels or Labels.of(self.pool.item_set, lesson))
         if not (calibrated and self.calibrates):
             return self._predictor
-        if self._sharpness is None:
-            self._sharpness = cross_validated_sharpness(Understudy(self, lesson))
-        return replace(self._predictor, sharpness=self._sharpness)
+        if self._calibration is None:
+            self._calibration = calibration_by_refit(Understudy(self, lesson))
+        return replace(self._predictor, calibration=self._calibration)
 
     def understudy(self, labels: Labels) -> Understudy:
         return Understudy(self, self.lesson_for(labels, predicting=True))
@@ -159,16 +159,16 @@ class Student:
             if has_its_encoder and self._probe(lesson) == snapshot["features"]:
                 self.lesson, self._informed = lesson, self._inform(lesson)
 
-    def _polished(self, lesson: Lesson, labels: Labels) -> tuple[Predictor, float | None]:
-        """Return its sharpness too, if the polish has held-out scores to find that from."""
+    def _polished(self, lesson: Lesson, labels: Labels) -> tuple[Predictor, Calibration | None]:
+        """Return its calibration too, if the polish has held-out scores to find that from."""
         items = self.pool.item_set
         facts = list(lesson.classes), items.kind, items.columns, items.width
         if self._informed is None or not isinstance(self.polish, PolishesMix):
             features, model = self.polish(self.state(labels))
             return Predictor(features, model, *facts), None
         features, model, words_alone, held_out = self.polish.mixed(self._informed)
-        sharpness = None if held_out is None else sharpness_of_mix(held_out, list(lesson.targets.values()))
-        return Predictor(features, model, *facts, words_alone), sharpness
+        calibration = None if held_out is None else calibration_of_mix(held_out, lesson)
+        return Predictor(features, model, *facts, words_alone), calibration
 
     def _encoded(self, labels: Labels, predicting: bool) -> int:
         """A question goes by what the person's seconds could have encoded. A prediction gets a head start on that."""

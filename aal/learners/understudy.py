@@ -26,13 +26,6 @@ class Understudy:
         """Predict items of the pool by a model that has never seen the labels of those `without`."""
         return self.predict(self.fitted(without), items)
 
-    def held_out(self, items: Array, folds: int) -> Array:
-        """Predict each of these labelled items by a model that has every label but those of its fold."""
-        probabilities = np.empty((len(items), len(self.lesson.classes)))
-        for fold in range(min(folds, len(items))):
-            probabilities[fold::folds] = self.probabilities(items[fold::folds], items[fold::folds].tolist())
-        return probabilities
-
     def sample(self, size: int) -> Array:
         """Return random items that can be predicted as the model would predict new ones."""
         pool, lesson = self.student.pool, self.lesson

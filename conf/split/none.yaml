@@ -1,2 +1,2 @@
-# No test part: the whole data set is the pool.
+# No test part, for a goal that is about the pool itself.
 _target_: aal.data.splits.NoTest

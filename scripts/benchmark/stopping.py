@@ -23,8 +23,12 @@ class Tester:
 
 
 def answer_until(job, learner, is_enough) -> None:
-    while not is_enough() and job.answer(learner):
+    while not is_enough(learner) and job.answer(learner):
         pass
+
+
+def labels(learner) -> int:
+    return len(learner.log.labels.targets)
 
 
 def advice(name: str, size: int, test_size: int, most: int, runs: int) -> dict:
@@ -32,12 +36,11 @@ def advice(name: str, size: int, test_size: int, most: int, runs: int) -> dict:
     job, advised, gains = task(name, size, test_size, "batch_size=10"), [], []
     tester = Tester(job)
     for learner in map(job.learner, range(runs)):
-        labels = lambda learner=learner: len(learner.log.labels.targets)  # noqa: E731
-        answer_until(job, learner, lambda learner=learner, labels=labels: learner.done or labels() >= most)
+        answer_until(job, learner, lambda it: it.done or labels(it) >= most)
         if learner.done:
-            advised.append(labels())
+            advised.append(labels(learner))
             before = tester.macro_f1(learner)
-            answer_until(job, learner, lambda labels=labels: labels() >= 2 * advised[-1])
+            answer_until(job, learner, lambda it: labels(it) >= 2 * advised[-1])
             gains.append(tester.macro_f1(learner) - before)
     return {"runs": runs, "advised_at": advised, "gains": np.round(gains, 3).tolist()}
 
@@ -50,7 +53,7 @@ def estimate(name: str, size: int, test_size: int, answers: int, runs: int) -> d
             job = task(name, size, test_size, "batch_size=25", draw=run)
             tester = Tester(job)
         learner = job.learner(run)
-        answer_until(job, learner, lambda learner=learner: len(learner.log.answered) >= answers)
+        answer_until(job, learner, lambda it: labels(it) >= answers)
         found = learner.standing().figures["accuracy"]
         truth = np.mean(tester.predictions(learner)[0] == tester.truth)
         results.append([found["low"] <= truth <= found["high"], found["value"], truth, found["high"] - found["low"]])
@@ -59,10 +62,10 @@ def estimate(name: str, size: int, test_size: int, answers: int, runs: int) -> d
 
 def calibration(name: str, features: str, runs: int = 3) -> dict:
     """At 600 labels, with no checks."""
-    job, results = task(name, 6_000, 3_000, "batch_size=10", "check_share=0", f"features={features}"), []
+    job, results = task(name, 5_000, 2_000, "batch_size=10", "check_share=0", f"features={features}"), []
     tester = Tester(job)
     for learner in map(job.learner, range(runs)):
-        answer_until(job, learner, lambda learner=learner: len(learner.log.answered) >= 600)
+        answer_until(job, learner, lambda it: labels(it) >= 600)
         both = [tester.predictions(learner, calibrated) for calibrated in (False, True)]
         errors = [calibration_error(sureness, labels == tester.truth) for labels, sureness in both]
         results.append([*errors, *(np.mean(labels == tester.truth) for labels, _ in both)])
@@ -77,7 +80,7 @@ def finish(name: str, size: int, features: str, runs: int, max_error: float = 0.
         overrides = "goal=finish", f"goal.max_error={max_error}", "batch_size=10", *([features] if features else [])
         job = task(name, size, 0, *overrides, draw=run)
         learner = job.learner(run)
-        answer_until(job, learner, lambda learner=learner: learner.done)
+        answer_until(job, learner, lambda it: it.done)
         answered, error = learner.log.answered.values(), np.mean(np.array(learner.completed_labels()) != job.labels)
         results.append([len(answered), sum(question.purpose == "check" for question in answered), error])
     answers, checks, errors = np.array(results).T
