@@ -33,6 +33,7 @@ CONTRACTS: dict[str, Any] = {
     "cost": protocols.CostModel,
     "dataset": protocols.DataSource,
     "features": protocols.Featurizer,
+    "goal": Goal,
     "logger": Logger,
     "model": protocols.Classifier,
     "neutrality": protocols.Neutrality,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,7 +22,7 @@ from aal.learners.understudy import Understudy
 from aal.records import Array, Label, Query
 
 FIRST_ATTEMPT = 0.7  # Each attempt takes this share of the chance of a false claim that is still left.
-SHORTLIST, LEAST_SHORTLIST = 0.1, 250  # The most doubtful share of the pool, from which the strategy chooses.
+SHORTLIST, LEAST_SHORTLIST = 1.5, 30  # The most doubtful items at a review, for each question until the next.
 LABELS_PER_EXTRA_QUESTION = 50  # Between refits.
 FEWEST_LABELS, FEWEST_PER_CLASS = 30, 3  # Before the model's doubts are believed.
 CHECKS_BETWEEN_REVIEWS = 25
@@ -54,13 +55,11 @@ class Finish:
         unasked, unanswered = labels.unlabelled(held)
         if not len(unasked):
             return [learner.pool.query(item) for item in sorted(set(unanswered.tolist()) - labels.undecided())]
-        if len(set(labels.targets.values())) > 1 and len(labels.targets) >= self._fewest_labels(learner.log):
-            sureness = learner.state().probabilities(unasked).max(dim=1).values.cpu().numpy()
-            unasked = unasked[
-                np.argsort(sureness, kind="stable")[: max(LEAST_SHORTLIST, int(SHORTLIST * len(unasked)))]
-            ]
+        plans = (review.findings for review in reversed(learner.log.reviews_by(self.name)))
+        shortlist = np.intersect1d(next((plan["doubtful"] for plan in plans if "doubtful" in plan), []), unasked)
+        unasked = shortlist.astype(np.int64) if len(shortlist) else unasked
         size = count + len(labels.targets) // LABELS_PER_EXTRA_QUESTION
-        chosen = learner.select(size, held.union(unanswered.tolist()), among=np.sort(unasked))
+        chosen = learner.select(size, held.union(unanswered.tolist()), among=unasked)
         items = dict.fromkeys(query.item for query in chosen) or unasked[:1].tolist()
         return [learner.pool.query(item) for item in items]
 
@@ -113,12 +112,17 @@ class Finish:
         labels, original = len(understudy.lesson.targets), understudy.student.pool.item_set.original
         if not is_believed or not len(rows):
             return Reviewed(self.name, labels, {"answers": None})
-        probabilities = understudy.predict(understudy.fitted(calibrated=True), original[rows])
+        # Smoothing stands for mistakes that no label has shown. Here the checks will show them.
+        model = understudy.fitted(calibrated=True)
+        model = replace(model, calibration=model.calibration._replace(smoothing=0.0))
+        probabilities = understudy.predict(model, original[rows])
         confidences = probabilities.max(axis=1)
         doubts = np.minimum(1, surprise * (1 - confidences[~is_undecided]))
         plan = cheapest(doubts, allowed - int(is_undecided.sum()), alpha)
         if not plan.checks or plan.doubtful > labels_between_reviews(labels) / 2:
-            return Reviewed(self.name, labels, {"answers": plan.answers})
+            length = max(LEAST_SHORTLIST, round(SHORTLIST * labels_between_reviews(labels)))
+            doubtful = original[rows[~is_undecided]][np.argsort(confidences[~is_undecided], kind="stable")[:length]]
+            return Reviewed(self.name, labels, {"answers": plan.answers, "doubtful": doubtful.tolist()})
         order = np.random.default_rng([self._seed, labels]).permutation(len(rows))
         frozen = {"rows": rows, "targets": probabilities.argmax(axis=1), "confidences": confidences.round(4)}
         findings = {key: values[order].tolist() for key, values in frozen.items()}

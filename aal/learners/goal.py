@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TypeAlias, runtime_checkable
 
 from aal.events import Asked, Purpose, Reviewed
 from aal.learners.event_log import EventLog
@@ -32,6 +32,7 @@ class Standing:
     """What a person would report, under its name in words."""
 
 
+@runtime_checkable
 class Goal(Protocol):
     """It keeps nothing of its own that matters: all that it knows is in the learner's events."""
 

@@ -13,7 +13,7 @@ from tests.helpers import ROOT
 ELSEWHERE = {("dataset", name) for name in options("dataset") if name not in ("demo", "digits")}
 ELSEWHERE |= {("device", "cuda"), ("device", "mps"), ("oracle", "recorded")}
 EVERY = [(group, option) for group in GROUPS if group != "experiment" for option in options(group)]
-NEEDED = {"file": ["dataset.path=x"], "timings": ["cost.seconds={10: 4, 50: 9}"]}
+NEEDED = {"file": ["dataset.path=x"], "timings": ["cost.seconds={10: 4, 50: 9}"], "find": ["goal.label=bug"]}
 SMALLER = {
     "encoder": ["features.max_tokens=12"],
     "pretrained": ["features.max_tokens=12"],
