@@ -22,6 +22,7 @@ from aal.experiment.loggers import Logger
 from aal.experiment.run_folder import Run
 from aal.features.views import views_in
 from aal.items.words import count_words
+from aal.learners.goal import Goal
 from aal.learners.pool import Polish
 from aal.learners.predictor import load_model
 from aal.oracles.base import Oracle

@@ -23,7 +23,32 @@ CASES = {
     ],
     "start": [("product", "start_up")],
     "scale": [("product", "own_file", 20_000), ("product", "own_file", 200_000)],
-    "interval": [("interval", "coverage")],
+    "find": [("screening", "compared", contender) for contender in ("asreview", "lsa", "pretrained")],
+    "finish": [
+        ("stopping", "finish", "agnews", 1_000, 40),
+        ("stopping", "finish", "digits", 1_000, 40),
+        ("stopping", "finish", "banking77", 1_500, 10),
+        ("stopping", "finish", "imdb", 600, 10),
+    ],
+    "advice": [
+        ("stopping", "advice", "demo", 1_200, 800, 300, 10),
+        ("stopping", "advice", "rare_demo", 900, 500, 400, 10),
+        ("stopping", "advice", "digits", 1_100, 700, 500, 10),
+        ("stopping", "advice", "agnews", 4_000, 3_000, 600, 10),
+        ("stopping", "advice", "imdb", 3_000, 3_000, 600, 10),
+        ("stopping", "advice", "rare_agnews", 4_000, 3_000, 600, 5),
+        ("stopping", "advice", "rare_imdb", 5_000, 7_000, 600, 5),
+    ],
+    "estimate": [
+        ("stopping", "estimate", "agnews", 4_000, 3_000, 300, 80),
+        ("stopping", "estimate", "imdb", 3_000, 3_000, 300, 60),
+        ("stopping", "estimate", "banking77", 4_000, 3_000, 300, 60),
+    ],
+    "calibration": [
+        ("stopping", "calibration", dataset, features)
+        for dataset in ("banking77", "agnews")
+        for features in ("lsa", "pretrained")
+    ],
     "latency": [("product", "next_question")],
 }
 

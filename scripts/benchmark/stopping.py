@@ -27,7 +27,7 @@ def answer_until(job, learner, is_enough) -> None:
         pass
 
 
-def labels(learner) -> int:
+def labelled(learner) -> int:
     return len(learner.log.labels.targets)
 
 
@@ -36,11 +36,11 @@ def advice(name: str, size: int, test_size: int, most: int, runs: int) -> dict:
     job, advised, gains = task(name, size, test_size, "batch_size=10"), [], []
     tester = Tester(job)
     for learner in map(job.learner, range(runs)):
-        answer_until(job, learner, lambda it: it.done or labels(it) >= most)
+        answer_until(job, learner, lambda it: it.done or labelled(it) >= most)
         if learner.done:
-            advised.append(labels(learner))
+            advised.append(labelled(learner))
             before = tester.macro_f1(learner)
-            answer_until(job, learner, lambda it: labels(it) >= 2 * advised[-1])
+            answer_until(job, learner, lambda it: labelled(it) >= 2 * advised[-1])
             gains.append(tester.macro_f1(learner) - before)
     return {"runs": runs, "advised_at": advised, "gains": np.round(gains, 3).tolist()}
 
@@ -53,7 +53,7 @@ def estimate(name: str, size: int, test_size: int, answers: int, runs: int) -> d
             job = task(name, size, test_size, "batch_size=25", draw=run)
             tester = Tester(job)
         learner = job.learner(run)
-        answer_until(job, learner, lambda it: labels(it) >= answers)
+        answer_until(job, learner, lambda it: labelled(it) >= answers)
         found = learner.standing().figures["accuracy"]
         truth = np.mean(tester.predictions(learner)[0] == tester.truth)
         results.append([found["low"] <= truth <= found["high"], found["value"], truth, found["high"] - found["low"]])
@@ -65,7 +65,7 @@ def calibration(name: str, features: str, runs: int = 3) -> dict:
     job, results = task(name, 5_000, 2_000, "batch_size=10", "check_share=0", f"features={features}"), []
     tester = Tester(job)
     for learner in map(job.learner, range(runs)):
-        answer_until(job, learner, lambda it: labels(it) >= 600)
+        answer_until(job, learner, lambda it: labelled(it) >= 600)
         both = [tester.predictions(learner, calibrated) for calibrated in (False, True)]
         errors = [calibration_error(sureness, labels == tester.truth) for labels, sureness in both]
         results.append([*errors, *(np.mean(labels == tester.truth) for labels, _ in both)])
@@ -73,12 +73,11 @@ def calibration(name: str, features: str, runs: int = 3) -> dict:
     return dict(zip(names, np.mean(results, axis=0), strict=True)) | {"worst_error": np.max(results, axis=0)[1]}
 
 
-def finish(name: str, size: int, features: str, runs: int, max_error: float = 0.05) -> dict:
+def finish(name: str, size: int, runs: int, max_error: float = 0.05) -> dict:
     """Each run has a pool of its own."""
     results = []
     for run in range(runs):
-        overrides = "goal=finish", f"goal.max_error={max_error}", "batch_size=10", *([features] if features else [])
-        job = task(name, size, 0, *overrides, draw=run)
+        job = task(name, size, 0, "goal=finish", f"goal.max_error={max_error}", "batch_size=10", draw=run)
         learner = job.learner(run)
         answer_until(job, learner, lambda it: it.done)
         answered, error = learner.log.answered.values(), np.mean(np.array(learner.completed_labels()) != job.labels)
