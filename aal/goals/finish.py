@@ -26,7 +26,7 @@ SHORTLIST, LEAST_SHORTLIST = 1.5, 30  # The most doubtful items at a review, for
 LABELS_PER_EXTRA_QUESTION = 50  # Between refits.
 FEWEST_LABELS, FEWEST_PER_CLASS = 30, 3  # Before the model's doubts are believed.
 CHECKS_BETWEEN_REVIEWS = 25
-MISTAKES_EXPECTED = 4  # The model's own doubts weigh as much as checks that should find this many mistakes.
+MISTAKES_EXPECTED = 5  # The model's doubts weigh as much as the checks that find so many, at the allowed error.
 WORTH_A_NEW_START, NEARLY_ALL = 0.8, 0.8
 FAR_OFF = 2  # With so many times the mistakes expected, the model has something to learn from the checks.
 
@@ -130,10 +130,12 @@ class Finish:
 
     def _reconsidered(self, audit: Audit) -> Reviewed:
         """Drop an attempt whose checks find so many mistakes that a new one, after more teaching, would end sooner."""
-        log, checked = audit.log, len(audit.outcomes)
-        expected = audit.doubts[:checked].sum()
-        surprise = float((audit.outcomes.sum() + MISTAKES_EXPECTED) / (expected + MISTAKES_EXPECTED))
-        doubts, allowed = np.minimum(1, surprise * audit.doubts), self._allowed(log)
+        log, checked, allowed = audit.log, len(audit.outcomes), self._allowed(audit.log)
+        planned, weight = max(audit.doubts.mean(), 1e-6), MISTAKES_EXPECTED * len(audit.rows) / max(allowed, 1)
+        error = (audit.outcomes.sum() + weight * planned) / (checked + weight)
+        surprise = float(error / planned)
+        # Mistakes that are far beyond the model's doubts may be anywhere.
+        doubts = np.minimum(1, min(surprise, FAR_OFF) * audit.doubts + max(0, error - FAR_OFF * planned))
         share = share_to_check(np.array([doubts.sum()]), np.array([allowed]), audit.alpha)[0]
         going_on = max(CHECKS_BETWEEN_REVIEWS, math.ceil(share * len(doubts)) - checked)
         anew = cheapest(doubts[~audit.is_checked], allowed, self._alpha(self._attempts(log))).answers

@@ -56,6 +56,8 @@ class Relevance:
         readings = {COUNTS: self._weighting.transform(self._counter.transform([text])[:, self._shared])}
         if len(self._readings) > 1:
             readings |= self.pool.reader(ENCODER in self._readings).transform([text])
+        if TERMS in readings and not readings[TERMS].nnz:  # LSA is centred, so no known word would not be zero.
+            readings[WORDS] = 0 * readings[WORDS]
         return _joined({name: readings[name] for name in self._readings})
 
 

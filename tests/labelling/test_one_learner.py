@@ -51,7 +51,8 @@ def test_the_page_and_the_api_ask_the_same_questions(open_service, time_to_refit
         learner.tell(query, *reply(query.item, query.size))
         assert answer(client) == query
     stored = Workspace.open(service.workspace.folder).log
-    assert [entry.kind for entry in stored.entries] == [entry.kind for entry in learner.log.entries]
+    kinds = [entry.kind for entry in stored.entries if entry.kind != "review"]  # A script reviews only on demand.
+    assert kinds == [entry.kind for entry in learner.log.entries]
     assert stored.labels.history == learner.state().history
 
 
