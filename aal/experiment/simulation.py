@@ -24,10 +24,10 @@ class Trial:
     queries: list[Row] = field(default_factory=list)
     diagnostics: list[Row] = field(default_factory=list)
     baselines: Row = field(default_factory=dict)
-    outcome: Row = field(default_factory=dict)
-    """What is measured only at the end."""
     computing: float = 0.0
     """The seconds that the learner took to ask and to be told."""
+    outcome: Row = field(default_factory=dict)
+    """What is measured only at the end."""
 
 
 def simulate(

@@ -160,6 +160,8 @@ class Find:
                 f"With {reading.found:,} found, one missed hit would break the target. Unless more turn up, ruling "
                 f"that out takes reading {percent(self.confidence)} of the items."
             )
+        if empty := int((~log.items.askable[log.items.original]).sum()):
+            warnings.append(f"{empty:,} rows have no text, so they are never shown, and the claim leaves them out.")
         if undecided:
             warnings.append(f"{undecided:,} got “can't tell”. They count neither as found nor as missed.")
         return warnings

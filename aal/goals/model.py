@@ -95,12 +95,12 @@ class BestModel:
         lesson = understudy.lesson
         items, weights = np.array(list(tested), np.int64), 1 / np.array(list(tested.values()))
         labelled, predicted = list(lesson.targets), np.zeros(len(items), np.int64)
-        model = understudy.fitted(without=items[::2].tolist())
+        model = understudy.never_having_seen(items[::2])
         predicted[::2] = understudy.predict(model, items[::2]).argmax(axis=1)
         if len(items) > 1:
-            predicted[1::2] = understudy.probabilities(items[1::2], without=items[1::2].tolist()).argmax(axis=1)
+            predicted[1::2] = understudy.predict(understudy.never_having_seen(items[1::2]), items[1::2]).argmax(axis=1)
         sample = understudy.sample(SAMPLE)
-        earlier = understudy.probabilities(sample, without=labelled[len(labelled) // 2 :]).argmax(axis=1)
+        earlier = understudy.predict(understudy.fitted(without=labelled[len(labelled) // 2 :]), sample).argmax(axis=1)
         changed = changes(earlier, understudy.predict(model, sample).argmax(axis=1), len(lesson.classes))
         findings: State = {
             "predicted": [items.tolist(), predicted.tolist()],

@@ -22,6 +22,7 @@ class Share(NamedTuple):
 def share_of(right: Array, weights: Array) -> Share | None:
     """Return a weighted share, with an interval that is Agresti and Coull's when the weights are equal.
 
+    >>> import numpy as np
     >>> [round(value, 2) for value in share_of(np.arange(10) < 8, np.ones(10))]
     [0.8, 0.48, 0.95, 10]
     """

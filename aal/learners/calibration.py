@@ -38,7 +38,7 @@ def calibration_by_refit(understudy: Understudy) -> Calibration:
     last = [place for places in classes for place in places[len(places) - (len(places) + 2) // 4 :]]
     if len(last) < FEWEST_HELD_OUT or len(classes) < 2:
         return Calibration()
-    scores = np.log(understudy.probabilities(items[last], without=items[last].tolist()).clip(min=1e-12))
+    scores = np.log(understudy.predict(understudy.never_having_seen(items[last]), items[last]).clip(min=1e-12))
     return Calibration(fitted_sharpness(scores, targets[last], MODEL_SPREAD))
 
 

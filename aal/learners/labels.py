@@ -40,6 +40,8 @@ class Lesson:
     """The words that stand for each class, from its name and description."""
     encoded: int = 0
     """The size of the sample that the encoder has read."""
+    unseen: tuple[int, ...] = ()
+    """Items that must stay new to the model, so it does not learn its own guesses about them."""
 
 
 class Labels:

@@ -53,7 +53,7 @@ class SelfTraining:
 
     def mixed(self, informed: Informed) -> Mixed:
         sample = informed.sample()
-        unlabelled = ~np.isin(sample, list(informed.lesson.targets))
+        unlabelled = ~np.isin(sample, [*informed.lesson.targets, *informed.lesson.unseen])
         voice, words_alone = taught(informed.panel, informed.evidence(sample), unlabelled, self.mix)
         return Mixed(informed.reader, voice.mix, words_alone, voice.held_out)
 

@@ -154,7 +154,7 @@ class Student:
         """The features were fitted afresh. Another machine's may differ, and then the model must be too."""
         restored(self.encoder_model, snapshot.get("encoder_model"))
         if restored(self.model, snapshot["model"]) and (stored := snapshot["lesson"]):
-            lesson = Lesson(**stored | {key: tuple(stored.get(key, ())) for key in ("classes", "texts")})
+            lesson = Lesson(**stored | {key: tuple(stored.get(key, ())) for key in ("classes", "texts", "unseen")})
             has_its_encoder = not lesson.encoded or (self.pool.encoding and self.pool.encoding.encoder())
             if has_its_encoder and self._probe(lesson) == snapshot["features"]:
                 self.lesson, self._informed = lesson, self._inform(lesson)
@@ -164,7 +164,7 @@ class Student:
         items = self.pool.item_set
         facts = list(lesson.classes), items.kind, items.columns, items.width
         if self._informed is None or not isinstance(self.polish, PolishesMix):
-            features, model = self.polish(self.state(labels))
+            features, model = self.polish(self.state(labels, lesson.unseen))
             return Predictor(features, model, *facts), None
         features, model, words_alone, held_out = self.polish.mixed(self._informed)
         calibration = None if held_out is None else calibration_of_mix(held_out, lesson)

@@ -22,9 +22,9 @@ class Understudy:
     """It is never fitted here, so it may go on learning in another thread."""
     lesson: Lesson
 
-    def probabilities(self, items: Array, without: Iterable[int] = ()) -> Array:
-        """Predict items of the pool by a model that has never seen the labels of those `without`."""
-        return self.predict(self.fitted(without), items)
+    def never_having_seen(self, items: Array) -> Predictor:
+        """Return a model to which these labelled items are as new as any outside the pool."""
+        return Understudy(self.student, replace(self.lesson, unseen=tuple(items.tolist()))).fitted(items.tolist())
 
     def sample(self, size: int) -> Array:
         """Return random items that can be predicted as the model would predict new ones."""
@@ -34,6 +34,7 @@ class Understudy:
         return pool.sample(len(lesson.targets))[:size]
 
     def fitted(self, without: Iterable[int] = (), calibrated: bool = False) -> Predictor:
+        """Return the model as it would be without the labels of some items."""
         hidden = set(without)
         targets = {item: target for item, target in self.lesson.targets.items() if item not in hidden}
         return self.student.untaught().predictor_for(replace(self.lesson, targets=targets), calibrated)

@@ -30,7 +30,7 @@ const VIEWS = {
       return { estimate: checkShare ? `${share} Its accuracy shows after five or six.` : "" };
     }
     const points = (key) => curve.map((point) => [point.labels, point[key]]);
-    const cell = (share) => (share ? `${percent(share.value)} (${interval(share)})` : "untested");
+    const cell = (share) => (share ? `${percent(share.value)} (${Math.round(100 * share.low)}–${Math.round(100 * share.high)})` : "untested");
     return {
       estimate: `Accuracy about ${percent(accuracy.value)} (${interval(accuracy)}), from ${accuracy.checks} random checks.${
         haveStopped ? " That is narrow enough, so the checks have stopped." : ""}`,
