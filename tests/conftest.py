@@ -1,8 +1,7 @@
+import gc
 import os
 import re
 import signal
-import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -13,10 +12,12 @@ from hypothesis import settings
 
 from aal.config import hydra_internals
 from aal.config.settings import CONF
+from tests.forked import Forked
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+gc.set_threshold(100_000, 50, 100)  # With torch loaded, each full collection takes a while.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -63,20 +64,17 @@ class Server:
     """The real command, in a process of its own."""
 
     def __init__(self, folder, *arguments, port=0):
-        command = [sys.executable, "-m", "aal", *map(str, arguments), "--no-browser", "--port", str(port)]
-        self.process = subprocess.Popen(
-            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
+        self.process = Forked([*arguments, "--no-browser", "--port", port], folder)
         printed = ""
         while not (found := re.search(r"Open (http://\S+:(\d+)/\S*)", printed)):
-            printed += (line := self.process.stdout.readline())
+            printed += (line := self.process.output.readline())
             assert line, printed
         self.url, self.port = found[1], int(found[2])
         self.client = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", trust_env=False, timeout=60)
 
     def stop(self, how=signal.SIGINT):
-        self.process.send_signal(how)
-        return self.process.communicate()[0]
+        self.process.signal(how)
+        return self.process.finish()
 
 
 @pytest.fixture
@@ -84,8 +82,7 @@ def serve(tmp_path):
     servers = []
     yield lambda *arguments, **options: servers.append(Server(tmp_path, *arguments, **options)) or servers[-1]
     for server in servers:
-        server.process.kill()
-        server.process.wait()
+        server.stop(signal.SIGKILL)
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import csv
 import json
 import subprocess
 import sys
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import numpy as np
 from aal.config.compose import compose
 from aal.config.job import run_job
 from aal.data.demo import Demo
+from tests.forked import Forked
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
@@ -42,6 +44,13 @@ def write_csv(path, rows, **dialect):
 
 
 def command(*arguments, cwd):
+    with tempfile.NamedTemporaryFile("r") as errors:
+        printed = (forked := Forked(arguments, cwd, errors.name)).finish()
+        return subprocess.CompletedProcess(arguments, forked.process.exitcode, printed, errors.read())
+
+
+def fresh_command(*arguments, cwd):
+    """In a new interpreter, which is slow to start."""
     return subprocess.run([sys.executable, "-m", "aal", *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
 
 

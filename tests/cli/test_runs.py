@@ -7,7 +7,7 @@ import pytest
 
 from aal.cli.main import main
 from aal.config.settings import options
-from tests.helpers import ROOT, command, read_csv, write_csv
+from tests.helpers import ROOT, command, fresh_command, read_csv, write_csv
 
 QUICK = ("dataset.documents=200", "budget=100", "trials=1", "logger=none")
 
@@ -62,7 +62,8 @@ def test_the_bare_command_runs_the_demo_without_lightning(tmp_path):
 def test_a_sweep_is_the_same_serially_and_in_parallel_and_outlives_a_failure(tmp_path):
     sweep = ("-m", "--config-dir", ROOT / "docs/example", *QUICK, "strategy=dynamic_unc,short_first", "batch_size=0,2")
     for name, launcher in (("serial", []), ("parallel", ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"])):
-        done = command(*sweep, *launcher, f"hydra.sweep.dir={name}", cwd=tmp_path)
+        run = fresh_command if launcher else command  # Workers are stopped by exit handlers, which a fork skips.
+        done = run(*sweep, *launcher, f"hydra.sweep.dir={name}", cwd=tmp_path)
         assert done.returncode == 2 and "batch_size must be" in done.stderr and "Traceback" not in done.stderr
     for job in ("1", "3"):
         assert read_csv(tmp_path / "serial" / job / "queries.csv") == read_csv(
@@ -100,7 +101,7 @@ def test_a_runs_model_classifies_a_table_by_column_name(tmp_path, monkeypatch):
 
 def test_an_ascii_terminal_does_not_stop_a_run(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    done = command(*QUICK, "trials=2", cwd=tmp_path)
+    done = fresh_command(*QUICK, "trials=2", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "") and "\\xb1" in done.stdout
 
 

@@ -1,0 +1,45 @@
+"""The command in a process of its own, forked from one that has done the slow imports."""
+
+import multiprocessing
+import os
+import runpy
+import sys
+
+CONTEXT = multiprocessing.get_context("forkserver")
+CONTEXT.set_forkserver_preload(
+    ["aal.config.job", "aal.config.launch", "aal.labelling.server", "torch.utils.tensorboard"]
+)
+
+
+class Forked:
+    def __init__(self, arguments, cwd, errors=None):
+        """Errors go with the rest of `output`, unless `errors` names a file."""
+        reader, writer = CONTEXT.Pipe(duplex=False)
+        self.process = CONTEXT.Process(
+            target=_run, args=([*map(str, arguments)], cwd, dict(os.environ), writer, errors)
+        )
+        self.process.start()
+        writer.close()
+        self.output = os.fdopen(os.dup(reader.fileno()))
+
+    def signal(self, how):
+        if self.process.is_alive():
+            os.kill(self.process.pid, how)
+
+    def finish(self):
+        """Return the rest of the output, once it has ended."""
+        rest = self.output.read()
+        self.process.join()
+        return rest
+
+
+def _run(arguments, cwd, environment, output, errors):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    os.dup2(output.fileno(), 1)
+    os.dup2(1 if errors is None else os.open(errors, os.O_WRONLY), 2)
+    output.close()
+    sys.stdout, sys.stderr = (os.fdopen(number, "w", buffering=1, closefd=False) for number in (1, 2))
+    sys.argv[1:] = arguments
+    runpy.run_module("aal", run_name="__main__")
