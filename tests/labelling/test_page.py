@@ -164,3 +164,17 @@ def test_describing_a_class_while_the_encoder_reads(start, stored, tmp_path, sta
     expect(page.locator("#descriptions")).to_contain_text("Saved")
     assert Workspace.open(tmp_path / "w").log.descriptions == {"bug": f"1 crash {HTML[:20]}"} and not stored()
     expect(page.locator("#encoder")).to_have_text("The encoder has read all 40 documents.", timeout=90_000)
+
+
+def test_a_search_plots_its_hits_and_says_when_to_stop(start):
+    texts, labels = demo(60)
+    page, server = start(texts, "goal=find", "goal.label=bug", "goal.recall=0.8")
+    expect(page.locator("#standing")).to_contain_text("No “bug” has been found yet")
+    expect(page.locator("#reached")).to_be_hidden()
+    while not (goal := server.client.get("/api/progress").json()["goal"])["done"]:
+        question = server.client.get("/api/next").json()
+        server.client.post("/api/answer", json={"query": question["query"], "label": labels[question["item"]]})
+    page.reload()
+    expect(page.locator("#reached")).to_contain_text("found, with 95% confidence. You can stop.")
+    expect(page.locator("#figures")).to_contain_text(f"Not read{goal['counts']['Not read']}")
+    assert len(page.locator("#curve polyline").get_attribute("points").split()) == 2 + 2 * goal["counts"]["Found"]
