@@ -71,11 +71,10 @@ def unlabelled_items(table: Table, wanted: Wanted) -> ItemSet:
 
 def _note_model_labels(table: Table, label: int, labels: list[str | None]) -> None:
     """goal=finish exports the model's labels beside people's."""
-    if table.columns[label] == "aal_label" and "aal_source" in table.columns:
-        source = table.columns.index("aal_source")
-        if count := sum(
-            row[source] == "model" and name is not None for row, name in zip(table.rows, labels, strict=True)
-        ):
+    names = list(map(plain, table.columns))
+    if names[label] == "aal_label" and "aal_source" in names:
+        sources = (plain(str(row[names.index("aal_source")])) for row in table.rows)
+        if count := sum(source == "model" and name is not None for source, name in zip(sources, labels, strict=True)):
             table.notes.append(
                 f"{count:,} labels are marked as the model's in aal_source. They are read like the rest."
             )
