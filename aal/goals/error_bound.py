@@ -16,6 +16,7 @@ from aal.records import Array
 
 BETS = np.array([0.15, 0.45, 0.7])[:, None]  # The stake is split between mistakes being so many times as common.
 SPLITTING_COST = 0.7  # About what that takes off the logarithm of the best bet's winnings.
+RECENT = 20  # An older win would count too, but then one lucky spell would outlast all that speaks against it.
 SHARES = np.geomspace(1e-5, 1, 600)
 
 
@@ -31,7 +32,7 @@ def most_wrong(wrong: Array, size: int, alpha: float) -> int:
         chance = np.minimum((count - found) / left, 1 - 1e-12)
         winnings = np.where(wrong, BETS, (1 - BETS * chance) / (1 - chance))
         stakes = logsumexp(np.log(winnings).cumsum(axis=1), axis=0) - math.log(len(BETS))
-        return bool(stakes.max(initial=0) >= -math.log(alpha))
+        return bool(stakes[-RECENT:].max(initial=0) >= -math.log(alpha))
 
     least = int(wrong.sum())
     return least + bisect_left(range(least + 1, least + size - len(wrong) + 1), True, key=is_too_many)

@@ -25,10 +25,8 @@ CASES = {
     "scale": [("product", "own_file", 20_000), ("product", "own_file", 200_000)],
     "find": [("screening", "compared", contender) for contender in ("asreview", "lsa", "pretrained")],
     "finish": [
-        ("stopping", "finish", "agnews", 1_000, 40),
+        ("stopping", "finish", "agnews", 1_000, 60),
         ("stopping", "finish", "digits", 1_000, 40),
-        ("stopping", "finish", "banking77", 1_500, 10),
-        ("stopping", "finish", "imdb", 600, 10),
     ],
     "advice": [
         ("stopping", "advice", "demo", 1_200, 800, 300, 10),

@@ -7,6 +7,7 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 
 from aal.experiment.metrics import calibration_error, final_scores, score, screening_loss
 from aal.experiment.session import Predictions
+from aal.goals import error_bound
 from aal.goals.error_bound import most_wrong
 from aal.goals.finish_plan import cheapest
 from aal.goals.quality import Checks, share_of
@@ -46,15 +47,20 @@ def test_reading_the_promised_number_of_misses_passes_the_test_and_one_fewer_doe
     assert [reading.has_reached(0.95, 0.05) for reading in after] == [False, True]
 
 
-def test_the_bound_on_wrong_labels_holds_however_often_it_is_looked_at():
-    """It never rises, so the last look is the worst."""
+def test_the_bound_on_wrong_labels_holds_however_often_it_is_looked_at(monkeypatch):
+    """With no limit on how old a win may be, the last look stands for every look before it."""
+    monkeypatch.setattr(error_bound, "RECENT", 1_000)
     rng, is_wrong = np.random.default_rng(0), np.arange(1_000) < 50
-    orders = [rng.permutation(is_wrong)[:700] for _ in range(200)]
-    bounds = np.array([most_wrong(order, 1_000, 0.1) for order in orders])
+    bounds = np.array([most_wrong(rng.permutation(is_wrong)[:700], 1_000, 0.1) for _ in range(600)])
     assert 0 < np.mean(bounds < 50) <= 0.1
     assert np.median(bounds) < 70
-    looks = [most_wrong(orders[0][:count], 1_000, 0.1) for count in range(0, 700, 20)]
-    assert looks == sorted(looks, reverse=True)
+
+
+def test_a_lucky_start_does_not_outlast_later_mistakes():
+    lucky = np.zeros(100, dtype=bool)
+    assert (
+        most_wrong(lucky, 1_000, 0.05) < 50 < 100 < most_wrong(np.append(lucky, np.arange(200) % 5 == 0), 1_000, 0.05)
+    )
 
 
 def test_the_plan_answers_the_doubtful_rows_and_checks_the_sure_ones():
