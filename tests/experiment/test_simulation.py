@@ -88,6 +88,7 @@ def test_time_order_predicts_each_row_before_learning_it(tmp_path):
     assert final["labels"] == [148] and final["accuracy"][0] < 0.65
 
 
+@pytest.mark.long
 def test_the_first_paper_on_imdb(real_data, tmp_path):
     real_data("aclImdb_v1.tar.gz")
     summary = simulate(tmp_path, "dataset=imdb", "strategy=dynamic_unc", "batch_size=10", "trials=3")
@@ -103,6 +104,7 @@ def test_the_first_paper_on_imdb(real_data, tmp_path):
         ("ecoli", "ecoli.data", {"auc": 0.649, "accuracy": 0.631}),
     ],
 )
+@pytest.mark.long
 def test_the_second_papers_table_2(real_data, tmp_path, name, file, least):
     real_data(file)
     final = simulate(tmp_path, f"dataset={name}", "strategy=feedback", "trials=25")["final"]
