@@ -10,9 +10,7 @@ import numpy as np
 from aal.events import Reviewed
 from aal.goals.error_bound import most_wrong
 from aal.learners.event_log import EventLog
-from aal.records import Array
-
-UNLABELLED = -1
+from aal.records import UNLABELLED, Array
 
 
 def targets_by_row(log: EventLog) -> tuple[Array, Array]:

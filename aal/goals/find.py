@@ -8,6 +8,7 @@ from aal import checks
 from aal.errors import AalError
 from aal.events import Asked, Purpose
 from aal.features.views import First
+from aal.goals.audit import rows_to_label
 from aal.goals.recall import Reading
 from aal.goals.relevance import Relevance
 from aal.goals.wording import at_least, named, percent
@@ -36,9 +37,7 @@ class Find:
     ) -> None:
         if label is None:
             raise AalError("goal=find needs the class that is sought, such as goal.label=include.")
-        if ranking not in RANKINGS:
-            raise AalError(f"goal.ranking must be one of {', '.join(RANKINGS)}, not {ranking!r}.")
-        self.label, self.ranking = label, ranking
+        self.label, self.ranking = label, checks.one_of("goal.ranking", ranking, RANKINGS)
         self.recall = checks.number("goal.recall", checks.positive("goal.recall", recall), 0, 1)
         self.confidence = checks.confidence("goal.confidence", confidence)
         self.title_first = checks.flag("goal.title_first", title_first)
@@ -160,7 +159,7 @@ class Find:
                 f"With {reading.found:,} found, one missed hit would break the target. Unless more turn up, ruling "
                 f"that out takes reading {percent(self.confidence)} of the items."
             )
-        if empty := int((~log.items.askable[log.items.original]).sum()):
+        if empty := int((~rows_to_label(log)).sum()):
             warnings.append(f"{empty:,} rows have no text, so they are never shown, and the claim leaves them out.")
         if undecided:
             warnings.append(f"{undecided:,} got “can't tell”. They count neither as found nor as missed.")
@@ -170,7 +169,7 @@ class Find:
 def _counts(log: EventLog, reading: Reading, undecided: int) -> dict[str, int]:
     """Those of a PRISMA flow diagram. Each row is counted in one of the lines after the first."""
     items = log.items
-    blank = int((~items.askable[items.original]).sum())
+    blank = int((~rows_to_label(log)).sum())
     return {
         "Records": len(items),
         "Empty": blank,

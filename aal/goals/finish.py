@@ -10,7 +10,7 @@ import numpy as np
 
 from aal import checks
 from aal.events import Asked, Purpose, Reviewed
-from aal.goals.audit import UNLABELLED, Audit, rows_to_label, targets_by_row
+from aal.goals.audit import Audit, rows_to_label, targets_by_row
 from aal.goals.error_bound import share_to_check
 from aal.goals.finish_plan import cheapest
 from aal.goals.schedule import is_outdated, labels_between_reviews
@@ -19,7 +19,7 @@ from aal.learners.event_log import EventLog
 from aal.learners.goal import Review, Standing
 from aal.learners.pool import PoolLearner
 from aal.learners.understudy import Understudy
-from aal.records import Array, Label, Query
+from aal.records import UNLABELLED, Array, Label, Query
 
 FIRST_ATTEMPT = 0.7  # Each attempt takes this share of the chance of a false claim that is still left.
 SHORTLIST, LEAST_SHORTLIST = 1.5, 30  # The most doubtful items at a review, for each question until the next.
