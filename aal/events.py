@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Literal, TypeAlias, get_args
 from aal.items.base import ItemSet
 from aal.records import WHOLE, Label, Query
 
-Purpose: TypeAlias = Literal["chosen", "check", "ranked", "study"]
-"""Why a question was asked: the strategy chose it, it is a random check, it was the likeliest hit, or a study
-planned it."""
+Purpose: TypeAlias = Literal["chosen", "check", "ranked", "study", "second"]
+"""Why a question was asked: the strategy chose it, it is a random check, it was the likeliest hit, a study planned
+it, or a second person labels the item."""
 
 NOBODY_NAMED = "default"
 
@@ -28,6 +28,42 @@ class Described:
     kind: ClassVar[str] = "describe"
     name: Label
     text: str
+
+
+@dataclass(frozen=True)
+class ClassRenamed:
+    """Onto a class that exists, it merges the two."""
+
+    kind: ClassVar[str] = "rename"
+    name: Label
+    to: Label
+
+
+@dataclass(frozen=True)
+class ClassDeleted:
+    """The items that had the class start afresh, so that no label which it overruled comes back."""
+
+    kind: ClassVar[str] = "delete"
+    name: Label
+    items: list[int]
+
+
+@dataclass(frozen=True)
+class ItemsAdded:
+    kind: ClassVar[str] = "items"
+    values: list[Any]
+    labels: list[Label | None]
+    """Those that they came with."""
+    suggested: list[Label | None]
+    """A model's labels of them."""
+
+
+@dataclass(frozen=True)
+class Suggested:
+    """A model's label of each item, in place of any that were suggested before."""
+
+    kind: ClassVar[str] = "suggest"
+    labels: list[Label | None]
 
 
 @dataclass(frozen=True)
@@ -75,11 +111,47 @@ class Undone:
 
 @dataclass(frozen=True)
 class Taught:
-    """An item's label is set without a question. None takes its label away."""
+    """A label without a question: its annotator's vote, or with no annotator a decision. None takes a label away."""
 
     kind: ClassVar[str] = "teach"
     item: int
     label: Label | None
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Someone who could see these items' labels gave them this one. None takes their labels away."""
+
+    kind: ClassVar[str] = "label"
+    items: list[int]
+    label: Label | None
+
+
+@dataclass(frozen=True)
+class Reverted:
+    """Takes back the entry of a Labelled, or of the last change to the classes."""
+
+    kind: ClassVar[str] = "revert"
+    entry: int
+
+
+@dataclass(frozen=True)
+class HandedOver:
+    """The annotator's open questions go to another name, and perhaps all that they have said."""
+
+    kind: ClassVar[str] = "handover"
+    to: str
+    with_answers: bool
+
+
+@dataclass(frozen=True)
+class Noted:
+    """Sets the annotator's note on an item, and the item's flag. None leaves either as it is."""
+
+    kind: ClassVar[str] = "note"
+    item: int
+    text: str | None
+    flagged: bool | None
 
 
 @dataclass(frozen=True)
@@ -92,7 +164,10 @@ class Reviewed:
     findings: dict[str, Any]
 
 
-Event: TypeAlias = ClassAdded | Described | Asked | ShownMore | Answered | Changed | Undone | Taught | Reviewed
+ClassChange: TypeAlias = Described | ClassRenamed | ClassDeleted
+QuestionEvent: TypeAlias = Asked | ShownMore | Answered | Changed | Undone | HandedOver
+ItemEvent: TypeAlias = ItemsAdded | Suggested | Taught | Labelled | Noted
+Event: TypeAlias = ClassAdded | ClassChange | QuestionEvent | ItemEvent | Reverted | Reviewed
 EVENTS: dict[str, Any] = {event.kind: event for event in get_args(Event)}
 
 

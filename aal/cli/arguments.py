@@ -7,6 +7,7 @@ import csv
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from aal.cli.program import as_typed
 from aal.errors import AalError
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, command: str, description: str | None) -> None:
-        super().__init__(f"aal {command}", description=description, allow_abbrev=False)
+        super().__init__(as_typed(f"aal {command}"), description=description, allow_abbrev=False)
 
     def error(self, message: str) -> NoReturn:
         raise AalError(f"{message}. See: {self.prog} --help")
@@ -40,6 +41,14 @@ def listed(text: str | None) -> list[str]:
     ['bug', 'fees, taxes']
     """
     return [name.strip() for name in next(csv.reader([text or ""], skipinitialspace=True), []) if name.strip()]
+
+
+def named_columns(table: Table, typed: str | None) -> list[str]:
+    """Return the columns that an option names, if the table has them. "none" names none."""
+    names = [typed] if typed and table.has(typed) else [] if typed == "none" else listed(typed)
+    for name in names:
+        table.find(name)
+    return names
 
 
 def read_file(options: argparse.Namespace, *expected: str) -> tuple[Table, list[str]]:

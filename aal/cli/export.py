@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import argparse
 import logging
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aal.cli.arguments import Parser, path
-from aal.cli.workspaces import Learning
 from aal.errors import AalError
 from aal.files import refuse_overwrite
 
 if TYPE_CHECKING:
+    from aal.labelling.workspace import Workspace
     from aal.learners.predictor import Predictor
     from aal.records import Items
 
@@ -22,38 +23,55 @@ log = logging.getLogger(__name__)
 def run(arguments: list[str]) -> None:
     parser = Parser("export", __doc__)
     parser.add_argument("workspace", type=path)
-    parser.add_argument("--out", type=path, required=True, metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx")
+    parser.add_argument("--out", type=path, metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx")
+    parser.add_argument("--votes", type=path, metavar="FILE", help="every answer, with who gave it")
     parser.add_argument("--model", type=path, metavar="FILE", help="save the model too")
     parser.add_argument("--light", action="store_true", help="make it small and quick, with no encoder")
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="the one that aal label was given")
     options = parser.parse_args(arguments)
+    if not (options.out or options.votes or options.model):
+        parser.error("name a file to write, such as --out labels.csv")
     if options.light and not options.model:
         parser.error("--light is a kind of saved model, so name its file with --model")
 
     from aal.data.files.write import writer_for
-    from aal.labelling.export import export
+    from aal.labelling.export import export_votes
     from aal.labelling.workspace import DOCUMENTS, JOURNAL, Workspace
 
-    writer_for(options.out)
+    for table in filter(None, [options.out, options.votes]):
+        writer_for(table)
     workspace = Workspace.open(options.workspace)
-    source, stored = workspace.source, workspace.settings
-    inputs = [workspace.folder / JOURNAL, workspace.folder / DOCUMENTS, *map(Path, filter(None, [stored["source"]]))]
-    refuse_overwrite(options.out, *inputs)
-    if options.model:
-        refuse_overwrite(options.model, options.out, *inputs)
-    learning = Learning(source, workspace, [], options.config_dir)
-    predictor, goal = learning.predictor(workspace, waits=bool(options.model)), learning.assembler.goal()
-    labelled = export(workspace, predictor, options.out, goal)
-    log.info("Wrote %s rows to %s, %s with a label.", f"{len(source.labels):,}", options.out, f"{labelled:,}")
-    if (standing := goal.standing(workspace.log)).counts:
+    taken = [workspace.folder / JOURNAL, workspace.folder / DOCUMENTS, workspace.settings["source"]]
+    for file in filter(None, [options.out, options.votes, options.model]):
+        refuse_overwrite(file, *map(Path, filter(None, taken)))
+        taken.append(file)
+    if options.votes:
+        log.info("Wrote %s answers to %s.", f"{export_votes(workspace, options.votes):,}", options.votes)
+    if options.out or options.model:
+        _export(workspace, options)
+
+
+def _export(workspace: Workspace, options: argparse.Namespace) -> None:
+    from aal.cli.learning import NO_MODEL, Attempt, Learning
+    from aal.labelling.export import export
+
+    items = workspace.log.items
+    attempt = Attempt(workspace, lambda: Learning.of(workspace, [], options.config_dir), waits=bool(options.model))
+    if options.out:
+        labelled = export(workspace, options.out, attempt.guesses, attempt.goal)
+        log.info("Wrote %s rows to %s, %s with a label.", f"{len(items):,}", options.out, f"{labelled:,}")
+    if attempt.goal and (standing := attempt.goal.standing(workspace.log)).counts:
         lines = [f"  {name}: {count:,}" for name, count in standing.counts.items()]
         log.info("%s", "\n".join([*lines, standing.message, *standing.warnings]))
-    if options.model:
-        if predictor is None:
-            raise AalError("There is no model to save, because nothing is labelled yet. Label some items first.")
-        saved = predictor.light() if options.light else predictor
+    if not options.model:
+        if attempt.failure:
+            log.warning("The file has no predictions. %s", attempt.failure)
+    elif attempt.trained is None:
+        raise AalError(attempt.failure or NO_MODEL)
+    else:
+        saved = attempt.trained.predictor.light() if options.light else attempt.trained.predictor
         saved.save(options.model)
-        facts = options.model, options.model.stat().st_size / 1e6, f"{_rows_a_second(saved, source.items.values):,.0f}"
+        facts = options.model, options.model.stat().st_size / 1e6, f"{_rows_a_second(saved, items.values):,.0f}"
         log.info("Saved the model as %s: %.1f MB, and about %s rows a second on this machine.", *facts)
 
 

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import argparse
 import logging
-import threading
+import shlex
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aal import checks
 from aal.cli import workspaces
-from aal.cli.arguments import Parser, listed, path, read_file
+from aal.cli.arguments import Parser, listed, named_columns, path, read_file
+from aal.cli.program import as_typed
 from aal.errors import AalError
 
 if TYPE_CHECKING:
+    from aal.cli.learning import Learning
     from aal.data.files.extract import FileItems
-    from aal.labelling.service import Service
     from aal.labelling.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -40,22 +41,13 @@ def run(arguments: list[str]) -> None:
     source = _demo(options) if is_demo else _read(options) if options.file else None
     with exclusive(folder), listen(options.host, options.port) as listener:
         workspace, learning = _open(folder, source, options)
-        export = partial(learning.export, workspace)
-        serve(make_service(workspace, learning), export, listener, options.token, not options.no_browser)
-    log.info("\nTo carry on: aal label --workspace %s\nTo export: aal export %s --out labels.csv", folder, folder)
-
-
-def make_service(workspace: Workspace, learning: workspaces.Learning) -> Service:
-    from aal.labelling.reviewer import Reviewer
-    from aal.labelling.service import Service
-    from aal.learners.random_checks import RandomChecks
-
-    source, assembler, lock = workspace.source, learning.assembler, threading.Lock()
-    known = [item for item, label in enumerate(source.labels) if label is not None]
-    random_checks = RandomChecks(source.items, workspace.settings["check_share"], known)
-    learner = assembler.page_learner(learning.pool, workspace.log, random_checks)
-    reviewer = Reviewer(workspace, learner, lock, assembler.settings.choices["logger"] != "none")
-    return Service(workspace, learner, lock, [reviewer], learning.pool.encoding)
+        download = partial(learning.download, workspace)
+        serve(learning.service(workspace), download, listener, options.token, not options.no_browser)
+    quoted = shlex.quote(str(folder))
+    log.info(
+        "%s",
+        as_typed(f"\nTo carry on: aal label --workspace {quoted}\nTo export: aal export {quoted} --out labels.csv"),
+    )
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -64,6 +56,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--classes", metavar="A,B", help="more can be added on the page")
     parser.add_argument("--describe", type=path, metavar="FILE", help="a line for each class: name: description")
     parser.add_argument("--check-share", type=float, metavar="SHARE", help="of questions that test the model: 0.1")
+    parser.add_argument("--overlap", type=float, metavar="SHARE", help="of answers that a second person gives too: 0")
+    parser.add_argument("--suggest", metavar="COL", help="a column with a model's labels, or none")
+    parser.add_argument("--show", metavar="COL,COL", help="columns to show beside the text, or none")
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="a folder with options of your own")
     workspaces.add_server_options(parser)
     options = parser.parse_intermixed_args(arguments)
@@ -76,47 +71,66 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     return options
 
 
-def _open(folder: Path, source: FileItems | None, options: argparse.Namespace) -> tuple[Workspace, workspaces.Learning]:
-    """Settings are tried out before they are stored, so that a mistake does not stay in the workspace."""
-    from aal.data.files.descriptions import read_descriptions
-    from aal.events import Described, event_in
-    from aal.goals.find import Find
+def _open(folder: Path, source: FileItems | None, options: argparse.Namespace) -> tuple[Workspace, Learning]:
+    """Everything is tried out before anything is stored, so that a mistake does not stay in the workspace."""
+    from aal.cli.first_events import first_events
+    from aal.cli.learning import Learning
+    from aal.events import ClassAdded
     from aal.labelling.workspace import Workspace
+    from aal.learners.event_log import EventLog
 
-    descriptions = {} if options.describe is None else read_descriptions(options.describe)
-    workspace = workspaces.reopen(folder, "label", source) if source is None or Workspace.exists(folder) else None
-    source = source if workspace is None else workspace.source
-    assert source is not None
-    learning = workspaces.Learning(
-        source, workspace, options.overrides, options.config_dir, source.items.kind == "text"
-    )
-    assembler, classes = learning.assembler, list(dict.fromkeys([*options.classes, *source.classes]))
-    wanted: dict[str, Any] = {"learner": assembler.stored, "budget": assembler.settings.budget, "classes": classes}
-    wanted |= workspaces.guidelines(options)
-    if any(word.partition("=")[0] == "check_share" for word in options.overrides):
-        wanted["check_share"] = assembler.settings.check_share
-    if options.check_share is not None:
-        wanted["check_share"] = checks.number("--check-share", options.check_share, 0, 1)
-    assembler.check()
-    if isinstance(goal := assembler.goal(), Find) and workspace is None:
-        classes = wanted["classes"] = goal.completed(classes)
+    if source is None or Workspace.exists(folder):
+        workspace = workspaces.reopen(folder, "label", source)
+        source, known, learning = (
+            workspace.source,
+            workspace.log,
+            Learning.of(workspace, options.overrides, options.config_dir),
+        )
+    else:
+        workspace, known = None, EventLog(source.items)
+        learning = Learning.new(source.items, options.overrides, options.config_dir, source.items.kind == "text")
+    wanted = _settings(source, learning, options)
+    if workspace is not None and options.suggest is None and not known.scheme.suggestions.codes:
+        options.suggest = workspace.settings["suggest"]  # It was stopped between storing the name and the labels.
+    classes, events = first_events(source, known, learning.assembler.goal(), options)
     log.info("Preparing %s items.", f"{len(source.items):,}")
-    trial = assembler.simulated_learner(learning.pool, [*(workspace.log.classes if workspace else ()), *classes])
-    trial.describe(descriptions)
-    trial.state()
-    workspace = workspace or Workspace.create(folder, source, DEFAULTS | wanted, options.file)
-    workspace.start_writing(wanted)
-    for entry in trial.log.entries:
-        if isinstance(event := event_in(entry, source.items), Described):
-            workspace.log.record(event)
+    learning.try_out(source.items, classes)
+    if workspace is None:
+        first = {"classes": classes, "label": source.label_column or options.label}
+        workspace = Workspace.create(folder, source, DEFAULTS | wanted | first, options.file)
+    with workspace.turn():
+        workspace.start_writing(wanted)
+        for event in events:
+            if not (isinstance(event, ClassAdded) and event.name in workspace.log.classes):
+                workspace.log.record(event)
     return workspace, learning
 
 
-def _read(options: argparse.Namespace) -> FileItems:
-    from aal.data.files.extract import Wanted, labelled_items
+def _settings(source: FileItems, learning: Learning, options: argparse.Namespace) -> dict[str, Any]:
+    settings = learning.assembler.settings
+    wanted: dict[str, Any] = {"learner": learning.assembler.stored, "budget": settings.budget}
+    wanted |= workspaces.guidelines(options)
+    if any(word.partition("=")[0] == "check_share" for word in options.overrides):
+        wanted["check_share"] = settings.check_share
+    if options.check_share is not None:
+        wanted["check_share"] = checks.number("--check-share", options.check_share, 0, 1)
+    if options.overlap is not None:
+        wanted["overlap"] = checks.number("--overlap", options.overlap, 0, 1)
+    if options.suggest is not None:
+        wanted["suggest"] = next(iter(named_columns(source.table, options.suggest)), None)
+    if options.show is not None:
+        wanted["show"] = named_columns(source.table, options.show)
+    return wanted
 
-    table, texts = read_file(options, *filter(None, [options.label]))
-    return labelled_items(table, Wanted(texts, label=options.label, classes=options.classes, decimal=options.decimal))
+
+def _read(options: argparse.Namespace) -> FileItems:
+    from aal.data.files.extract import Wanted
+    from aal.labelling.additions import items_beside
+
+    table, texts = read_file(options, *filter(None, [options.label, options.suggest]))
+    suggest = named_columns(table, options.suggest)
+    wanted = Wanted(texts, label=options.label, classes=options.classes, decimal=options.decimal)
+    return items_beside(table, next(iter(suggest), None), wanted)
 
 
 def _demo(options: argparse.Namespace) -> FileItems:

@@ -9,9 +9,9 @@ import os
 import sys
 from collections.abc import Sequence
 
+from aal.cli.program import COMMANDS, as_typed
 from aal.errors import AalError
 
-COMMANDS = ("report", "label", "study", "export", "predict")
 INTERRUPTED = 130
 
 
@@ -35,6 +35,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (AalError, OSError) as error:
-        print(f"aal: {error}", file=sys.stderr)
+        print(f"aal: {as_typed(str(error))}", file=sys.stderr)
         return 2
     return 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import threading
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,57 +13,68 @@ from aal.errors import AalError
 
 if TYPE_CHECKING:
     from aal.data.files.extract import FileItems
+    from aal.labelling.workspace import Workspace
+
+DEFAULTS = {"sizes": "10,25,50,75,100", "per_class": 20, "seed": 0}
 
 
 def run(arguments: list[str]) -> None:
     parser = Parser("study", __doc__)
     parser.add_argument("file", type=path, nargs="?")
-    parser.add_argument("--sizes", default="10,25,50,75,100", help="in words; whole documents are shown as well")
-    parser.add_argument("--per-class", type=int, default=20, metavar="N", help="documents for each class and size: 20")
-    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument("--sizes", help="in words, and whole documents as well: 10,25,50,75,100")
+    parser.add_argument("--per-class", type=int, metavar="N", help="documents for each class and size: 20")
+    parser.add_argument("--seed", type=int, metavar="N")
     workspaces.add_server_options(parser)
     options = parser.parse_args(arguments)
     if (folder := options.workspace) is None:
         parser.error("name a folder to keep the answers in, such as --workspace study")
 
+    from aal.cli.learning import Learning
     from aal.labelling.server import listen, serve
     from aal.labelling.service import Service
     from aal.labelling.study import Study
     from aal.labelling.workspace import Workspace, exclusive
+    from aal.learners.team import Team
 
     if options.file is None and not Workspace.exists(folder):
         raise AalError(f"{folder} is not a workspace yet. Name a labelled file as well.")
-    source = _read(options) if options.file else None
+    source, guidelines = _read(options) if options.file else None, workspaces.guidelines(options)
+    typed = {name: value for name in DEFAULTS if (value := vars(options)[name]) is not None}
     with exclusive(folder), listen(options.host, options.port) as listener:
         if source is None or Workspace.exists(folder):
             workspace = workspaces.reopen(folder, "study", source)
-            learning = workspaces.Learning(workspace.source, workspace, [], None)
+            _refuse_another_plan(workspace, typed)
+            learning = Learning.of(workspace)
         else:
-            learning = workspaces.Learning(source, None, [], None)
-            settings = _settings(source, options) | {"learner": learning.assembler.stored}
-            workspace = Workspace.create(folder, source, settings, options.file)
-        workspace.start_writing({"learner": learning.assembler.stored})
-        service = Service(workspace, Study(workspace), threading.Lock(), [])
-        serve(service, partial(learning.export, workspace), listener, options.token, not options.no_browser)
+            learning = Learning.new(source.items, [], None)
+            settings = _settings(source, DEFAULTS | typed) | {"learner": learning.assembler.stored}
+            workspace = Workspace.create(folder, source, settings | guidelines, options.file)
+        workspace.start_writing({"learner": learning.assembler.stored, **guidelines})
+        service = Service(workspace, Study(workspace, Team()))
+        serve(service, partial(learning.download, workspace), listener, options.token, not options.no_browser)
 
 
-def _settings(source: FileItems, options: argparse.Namespace) -> dict[str, Any]:
+def _settings(source: FileItems, design: dict[str, Any]) -> dict[str, Any]:
     from aal.labelling.study import make_plan
 
-    sizes = checks.sizes("--sizes", [int(size) if size.isdecimal() else size for size in listed(options.sizes)])
+    sizes = checks.sizes("--sizes", [int(size) if size.isdecimal() else size for size in listed(design["sizes"])])
     per_class, seed = (
-        checks.whole_number("--per-class", options.per_class),
-        checks.whole_number("--seed", options.seed, 0),
+        checks.whole_number("--per-class", design["per_class"]),
+        checks.whole_number("--seed", design["seed"], 0),
     )
-    return {
-        "mode": "study",
-        "classes": source.classes,
-        "plan": make_plan(source, sizes, per_class, seed),
-        "budget": None,
-        "check_share": 0,
-        "guidelines": "",
-        **workspaces.guidelines(options),
-    }
+    plan = [list(question) for question in make_plan(source, sizes, per_class, seed)]
+    fixed = {"mode": "study", "budget": None, "check_share": 0, "guidelines": ""}
+    return fixed | {"classes": source.classes, "design": design, "plan": plan}
+
+
+def _refuse_another_plan(workspace: Workspace, typed: dict[str, Any]) -> None:
+    design = workspace.settings.get("design", DEFAULTS) | typed
+    if typed and _settings(workspace.source, design)["plan"] != workspace.settings["plan"]:
+        flags = " and ".join(f"--{name.replace('_', '-')}" for name in typed)
+        raise AalError(
+            f"{workspace.folder} is a study with other questions than {flags} would give. To carry on, leave that "
+            "out. To start a new study, choose another --workspace."
+        )
 
 
 def _read(options: argparse.Namespace) -> FileItems:

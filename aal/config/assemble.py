@@ -25,12 +25,11 @@ from aal.learners.pool import PoolLearner
 from aal.learners.random_checks import RandomChecks
 from aal.learners.stream import StreamLearner
 from aal.learners.student import Student
+from aal.learners.team import Team
 from aal.learners.training import BackgroundTraining, Training
 from aal.protocols import State
 from aal.records import Kind, Label
 from aal.strategies.pool.state import PoolStrategy
-
-HOLD_SECONDS = 1_800
 
 
 def pool_settings(overrides: Sequence[str], config_dir: str | Path | None = None, pretrained: bool = False) -> Settings:
@@ -101,11 +100,17 @@ class Assembler:
         parts = EventLog(pool.item_set), Training(_student(build, pool)), *self._choosers(build)
         return PoolLearner(*parts, classes, self.settings.batch_size, checks)
 
-    def page_learner(self, pool: Pool, log: EventLog, checks: RandomChecks) -> PoolLearner:
+    def page_learner(self, pool: Pool, log: EventLog, checks: RandomChecks, team: Team) -> PoolLearner:
         """The same learner, for people who must not be kept waiting."""
         build = Builder(self.settings)
         parts = log, BackgroundTraining(_student(build, pool, waits=False)), *self._choosers(build)
-        return PoolLearner(*parts, (), self.settings.batch_size, checks, HOLD_SECONDS, reviews_itself=False)
+        return PoolLearner(*parts, (), self.settings.batch_size, checks, team, reviews_itself=False)
+
+    def trial_learner(self, pool: Pool, classes: Iterable[Label]) -> PoolLearner:
+        """One to throw away, which waits for no encoder."""
+        build = Builder(self.settings)
+        parts = EventLog(pool.item_set), Training(_student(build, pool, waits=False)), *self._choosers(build)
+        return PoolLearner(*parts, classes, reviews_itself=False)
 
     def stream_learner(
         self, budget: float | None, length: int | None = None, columns: tuple[str, ...] = (), trial: int = 0

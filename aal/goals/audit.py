@@ -16,9 +16,7 @@ from aal.records import UNLABELLED, Array
 def targets_by_row(log: EventLog) -> tuple[Array, Array]:
     """Return each row's class index, and whether it was read whole and got none."""
     labels, original = log.labels, log.items.original
-    targets = np.full(len(original), UNLABELLED)
-    targets[list(labels.targets)] = list(labels.targets.values())
-    return targets[original], np.isin(original, list(labels.undecided()))
+    return labels.target_of[original], np.isin(original, list(labels.undecided()))
 
 
 def rows_to_label(log: EventLog) -> Array:

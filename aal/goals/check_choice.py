@@ -25,7 +25,7 @@ ENOUGH_CHECKS = 100  # The reserve must hold so many, even if every item has the
 def next_check(learner: PoolLearner, held: set[int]) -> Asked | None:
     log, reserve = learner.log, learner.checks.reserve
     places = {item: place for place, item in enumerate(reserve)}
-    asked = (q.query.item for q in (*log.answered.values(), *log.open.values()) if q.purpose == "check")
+    asked = [*log.labels.checks, *(question.item for question in log.open.values() if question.purpose == "check")]
     following = learner.checks.untouched(log, held, max((places.get(item, -1) for item in asked), default=-1) + 1)
     # Each place has its own fixed draw, so that asking again gives an item no second chance.
     draws = np.random.default_rng(reserve[:8]).random(len(reserve))

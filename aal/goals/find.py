@@ -16,14 +16,14 @@ from aal.learners.event_log import EventLog
 from aal.learners.goal import Review, Standing
 from aal.learners.names import class_text
 from aal.learners.pool import PoolLearner
-from aal.records import WHOLE, Array, Label, Query
+from aal.records import UNLABELLED, WHOLE, Array, Label, Query
 
 RANKINGS = ("relevance", "model", "random")
 LABELS_PER_EXTRA_QUESTION = 100  # Between refits. Late labels change the ranking little.
 
 
 class Find:
-    name, reads_all = "find", True
+    name, reads_all, fills_in = "find", True, False
     purpose: Purpose = "ranked"
 
     def __init__(
@@ -48,11 +48,11 @@ class Find:
         if len(classes) > 1 and self.target_in(classes) is None:
             raise AalError(f"goal.label is {self.label!r}, which is not one of the classes {classes}.")
 
-    def completed(self, classes: list[str]) -> list[str]:
-        """Return classes with which a hit and a miss can both be answered."""
-        if len(classes) < 2 and self.target_in([*classes]) is None:
-            classes = [str(self.label), *classes]
-        return classes if len(classes) > 1 else [*classes, f"not {self.label}"]
+    def first_classes(self, named: list[str]) -> list[str]:
+        """Both a hit and a miss must be possible to answer."""
+        if len(named) < 2 and self.target_in([*named]) is None:
+            named = [str(self.label), *named]
+        return named if len(named) > 1 else [*named, f"not {self.label}"]
 
     def target_in(self, classes: list[Label]) -> int | None:
         """A command line does not tell 1 from "1", or true from True."""
@@ -79,22 +79,22 @@ class Find:
     def review(self, learner: PoolLearner, asking: bool) -> Review | None:
         return None
 
-    def read_in_order(self, log: EventLog) -> list[int]:
-        """Return the items that were ranked and then decided on, or read whole and left undecided.
+    def read_in_order(self, log: EventLog, after: int = 0) -> list[int]:
+        """Return the items that were ranked `after` an entry and then decided on, or read whole and left undecided.
 
         What was asked for another goal was not the likeliest hit, so the test must not take it as a sample.
         """
-        targets, original = log.labels.targets, log.items.original
-        ranked = (question.query for question in log.answered.values() if question.purpose == self.purpose)
-        shown = ((int(original[query.item]), query.view) for query in ranked)
-        return list(dict.fromkeys(item for item, view in shown if item in targets or view == WHOLE))
+        targets = log.labels.targets
+        ranked = (q.query for q in log.answered.values() if q.purpose == self.purpose and q.id > after)
+        return list(dict.fromkeys(query.item for query in ranked if query.item in targets or query.view == WHOLE))
 
     def reading(self, log: EventLog) -> Reading:
-        targets, order, sought = log.labels.targets, self.read_in_order(log), self.target_in(log.classes)
-        hits = tuple(place for place, item in enumerate(order) if targets.get(item, -1) == sought)
-        is_unread = log.items.askable.copy()
-        is_unread[[*order, *targets, *log.labels.undecided()]] = False
-        found = sum(target == sought for target in targets.values())
+        """What was read before rows were added says nothing of those, so the test starts again from there."""
+        labels, order, sought = log.labels, self.read_in_order(log, log.grown), self.target_in(log.classes)
+        hits = tuple(np.flatnonzero(labels.target_of[order] == sought).tolist())
+        is_unread = log.items.askable & (labels.target_of == UNLABELLED)
+        is_unread[[*order, *labels.undecided()]] = False
+        found = 0 if sought is None else labels.counts()[sought]
         return Reading(hits, len(order), int(is_unread.sum()), found - len(hits))
 
     def standing(self, log: EventLog) -> Standing:
@@ -117,6 +117,10 @@ class Find:
 
     def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
         return {}
+
+    def columns(self, log: EventLog) -> dict[str, list]:
+        places = {item: place for place, item in enumerate(self.read_in_order(log), start=1)}
+        return {"aal_order": [places.get(row) for row in range(len(log.items))]}
 
     def _scores(self, learner: PoolLearner, items: Array) -> Array:
         log, pool = learner.log, learner.pool

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -32,13 +31,16 @@ FAR_OFF = 2  # With so many times the mistakes expected, the model has something
 
 
 class Finish:
-    name, reads_all = "finish", True
+    name, reads_all, fills_in = "finish", True, True
     purpose: Purpose = "chosen"
 
     def __init__(self, rng: np.random.Generator, max_error: float = 0.05, confidence: float = 0.95) -> None:
         self.max_error = checks.number("goal.max_error", max_error, 0, 1)
         self.confidence = checks.confidence("goal.confidence", confidence)
         self._seed = int(rng.integers(2**32))
+
+    def first_classes(self, named: list[str]) -> list[str]:
+        return named
 
     def check_classes(self, classes: list[Label]) -> None:
         """Any will do."""
@@ -55,7 +57,7 @@ class Finish:
         unasked, unanswered = labels.unlabelled(held)
         if not len(unasked):
             return [learner.pool.query(item) for item in sorted(set(unanswered.tolist()) - labels.undecided())]
-        plans = (review.findings for review in reversed(learner.log.reviews_by(self.name)))
+        plans = (review.findings for review in reversed(self._reviews(learner.log)))
         shortlist = np.intersect1d(next((plan["doubtful"] for plan in plans if "doubtful" in plan), []), unasked)
         unasked = shortlist.astype(np.int64) if len(shortlist) else unasked
         size = count + len(labels.targets) // LABELS_PER_EXTRA_QUESTION
@@ -64,7 +66,7 @@ class Finish:
         return [learner.pool.query(item) for item in items]
 
     def review(self, learner: PoolLearner, asking: bool) -> Review | None:
-        log, reviews, labels = learner.log, learner.log.reviews_by(self.name), len(learner.log.labels.targets)
+        log, reviews, labels = learner.log, self._reviews(learner.log), len(learner.log.labels.targets)
         if (audit := self._audit(log)) is not None:
             if labels < reviews[-1].labels + CHECKS_BETWEEN_REVIEWS or audit.most_wrong <= self._allowed(log):
                 return None
@@ -98,6 +100,13 @@ class Finish:
         frozen = (audit.frozen.findings[key] for key in ("rows", "targets", "confidences"))
         return {row: (log.classes[target], confidence) for row, target, confidence in zip(*frozen, strict=True)}
 
+    def columns(self, log: EventLog) -> dict[str, list]:
+        return {}
+
+    def _reviews(self, log: EventLog) -> list[Reviewed]:
+        """A claim is about one file, so added rows start the audit afresh."""
+        return log.reviews_by(self.name, of_these_items=True)
+
     def _planned(
         self,
         understudy: Understudy,
@@ -112,10 +121,7 @@ class Finish:
         labels, original = len(understudy.lesson.targets), understudy.student.pool.item_set.original
         if not is_believed or not len(rows):
             return Reviewed(self.name, labels, {"answers": None})
-        # Smoothing stands for mistakes that no label has shown. Here the checks will show them.
-        model = understudy.fitted(calibrated=True)
-        model = replace(model, calibration=model.calibration._replace(smoothing=0.0))
-        probabilities = understudy.predict(model, original[rows])
+        probabilities = understudy.completing(original[rows])
         confidences = probabilities.max(axis=1)
         doubts = np.minimum(1, surprise * (1 - confidences[~is_undecided]))
         plan = cheapest(doubts, allowed - int(is_undecided.sum()), alpha)
@@ -146,12 +152,12 @@ class Finish:
 
     def _audit(self, log: EventLog) -> Audit | None:
         """An attempt begins with a review that has rows, and is dropped by one that has a surprise."""
-        turns = [review for review in log.reviews_by(self.name) if {"rows", "surprise"} & review.findings.keys()]
+        turns = [review for review in self._reviews(log) if {"rows", "surprise"} & review.findings.keys()]
         is_under_way = bool(turns) and "rows" in turns[-1].findings
         return Audit(log, turns[-1], self._alpha(self._attempts(log) - 1)) if is_under_way else None
 
     def _attempts(self, log: EventLog) -> int:
-        return sum("rows" in review.findings for review in log.reviews_by(self.name))
+        return sum("rows" in review.findings for review in self._reviews(log))
 
     def _alpha(self, earlier_attempts: int) -> float:
         return (1 - self.confidence) * FIRST_ATTEMPT * (1 - FIRST_ATTEMPT) ** earlier_attempts
@@ -163,7 +169,7 @@ class Finish:
         return max(FEWEST_LABELS, FEWEST_PER_CLASS * len(log.classes)) if len(log.classes) > 1 else len(log.items)
 
     def _answers_needed(self, log: EventLog) -> int | None:
-        reviews = log.reviews_by(self.name)
+        reviews = self._reviews(log)
         if not reviews or (planned := reviews[-1].findings["answers"]) is None:
             return None
         since = len(log.labels.targets) - reviews[-1].labels

@@ -24,14 +24,19 @@ from aal.records import Array, Label, Query
 FEWEST_CHECKS = 5  # For an estimate, and for a class to count as tested.
 CHECKS_TO_BE_NARROW = 30  # Fewer give no interval worth a review.
 SAMPLE, CONFUSIONS = 4_000, 5
+MOSTLY_SUGGESTED = "The model learns mostly from model-labelled rows, so its changes do not tell when to stop."
 
 
 class BestModel:
-    name, reads_all = "model", False
+    name, reads_all, fills_in = "model", False, False
     purpose: Purpose = "chosen"
 
     def __init__(self, margin: float = 0.05) -> None:
         self.margin = checks.number("goal.margin", margin, 0, 1)
+        self._last_tested: tuple[tuple, Checks] | None = None
+
+    def first_classes(self, named: list[str]) -> list[str]:
+        return named
 
     def check_classes(self, classes: list[Label]) -> None:
         """Any will do."""
@@ -59,8 +64,11 @@ class BestModel:
         settled = next(
             (r for r in reviews if r.findings["settled"] and len(r.findings["changed"]) == len(classes)), None
         )
-        counts = np.bincount(list(log.labels.targets.values()), minlength=len(classes))
-        tested = _outcomes(log, reviews[-1] if reviews else None)
+        is_mostly_suggested = log.labels.suggested is not None and log.labels.suggested.count > 2 * len(
+            log.labels.targets
+        )
+        settled = None if is_mostly_suggested else settled
+        counts, tested = np.array(log.labels.counts()), self._tested(log)
         accuracy = tested.accuracy() if len(tested.truth) >= FEWEST_CHECKS else None
         figures = {
             "accuracy": _plain(accuracy),
@@ -84,10 +92,15 @@ class BestModel:
             ],
             "checks_have_stopped": self._is_narrow(log),
         }
-        message = _advice(settled, reviews[-1] if reviews else None, classes)
+        message = (
+            MOSTLY_SUGGESTED if is_mostly_suggested else _advice(settled, reviews[-1] if reviews else None, classes)
+        )
         return Standing(self.name, settled is not None, message, _warnings(classes, counts, tested, accuracy), figures)
 
     def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
+        return {}
+
+    def columns(self, log: EventLog) -> dict[str, list]:
         return {}
 
     def _review(self, understudy: Understudy, tested: dict[int, float]) -> Reviewed:
@@ -112,18 +125,26 @@ class BestModel:
             findings["accuracy"] = _plain(Checks(truth, predicted, weights).accuracy())
         return Reviewed(self.name, len(labelled), findings)
 
+    def _tested(self, log: EventLog) -> Checks:
+        """Remembered until a review or a corrected label, so that asking costs no more as the checks add up."""
+        key = log.labels, log.labels.revisions, len(log.reviews)
+        if self._last_tested is None or self._last_tested[0] != key:
+            reviews = log.reviews_by(self.name)
+            self._last_tested = key, _outcomes(log, reviews[-1] if reviews else None)
+        return self._last_tested[1]
+
     def _is_narrow(self, log: EventLog) -> bool:
         reviews = log.reviews_by(self.name)
         if not reviews or not (accuracy := reviews[-1].findings.get("accuracy")):
             return False
-        is_tested = np.bincount(_outcomes(log, reviews[-1]).truth, minlength=len(log.classes)) >= FEWEST_CHECKS
+        is_tested = np.bincount(self._tested(log).truth, minlength=len(log.classes)) >= FEWEST_CHECKS
         return accuracy["high"] - accuracy["low"] <= 2 * self.margin and bool(is_tested.all())
 
 
 def _checks_in(log: EventLog) -> dict[int, float]:
     """Return the chance with which each labelled check was drawn, by its item."""
     targets = log.labels.targets
-    return {q.query.item: q.chance for q in log.answered.values() if q.purpose == "check" and q.query.item in targets}
+    return {item: chance for item, chance in log.labels.checks.items() if item in targets}
 
 
 def _outcomes(log: EventLog, review: Reviewed | None) -> Checks:

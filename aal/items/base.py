@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -29,12 +29,16 @@ class ItemSet(ABC):
     def original(self) -> Array:
         """For each item, the first one that is identical to it. That one stands for them all."""
         firsts: dict[Hashable, int] = {}
-        return np.array([firsts.setdefault(key, item) for item, key in enumerate(self._keys())], dtype=np.int64)
+        return np.array([firsts.setdefault(key, item) for item, key in enumerate(self.keys())], dtype=np.int64)
 
     @cached_property
     def askable(self) -> Array:
         """Whether each item has something to show, and is not a copy."""
         return self._has_content() & (self.original == np.arange(len(self)))
+
+    @abstractmethod
+    def extended(self, values: list[Any]) -> Self:
+        """Return a set with these items after its own."""
 
     @property
     def width(self) -> int | None:
@@ -58,8 +62,13 @@ class ItemSet(ABC):
     def display(self, query: Query) -> str:
         """Return what a person sees of a question."""
 
+    def wholes(self, start: int = 0) -> list[str]:
+        """Return what a person sees of each whole item, from one on."""
+        return [self.display(self.query(item)) for item in range(start, len(self))]
+
     @abstractmethod
-    def _keys(self) -> Iterable[Hashable]: ...
+    def keys(self) -> Iterable[Hashable]:
+        """Return for each item something that is equal for identical ones."""
 
     @abstractmethod
     def _has_content(self) -> Array: ...

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -22,6 +22,9 @@ class Documents(ItemSet):
     def words(self) -> Array:
         return np.array([count_words(text) for text in self.values], dtype=np.int64)
 
+    def extended(self, values: list[Any]) -> Self:
+        return type(self)([*self.values, *values], self.columns)
+
     def is_long_enough(self, item: int, words: int) -> bool:
         return first_words(self.values[item], words - 1) != self.values[item]
 
@@ -34,7 +37,10 @@ class Documents(ItemSet):
     def display(self, query: Query) -> str:
         return query.text
 
-    def _keys(self) -> Iterable[Hashable]:
+    def wholes(self, start: int = 0) -> list[str]:
+        return self.values[start:]
+
+    def keys(self) -> Iterable[Hashable]:
         return self.values
 
     def _has_content(self) -> Array:
@@ -55,6 +61,10 @@ class NumericRows(ItemSet):
     def words(self) -> Array:
         return np.zeros(len(self), dtype=np.int64)
 
+    def extended(self, values: list[Any]) -> Self:
+        added = np.array(values, self.values.dtype).reshape(-1, self.width)
+        return type(self)(np.concatenate([self.values, added]), self.columns)
+
     def is_long_enough(self, item: int, words: int) -> bool:
         return True
 
@@ -63,13 +73,24 @@ class NumericRows(ItemSet):
 
     def display(self, query: Query) -> str:
         names = self.columns or [f"column_{number + 1}" for number in range(self.width)]
-        return "\n".join(f"{name}: {value:.10g}" for name, value in zip(names, self.values[query.item], strict=True))
+        numbers = map(_written, self.values[query.item].tolist())
+        return "\n".join(f"{name}: {number}" for name, number in zip(names, numbers, strict=True))
 
-    def _keys(self) -> Iterable[Hashable]:
+    def keys(self) -> Iterable[Hashable]:
         return (row.tobytes() for row in self.values)
 
     def _has_content(self) -> Array:
         return np.asarray(~np.isnan(self.values).all(axis=1))
+
+
+def _written(number: float) -> str:
+    """
+    >>> [_written(number) for number in (123456789012.0, 0.00005, float("nan"), 6e23)]
+    ['123456789012', '0.00005', '(missing)', '6e+23']
+    """
+    if np.isnan(number):
+        return "(missing)"
+    return np.format_float_positional(number, trim="-") if number == 0 or 1e-9 < abs(number) < 1e18 else str(number)
 
 
 KINDS: dict[Kind, type[ItemSet]] = {"text": Documents, "table": NumericRows}

@@ -10,7 +10,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MAX_BODY = 65_536
+MAX_BODY, MAX_ROWS_BODY = 65_536, 64 * 2**20
+TAKE_ROWS = ("/api/items", "/api/items/file", "/api/label")
+NEEDS_TOKEN = "To reach it through a proxy or by another name, start it with --token and a secret of your choice."
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
@@ -28,7 +30,7 @@ def is_loopback(host: str | None) -> bool:
 
 
 class AccessControl:
-    """With a token, any Host will do: the server cannot know its own names, and a foreign site lacks the token."""
+    """With a token, any Host and Origin will do: a proxy changes them, and a foreign site lacks the token."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self.app, self.token = app, token
@@ -47,17 +49,20 @@ class AccessControl:
     def _refusal(self, scope: Scope, headers: Headers) -> tuple[int, str] | None:
         host, is_api = headers.get("host", ""), scope["path"].startswith("/api/")
         if self.token is None and not is_loopback(_hostname(host)):
-            return 403, "This server answers only as localhost. To open it to others, start it with --host."
+            return 403, f"This server answers only as localhost. {NEEDS_TOKEN}"
         is_foreign = headers.get("origin") not in (None, f"http://{host}", f"https://{host}")
-        if is_foreign or (is_api and headers.get("sec-fetch-site") in ("cross-site", "same-site")):
+        if is_api and self.token is None and is_foreign:
+            return 403, f"This server answers only its own page. {NEEDS_TOKEN}"
+        if is_api and headers.get("sec-fetch-site") in ("cross-site", "same-site"):
             return 403, "Requests from other sites are refused."
         offered = headers.get("authorization", "").encode()
         if is_api and self.token is not None and not secrets.compare_digest(offered, f"Bearer {self.token}".encode()):
             return 401, "This needs the token. Open the whole address that the server printed."
+        most = MAX_ROWS_BODY if scope["path"] in TAKE_ROWS else MAX_BODY
         if "transfer-encoding" in headers:
-            return 413, f"Send a body of at most {MAX_BODY:,} bytes, with a Content-Length."
-        if int(headers.get("content-length", 0)) > MAX_BODY:
-            return 413, f"A body may have at most {MAX_BODY:,} bytes."
+            return 413, f"Send a body of at most {most:,} bytes, with a Content-Length."
+        if int(headers.get("content-length", 0)) > most:
+            return 413, f"A body may have at most {most:,} bytes."
         if scope["method"] == "POST" and not headers.get("content-type", "").lower().startswith("application/json"):
             return 415, "Send JSON, with Content-Type: application/json."
         return None

@@ -3,48 +3,86 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+
+from aal.data.files.table import Table
 from aal.data.files.write import write_table
-from aal.goals.find import Find
-from aal.goals.finish import Finish
+from aal.items.base import ItemSet
 from aal.labelling.workspace import Workspace
+from aal.learners.blend import Blend
 from aal.learners.goal import Goal
 from aal.learners.predictor import Predictor, prediction_columns
+from aal.learners.statements import Question
+from aal.records import UNLABELLED
 
 
-def export(workspace: Workspace, predictor: Predictor | None, path: Path, goal: Goal | None = None) -> int:
-    """Return how many rows have a person's label."""
+class Trained(NamedTuple):
+    predictor: Predictor
+    blend: Blend | None
+
+    def guesses(self, items: ItemSet) -> dict[str, list]:
+        """A row for which another model suggested a label goes by that too."""
+        guesses = prediction_columns(self.predictor, items.values, encodes=False)
+        if self.blend is not None:
+            rows = np.flatnonzero(self.blend.suggested != UNLABELLED)
+            confidences, targets = self.blend.probabilities(rows).max(dim=1)
+            for row, target, confidence in zip(rows.tolist(), targets.tolist(), confidences.tolist(), strict=True):
+                guesses["aal_prediction"][row] = self.predictor.classes[target]
+                guesses["aal_confidence"][row] = round(confidence, 6)
+        return guesses
+
+
+def export(workspace: Workspace, path: Path, guesses: dict[str, list] | None, goal: Goal | None) -> int:
+    """Return how many rows have a label from a person or the file."""
     source, log = workspace.source, workspace.log
     labels, sources, annotators = map(list, zip(*_given_labels(workspace), strict=True))
     labelled, blank = len(labels) - labels.count(None), [None] * len(labels)
-    guesses: dict[str, list] = {"aal_prediction": blank.copy(), "aal_confidence": blank.copy()}
-    if predictor is not None:
-        guesses = prediction_columns(predictor, source.items.values, encodes=False)
+    guesses = guesses or {"aal_prediction": blank.copy(), "aal_confidence": blank.copy()}
     for row, (label, confidence) in ({} if goal is None else goal.completion(log)).items():
         guesses["aal_prediction"][row], guesses["aal_confidence"][row] = label, confidence
     for row, guess in enumerate(guesses["aal_prediction"]):
         if labels[row] is None and guess is not None:
-            labels[row], sources[row] = guess if isinstance(goal, Finish) else None, "model"
+            labels[row], sources[row] = guess if goal and goal.fills_in else None, "model"
     columns = {"aal_label": labels, **guesses, "aal_source": sources, "aal_annotator": annotators}
-    if isinstance(goal, Find):
-        places = {item: place for place, item in enumerate(goal.read_in_order(log), start=1)}
-        columns["aal_order"] = [places.get(row) for row in range(len(labels))]
-    write_table(path, source.table, columns)
+    write_table(path, source.table, columns | ({} if goal is None else goal.columns(log)) | _notes(workspace))
     return labelled
+
+
+def export_votes(workspace: Workspace, path: Path) -> int:
+    """Return how many there are."""
+    rows = [
+        [said.item, said.annotator, said.label, said.seconds if isinstance(said, Question) else None]
+        for said in workspace.log.said
+        if said.kind != "file"
+    ]
+    write_table(path, Table(path.name, ["row", "annotator", "label", "seconds"], rows, []), {})
+    return len(rows)
 
 
 def _given_labels(workspace: Workspace) -> list[tuple]:
     """Return each row's label, its source and who gave it. A copy of a row has those of the row that was labelled."""
     source, log = workspace.source, workspace.log
     if workspace.is_study:  # There the file's labels are the answer key, and stay in their own column.
-        answers = {q.query.item: (q.label, "person", q.annotator) for q in log.answered.values() if q.label is not None}
+        answers = {q.item: (q.label, "person", q.annotator) for q in log.answered.values() if q.label is not None}
         return [answers.get(row, (None, None, None)) for row in range(len(source.labels))]
-    original = source.items.original.tolist()
-    who = {original[q.query.item]: q.annotator for q in log.answered.values() if q.label is not None}
+    own = {said.item: said.label for said in log.said if said.kind == "file"}
     given: list[tuple] = []
-    for item, own, shared in zip(original, source.labels, log.labels.of_each_item(), strict=True):
-        if own is None and item in who:
-            given.append((shared, "person", who[item]))
+    for row, (item, label) in enumerate(zip(source.items.original.tolist(), log.labels.of_each_item(), strict=True)):
+        if label is None:
+            given.append((None, None, None))
+        elif people := log.labels.votes.behind(item, label):
+            given.append((label, "person", "; ".join(people)))
         else:
-            given.append((own or shared, None if shared is None else "file", None))
+            given.append((own.get(row, label), "file", None))
     return given
+
+
+def _notes(workspace: Workspace) -> dict[str, list]:
+    notes, items = workspace.log.notes, workspace.log.items.original.tolist()
+    columns = {
+        "aal_flag": ["flagged" if item in notes.flagged else None for item in items],
+        "aal_note": ["\n".join(map(": ".join, notes.texts.get(item, {}).items())) or None for item in items],
+    }
+    return {name: cells for name, cells in columns.items() if any(cells)}

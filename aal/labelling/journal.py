@@ -15,7 +15,7 @@ from aal.events import Entry
 from aal.files import atomic_path
 from aal.storage import check_format
 
-FORMAT = 2  # Format 1 has the same events, but stores only the overrides of the learner's settings.
+FORMAT = 3  # Earlier ones have fewer kinds of event, and format 1 stores only the overrides of the learner's settings.
 SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
 CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, annotator TEXT NOT NULL, kind TEXT NOT NULL,
@@ -52,20 +52,20 @@ class Journal:
     def read(self) -> list[Entry]:
         """Return every entry. A server may be appending meanwhile."""
         with self._reading() as database:
-            rows = database.execute("SELECT id, time, annotator, kind, body FROM events ORDER BY id").fetchall()
-            return [Entry(number, at, annotator, kind, json.loads(body)) for number, at, annotator, kind, body in rows]
+            return _entries(database, 0)
+
+    def after(self, number: int) -> list[Entry]:
+        """Return what another writer has appended since an entry."""
+        with self._writing() as database:
+            return _entries(database, number)
 
     def append(self, kind: str, annotator: str, body: dict[str, Any]) -> Entry:
-        """Return once the entry is on disk."""
-        with self._writing() as database:
-            return _insert(database, kind, annotator, body)
-
-    def append_settings(self, changes: dict[str, Any]) -> Entry:
-        """This also migrates format 1. It is one transaction, so a kill leaves the old format or the new."""
+        """Return once the entry is on disk. The first one also migrates, so a kill leaves the old format or the new."""
         with self._writing() as database:
             database.execute("BEGIN IMMEDIATE")
-            entry = _insert(database, "settings", "", changes)
-            database.execute(f"PRAGMA user_version = {FORMAT}")
+            entry = _insert(database, kind, annotator, body)
+            if database.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
+                database.execute(f"PRAGMA user_version = {FORMAT}")
             database.execute("COMMIT")
             return entry
 
@@ -95,7 +95,12 @@ class Journal:
             raise NotStoredError(f"The workspace cannot be written to ({error}). Make room on its disk.") from error
 
 
+def _entries(database: sqlite3.Connection, after: int) -> list[Entry]:
+    rows = database.execute("SELECT id, time, annotator, kind, body FROM events WHERE id > ? ORDER BY id", [after])
+    return [Entry(number, at, annotator, kind, json.loads(body)) for number, at, annotator, kind, body in rows]
+
+
 def _insert(database: sqlite3.Connection, kind: str, annotator: str, body: dict[str, Any]) -> Entry:
     now = time.time()
-    number = database.execute(INSERT, (now, annotator, kind, json.dumps(body))).lastrowid
+    number = database.execute(INSERT, (now, annotator, kind, json.dumps(body, default=str))).lastrowid
     return Entry(int(number or 0), now, annotator, kind, body)

@@ -8,7 +8,6 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -17,12 +16,12 @@ import uvicorn
 
 from aal.errors import AalError
 from aal.labelling.access import is_loopback
-from aal.labelling.routes import make_app
+from aal.labelling.routes import Export, make_app
 from aal.labelling.service import Service
 
 log = logging.getLogger(__name__)
 
-USUAL_PORT = 8765
+USUAL_PORT, TOKEN = 8765, "token"
 THREAD_TURN = 0.0005  # Seconds. A request waits this long for a refit many times over, and Python's default is 0.005.
 
 
@@ -39,15 +38,20 @@ def listen(host: str, port: int | None) -> socket.socket:
     return listener
 
 
-def token_for(host: str, given: str | None) -> str | None:
-    return given or (None if is_loopback(host) else secrets.token_urlsafe(24))
+def token_for(host: str, given: str | None, folder: Path) -> str | None:
+    """A random one is kept with the workspace, so that the team's address outlives a restart."""
+    if given or is_loopback(host):
+        return given or None
+    path = folder / TOKEN
+    path.touch(mode=0o600)
+    if not path.read_text().strip():
+        path.write_text(secrets.token_urlsafe(24))
+    return path.read_text().strip()
 
 
-def serve(
-    service: Service, export: Callable[[Path], object], listener: socket.socket, token: str | None, browser: bool
-) -> None:
+def serve(service: Service, export: Export, listener: socket.socket, token: str | None, browser: bool) -> None:
     host, port = listener.getsockname()[:2]
-    token = token_for(host, token)
+    token = token_for(host, token, service.workspace.folder)
     host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = f"http://{host}:{port}/" + (f"#token={quote(token)}" if token else "")
     log.info("Open %s\nEvery answer is saved as it is given. Ctrl-C stops the server.", address)

@@ -11,17 +11,19 @@ import numpy as np
 
 from aal.data.files.extract import FileItems
 from aal.errors import AalError
-from aal.events import Answered, Asked, Changed, Event
+from aal.events import Answered, Asked, Changed, Event, HandedOver
 from aal.features.views import First
 from aal.files import write_text
 from aal.labelling.workspace import Workspace
 from aal.learners.interview import Interview
+from aal.learners.team import Team
 
 log = logging.getLogger(__name__)
 
 ORIGIN = "# Measured by aal study.\n"
 PAPERS_SIZES = (10, 25, 50, 75, 100)
 BREAK = 5  # An answer that takes this many times the median for its size was interrupted.
+GONE_SECONDS = 150  # An open page is heard from at least once a minute.
 
 Plan = list[tuple[int, int | None]]
 """Items, each with the size to show, or None for the whole of it."""
@@ -63,10 +65,11 @@ class Row:
 
 
 class Study(Interview):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, team: Team) -> None:
         super().__init__(workspace.log)
-        self.workspace = workspace
+        self.workspace, self.team = workspace, team
         self.plan: Plan = workspace.settings["plan"]
+        self._report()
 
     def record(self, event: Event, annotator: str = "") -> None:
         super().record(event, annotator)
@@ -88,16 +91,19 @@ class Study(Interview):
                 rows.append(Row(size, len(questions), seconds, cant_tell, float(np.mean(wrong)) if wrong else None))
         return rows
 
-    def _next(self, wanted: int) -> Asked | None:
+    def _next(self, wanted: int, annotator: str) -> Asked | None:
         used = {question.query.item for question in [*self.log.answered.values(), *self.log.open.values()]}
         for item, size in self.plan:
             if item not in used:
                 return Asked(self.log.items.query(item, First(), size), "study")
+        for left_by in {question.annotator for question in self.log.open.values()} - {annotator}:
+            if self.team.away(left_by) > GONE_SECONDS:
+                self.record(HandedOver(annotator, with_answers=False), left_by)
         return None
 
     def _report(self) -> None:
         rows = self.rows()
-        if not (cut := [row for row in rows if row.size is not None]):
+        if not rows:
             return
         lines = [f"{'Words':>6} {'Questions':>10} {'Seconds':>8} {'Can’t tell':>11} {'Wrong':>6}"]
         for row in rows:
@@ -106,6 +112,10 @@ class Study(Interview):
                 f"{row.size or 'whole':>6} {row.questions:>10} {row.seconds:>8.1f} {row.cant_tell:>11.0%} {wrong:>6}"
             )
         log.info("\nAfter %d of %d questions:\n%s", len(self.log.answered), len(self.plan), "\n".join(lines))
+        if cut := [row for row in rows if row.size is not None]:
+            self._write_settings(cut)
+
+    def _write_settings(self, cut: list[Row]) -> None:
         folder = self.workspace.folder / "conf"
         seconds = _mapping({row.size: max(row.seconds, 0.001) for row in cut})
         # Hydra merges these into the paper's rates, so a size of the paper's that was not measured must be taken out.

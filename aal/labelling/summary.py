@@ -3,39 +3,40 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import islice
 from statistics import median
 from typing import Any
 
 from aal.labelling.workspace import Workspace
 from aal.learners.goal import Standing
-from aal.records import WHOLE, Label
+from aal.records import WHOLE
 
 RECENT = 20
 SIZE_BANDS = (15, 35, 70)
 
 
 def summary(workspace: Workspace, standing: Standing | None) -> dict[str, Any]:
-    """A study has no standing."""
+    """It goes by running counts, so it costs no more as answers add up. A study has no standing."""
     log, source, settings = workspace.log, workspace.source, workspace.settings
-    answered = list(log.answered.values())
-    labels: dict[int, Label] = {item: label for item, label in enumerate(source.labels) if label is not None}
+    labels, sizes = log.labels, Counter[int]()
+    counts = labels.counts()
     if workspace.is_study:  # There the file's labels are the answer key.
-        labels = {}
-    labels |= {question.query.item: label for question in answered if (label := question.label) is not None}
-    counts = Counter(labels.values())
-    times = [question.seconds for question in answered[-RECENT:] if question.seconds]
-    sizes = Counter(len(SIZE_BANDS) + 1 if q.query.view == WHOLE else _band(q.query.size) for q in answered)
+        given = Counter(question.label for question in log.answered.values())
+        counts = [given[name] for name in log.classes]
+    times = [question.seconds for question in islice(reversed(log.answered.values()), RECENT) if question.seconds]
+    for size, count in labels.shown.items():
+        sizes[len(SIZE_BANDS) + 1 if size is None else _band(size)] += count
     names = [*(f"up to {size} words" for size in SIZE_BANDS), f"over {SIZE_BANDS[-1]} words", WHOLE]
-    descriptions = [[name, log.descriptions.get(str(name), "")] for name in log.classes]
     budget, for_a_model = settings["budget"], standing if standing and standing.goal == "model" else None
     return {
         "items": len(source.labels),
-        "answers": len(answered),
-        "cant_tell": sum(question.label is None for question in answered),
-        "labels": [[name, counts[name]] for name in log.classes],
-        "descriptions": descriptions if source.items.kind == "text" and not workspace.is_study else None,
+        "unlabelled": labels.unlabelled_rows(),
+        "answers": len(log.answered),
+        "cant_tell": labels.cant_tell,
+        "labels": list(zip(log.classes, counts, strict=True)),
         "sizes": [[names[band], sizes[band]] for band in sorted(sizes)],
         "seconds": log.seconds,
+        "budget": budget,
         "seconds_left": None if budget is None else max(0.0, budget - log.seconds),
         "seconds_per_answer": median(times) if times else None,
         "check_share": settings["check_share"],

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import gzip
 import json
+import threading
 import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,27 +19,43 @@ from filelock import FileLock, Timeout
 from aal.data.files.extract import FileItems
 from aal.data.files.table import Table
 from aal.errors import AalError
-from aal.events import ClassAdded, Entry, Taught, body_of
+from aal.events import Answered, ClassAdded, Entry, ItemsAdded, body_of
 from aal.files import atomic_path
 from aal.items.kinds import item_set
+from aal.labelling.additions import Addition
 from aal.labelling.journal import Journal
 from aal.learners.event_log import EventLog
+from aal.records import MAX_CLASSES
 
-JOURNAL, DOCUMENTS, LOCK = "journal.sqlite", "documents.json.gz", "server.lock"
+JOURNAL, DOCUMENTS, LOCK, TURN = "journal.sqlite", "documents.json.gz", "server.lock", "write.lock"
+LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None}
+"""What a workspace has that was made before there were these."""
 
 
 class Workspace:
-    """The journal holds the learner's events, and the page's own settings.
+    """The journal holds the learner's events, the rows that were added, and the page's own settings.
 
     It is only read, until `start_writing`.
     """
 
-    def __init__(self, folder: Path, source: FileItems) -> None:
-        self.folder, self.source, self.journal = folder, source, Journal(folder / JOURNAL)
-        self.log = EventLog(source.items)
-        self.settings: dict[str, Any] = {}
-        first, *later = self.journal.read()
-        for entry in [first, *self._labels_from_the_file(first.time), *later]:
+    def __init__(self, folder: Path, first: FileItems) -> None:
+        self.folder, self.first, self.journal = folder, first, Journal(folder / JOURNAL)
+        self.source = first
+        """With the rows that were added since."""
+        self.log = EventLog(first.items)
+        self.settings: dict[str, Any] = dict(LATER_SETTINGS)
+        self.unproven: list[dict[str, Any]] = []
+        """The settings before each change that an earlier aal stored untried, and under which nothing was asked."""
+        self.requests: dict[str, int] = {}
+        """The entry that each request led to, so that a repeated one is stored once."""
+        self.request = ""
+        """The one that is being served."""
+        self.last_entry = 0
+        self._threads, self._processes = threading.Lock(), FileLock(folder / TURN, thread_local=False)
+        settings, *later = self.journal.read()
+        self._apply(settings)
+        self.log.add_file_labels(first.labels)
+        for entry in later:
             self._apply(entry)
 
     @staticmethod
@@ -64,26 +82,55 @@ class Workspace:
     def is_study(self) -> bool:
         return self.settings["mode"] == "study"
 
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Keep out other threads and `aal add`, having taken up whatever that has stored."""
+        with self._threads, self._processes:
+            for entry in self.journal.after(self.last_entry):
+                self._apply(entry)
+            yield
+
     def start_writing(self, settings: dict[str, Any]) -> None:
-        """Store those of the settings that are new, and from now on every event. The caller holds `exclusive`."""
+        """Store those of the settings that are new, and from now on every event. The caller has tried them out."""
         if changes := {key: value for key, value in settings.items() if value != self.settings.get(key)}:
-            self._apply(self.journal.append_settings(changes))
-        self.log.store = self.journal
+            self._apply(self.journal.append("settings", "", changes | {"tried": True}))
+        self.log.store = self
+
+    def append(self, kind: str, annotator: str, body: dict[str, Any]) -> Entry:
+        entry = self.journal.append(kind, annotator, body | ({"request": self.request} if self.request else {}))
+        return self._noted(entry)
+
+    def add(self, addition: Addition, annotator: str = "") -> None:
+        self._apply(self.append(ItemsAdded.kind, annotator, vars(addition)))
+
+    def _noted(self, entry: Entry) -> Entry:
+        """Return the entry without what is the workspace's own business."""
+        self.last_entry, body = entry.id, dict(entry.body)
+        if request := body.pop("request", None):
+            self.requests[request] = entry.id
+        return replace(entry, body=body)
 
     def _apply(self, entry: Entry) -> None:
-        body = entry.body
+        entry = self._noted(entry)
         if entry.kind == "settings":
-            self.settings |= body
-            for name in body.get("classes", ()):
-                self.log.replay(Entry(entry.id, entry.time, "", ClassAdded.kind, body_of(ClassAdded(name))))
+            self._change_settings(entry)
+        elif entry.kind == ItemsAdded.kind:
+            addition = Addition(**entry.body)
+            self.log.replay(replace(entry, body=body_of(addition.event)))
+            self.source = addition.after(self.source, self.log.items)
         elif entry.kind != "score":  # Format 1 kept the checks' predictions, which a review now works out.
             self.log.replay(entry)
+        if entry.kind == Answered.kind:
+            self.unproven = []
 
-    def _labels_from_the_file(self, time: float) -> Iterator[Entry]:
-        """They are stored with the rows, so they take ids that the journal never gives."""
-        for item, label in enumerate(self.source.labels):
-            if label is not None:
-                yield Entry(-1 - item, time, "", Taught.kind, body_of(Taught(item, label)))
+    def _change_settings(self, entry: Entry) -> None:
+        if entry.body.keys() & {"learner", "overrides"} and "mode" in self.settings:
+            self.unproven = [] if entry.body.get("tried") else [*self.unproven, self.settings]
+        self.settings = self.settings | entry.body
+        names = entry.body.get("classes", ())
+        if len({*names, *self.log.classes}) <= MAX_CLASSES:  # Format 1 stored a list that it then refused.
+            for name in names:
+                self.log.replay(replace(entry, kind=ClassAdded.kind, body=body_of(ClassAdded(name))))
 
 
 def _write_rows(path: Path, source: FileItems) -> None:

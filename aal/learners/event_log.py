@@ -6,23 +6,13 @@ import time
 from dataclasses import replace
 from typing import Any, Protocol
 
-from aal.events import (
-    Answered,
-    Asked,
-    Changed,
-    ClassAdded,
-    Described,
-    Entry,
-    Event,
-    Reviewed,
-    ShownMore,
-    Taught,
-    Undone,
-    body_of,
-    event_in,
-)
+from aal import events
+from aal.events import Entry, Event, Reviewed, body_of, event_in
 from aal.items.base import ItemSet
-from aal.learners.labels import Labels, Question
+from aal.learners.classes import Classes
+from aal.learners.labels import Labels
+from aal.learners.notes import Notes
+from aal.learners.statements import Kind, Question, Remark, Statement, Statements
 from aal.records import Label
 
 
@@ -38,33 +28,43 @@ class EventLog:
         self.items = items
         self.store: Store | None = None
         self.entries: list[Entry] = []
-        self.classes: list[Label] = []
-        self.descriptions: dict[str, str] = {}
+        self.said, self.notes = Statements(), Notes()
+        self.scheme = Classes(self.said)
+        self.classes, self.descriptions, self.answered = self.scheme.names, self.scheme.descriptions, self.said.answered
         self.open: dict[int, Question] = {}
         """By id, in the order in which to show them. An undo puts its question first."""
-        self.answered: dict[int, Question] = {}
-        """By id, in the order of the answers."""
         self.seconds = 0.0
         """All the time spent, also on answers that were taken back."""
         self.reviews: list[Reviewed] = []
-        self._said: dict[int, Question | Taught] = {}
+        self.sizes = [len(items)]
+        """How many items there were at first, and after each addition."""
+        self.grown = self.regrouped = 0
+        """The entries that last added items, and that last changed what the class indices stand for."""
+        self._earlier_reviews = 0
         self._labels: Labels | None = None
 
     @property
     def labels(self) -> Labels:
-        """Kept up as answers come, and made afresh after a change or an undo."""
+        """Kept up as statements come, and made afresh when earlier ones change."""
         if self._labels is None:
-            self._labels = Labels(self.items, self.classes, self.descriptions, self._said.values())
+            suggested = self.scheme.suggestions.targets(self.classes)
+            self._labels = Labels(self.items, self.classes, self.descriptions, self.said, suggested)
         return self._labels
 
-    def reviews_by(self, goal: str) -> list[Reviewed]:
-        return [review for review in self.reviews if review.goal == goal]
+    def reviews_by(self, goal: str, of_these_items: bool = False) -> list[Reviewed]:
+        """With `of_these_items`, only those since items were last added."""
+        return [review for review in self.reviews[self._earlier_reviews * of_these_items :] if review.goal == goal]
 
     def open_for(self, annotator: str) -> list[Question]:
         return [question for question in self.open.values() if question.annotator == annotator]
 
     def last_answer_of(self, annotator: str) -> Question | None:
         return next((q for q in reversed(self.answered.values()) if q.annotator == annotator), None)
+
+    def add_file_labels(self, labels: list[Any], start: int = 0, entry: int = 0) -> None:
+        for item, label in enumerate(labels, start):
+            if label is not None:
+                self._say(Remark(entry, item, "", label, "file"))
 
     def record(self, event: Event, annotator: str = "") -> None:
         if self.store is None:
@@ -79,47 +79,100 @@ class EventLog:
 
     def _apply(self, entry: Entry, event: Event) -> None:
         match event:
-            case ClassAdded(name):
-                self._add_class(name)
-            case Described(name, text):
-                self._add_class(name)
-                self.descriptions[str(name)] = text
-            case Asked(shown, purpose, chance):
-                self.open[entry.id] = Question(entry.id, entry.annotator, entry.time, shown, purpose, chance=chance)
-            case ShownMore(number, seconds, shown):
-                question = self.open[number]
-                too_short = (*question.too_short, (question.query, seconds))
-                self.open[number] = replace(question, query=shown, too_short=too_short)
-            case Answered(number, label, seconds):
-                question = self.open.pop(number)
-                self.answered[number] = replace(question, annotator=entry.annotator, label=label, seconds=seconds)
-                self.seconds += seconds or 0
-                self._say(number, self.answered[number])
-            case Changed(number, label):
-                self._add_class(label)
-                self.answered[number] = self._said[number] = replace(self.answered[number], label=label)
+            case events.ClassAdded(name):
+                self.scheme.add(name)
+            case events.Described() | events.ClassRenamed() | events.ClassDeleted():
+                self._change_classes(entry, event)
+            case events.ItemsAdded():
+                self._add_items(entry, event)
+            case events.Suggested(labels):
+                self._suggest(labels, 0)
+            case events.Taught(item, label):
+                self._remark(entry, [item], label, "vote" if entry.annotator else "decision")
+            case events.Labelled(items, label):
+                self._remark(entry, items, label, "decision" if len(items) == 1 else "bulk")
+            case events.Reverted(number) if self.scheme.changes and self.scheme.changes[-1].entry.id == number:
+                self._change_classes(entry, None)
+            case events.Reverted(number):
+                self.said.remove(lambda statement: statement.entry == number)
                 self._labels = None
-            case Undone(number):
-                question = self.answered.pop(number)
-                too_short = tuple((query, 0.0) for query, _ in question.too_short)
-                again = replace(question, id=entry.id, opened=entry.time, too_short=too_short, label=None, seconds=None)
-                self.open = {again.id: again, **self.open}
-                del self._said[number]
-                self._labels = None
-            case Taught(item, label):
-                self._say(entry.id, event)
-                if label is not None:
-                    self.open = {number: q for number, q in self.open.items() if q.query.item != item}
+            case events.Noted():
+                self.notes.add(entry.annotator, event)
             case Reviewed():
                 self.reviews.append(event)
+            case _:
+                self._follow_question(entry, event)
         self.entries.append(entry)
 
-    def _say(self, number: int, statement: Question | Taught) -> None:
-        self._add_class(statement.label)
-        self._said[number] = statement
+    def _follow_question(self, entry: Entry, event: events.QuestionEvent) -> None:
+        """A question that was undone keeps its seconds, and those of its next events are added to them."""
+        match event:
+            case events.Asked(shown, purpose, chance):
+                self.open[entry.id] = Question(entry.id, entry.annotator, entry.time, shown, purpose, chance=chance)
+            case events.ShownMore(number, seconds, shown):
+                question = self.open[number]
+                too_short = (*question.too_short, (question.query, (question.seconds or 0) + seconds))
+                self.open[number] = replace(question, query=shown, too_short=too_short)
+            case events.Answered(number, label, seconds):
+                question = self.open.pop(number)
+                total = question.seconds if seconds is None else (question.seconds or 0) + seconds
+                self.seconds += seconds or 0
+                self._say(replace(question, annotator=entry.annotator, label=label, seconds=total, entry=entry.id))
+            case events.Changed(number, label):
+                question, self._labels = self.answered[number], None
+                if question.annotator == entry.annotator:
+                    self.said.put(replace(question, label=label))
+                self._say(Remark(entry.id, question.item, entry.annotator, label, "decision"))
+            case events.Undone(number):
+                question, self._labels = self.answered[number], None
+                own = question.item, question.annotator
+                self.said.remove(lambda it: it.entry >= question.entry and (it.item, it.annotator) == own)
+                self.open = {entry.id: replace(question, id=entry.id, opened=entry.time, label=None), **self.open}
+            case events.HandedOver(to, with_answers):
+                self.open |= {
+                    question.id: replace(question, annotator=to) for question in self.open_for(entry.annotator)
+                }
+                if with_answers:
+                    self.said.change(lambda statement: statement.annotator == entry.annotator, annotator=to)
+                    self.notes.hand_over(entry.annotator, to)
+                    self._labels = None
+
+    def _change_classes(self, entry: Entry, change: events.ClassChange | None) -> None:
+        """None takes back the last change."""
+        count = len(self.classes)
+        if change is None:
+            self.scheme.undo()
+        else:
+            self.scheme.change(entry, change)
+        if not isinstance(change, events.Described):
+            self._labels = None
+            if len(self.classes) != count:
+                self.reviews, self._earlier_reviews, self.regrouped = [], 0, entry.id
+
+    def _add_items(self, entry: Entry, added: events.ItemsAdded) -> None:
+        start, self.items = len(self.items), self.items.extended(added.values)
+        self.sizes.append(len(self.items))
+        self.grown, self._earlier_reviews = entry.id, len(self.reviews)
+        self._suggest(added.suggested, start)
+        self.add_file_labels(added.labels, start, entry.id)
+
+    def _suggest(self, labels: list[Label | None], start: int) -> None:
+        for label in dict.fromkeys(labels):
+            self.scheme.add(label)
+        self.scheme.suggestions.extend(labels, start)
+        self._labels = None
+
+    def _remark(self, entry: Entry, items: list[int], label: Label | None, kind: Kind) -> None:
+        """Other people's questions about the items stay open, since their answers are votes too."""
+        for item in items:
+            self._say(Remark(entry.id, item, entry.annotator, label, kind))
+        if label is not None:
+            settled = set(items)
+            closed = [q.id for q in self.open.values() if q.item in settled and entry.annotator in ("", q.annotator)]
+            self.open = {number: question for number, question in self.open.items() if number not in closed}
+
+    def _say(self, statement: Statement) -> None:
+        self.scheme.add(statement.label)
+        self.said.put(statement)
         if self._labels is not None:
             self._labels.add(statement)
-
-    def _add_class(self, name: Label | None) -> None:
-        if name is not None and name not in self.classes:
-            self.classes.append(name)

@@ -41,6 +41,11 @@ class Goal(Protocol):
     """That of the questions that it chooses."""
     reads_all: bool
     """Whether it needs the encoder to read the whole pool."""
+    fills_in: bool
+    """Whether an export takes the model's labels where people gave none."""
+
+    def first_classes(self, named: list[str]) -> list[str]:
+        """Return the classes for a new workspace, given those that its user named."""
 
     def check_classes(self, classes: list[Label]) -> None:
         """Raise an error if the goal cannot be reached with these classes."""
@@ -58,3 +63,6 @@ class Goal(Protocol):
 
     def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
         """Return the model's labels that the goal vouches for, by row, each with its probability."""
+
+    def columns(self, log: EventLog) -> dict[str, list]:
+        """Return what it adds to an export, with a value for each row."""

@@ -13,8 +13,8 @@ from aal.data.items import as_label
 from aal.errors import AalError
 from aal.events import NOBODY_NAMED, Answered, Asked, ClassAdded, Described, Event, Taught
 from aal.learners.event_log import EventLog
-from aal.learners.labels import Question
 from aal.learners.names import checked_descriptions
+from aal.learners.statements import Question
 from aal.records import MAX_CLASSES, Label, Query
 
 
@@ -43,8 +43,8 @@ class Interview(ABC):
         Those that are still unanswered come first, so asking twice is asking once.
         """
         count = checks.whole_number("The number of questions", count)
-        missing = count - len(self.log.open_for(annotator))
-        while missing > 0 and (asked := self._next(missing)) is not None:
+        missing = count - len(self.log.open_for(annotator := str(annotator)))
+        while missing > 0 and (asked := self._next(missing, annotator)) is not None:
             self.record(asked, annotator)
             missing -= 1
         return [question.query for question in self.log.open_for(annotator)[:count]]
@@ -53,23 +53,27 @@ class Interview(ABC):
         self, query: Query, label: Label | None, seconds: float | None = None, *, annotator: str = NOBODY_NAMED
     ) -> None:
         """Answer a question. None means "can't tell", and a new label adds a class."""
-        question = self._open_question(query, annotator)
+        question = self._open_question(query, str(annotator))
         seconds = None if seconds is None else checks.number("seconds", seconds)
-        self.record(Answered(question.id, self._allowed(label), seconds), annotator)
+        self.record(Answered(question.id, self._allowed(label), seconds), str(annotator))
 
-    def teach(self, item: int, label: Label) -> None:
-        """Give an item a label without being asked."""
+    def teach(self, item: int, label: Label, *, annotator: str = "") -> None:
+        """Give an item a label without being asked. With an `annotator` it is their vote, and otherwise it stands."""
         original, name = self._original(item), self._allowed(label)
         if name is None:
             raise AalError("teach needs a label. To take one back, use correct(item, None).")
-        self.record(Taught(original, name))
+        self.record(Taught(original, name), str(annotator))
 
     def correct(self, item: int | Query, label: Label | None) -> None:
-        """Change the answer about an item. None turns it into "can't tell"."""
+        """Decide an item's label, whatever the votes. None turns it into "can't tell"."""
         original = self._original(item.item if isinstance(item, Query) else item)
         if self.log.labels.is_untouched(original):
             raise AalError(f"Item {original} has no answer to correct. Use tell or teach.")
         self.record(Taught(original, self._allowed(label)))
+
+    def agreement(self) -> float | None:
+        """Return Krippendorff's alpha over the items that several annotators labelled, or None if it is undefined."""
+        return self.log.labels.votes.agreement()
 
     def add_class(self, label: Label, *, annotator: str = "") -> None:
         if (name := self._allowed(label)) is None:
@@ -100,7 +104,7 @@ class Interview(ABC):
         """Finish any work that goes on between questions."""
 
     @abstractmethod
-    def _next(self, wanted: int) -> Asked | None:
+    def _next(self, wanted: int, annotator: str) -> Asked | None:
         """Return a question that nobody has open. `wanted` says how many the caller is about to take."""
 
     def _open_question(self, query: Query, annotator: str) -> Question:

@@ -1,33 +1,31 @@
-"""From answers to what a model learns: one label for each item."""
+"""From what has been said to what a model learns: one label for each item."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from aal.events import Purpose, Taught
 from aal.items.base import ItemSet
-from aal.records import WHOLE, Answer, Array, Label, Query
+from aal.learners.merging import Merged
+from aal.learners.statements import Question, Remark, Statement
+from aal.learners.votes import Votes
+from aal.records import UNLABELLED, WHOLE, Answer, Array, Label, Query
 
 UNTIMED_SECONDS = 3.0  # An answer that was not timed is taken to be as quick as any.
 
 
-@dataclass(frozen=True)
-class Question:
-    id: int
-    annotator: str
-    opened: float
-    query: Query
-    """What is on show."""
-    purpose: Purpose
-    too_short: tuple[tuple[Query, float], ...] = ()
-    """What was on show before each "show more", and the question's seconds until then."""
-    label: Label | None = None
-    seconds: float | None = None
-    """With those before any "show more"."""
-    chance: float = 1.0
+@dataclass(frozen=True, eq=False)
+class ModelLabels:
+    targets: Array
+    """The class index that another model gave each item, or UNLABELLED."""
+
+    @cached_property
+    def count(self) -> int:
+        return int((self.targets != UNLABELLED).sum())
 
 
 @dataclass(frozen=True)
@@ -42,60 +40,100 @@ class Lesson:
     """The size of the sample that the encoder has read."""
     unseen: tuple[int, ...] = ()
     """Items that must stay new to the model, so it does not learn its own guesses about them."""
+    suggested: ModelLabels | None = None
 
 
 class Labels:
-    """An item's last label stands. Identical items share it, under the number of the first of them."""
+    """Identical items share a label, under the number of the first of them. Its counts are kept up as answers come."""
 
     def __init__(
         self,
         items: ItemSet,
         classes: Sequence[Label],
         descriptions: Mapping[str, str],
-        said: Iterable[Question | Taught],
+        said: Iterable[Statement],
+        suggested: Array | None = None,
     ) -> None:
         self.items, self.classes, self.descriptions = items, classes, descriptions
-        self.seconds = 0.0
-        self.targets: dict[int, int] = {}
-        """The class index of each labelled item."""
+        self.suggested = None if suggested is None else ModelLabels(suggested)
+        self.votes, self.seconds = Votes(), 0.0
         self.history: list[tuple[Query, Answer]] = []
         """All that was shown, with its answer. A snippet that was too short counts as "can't tell"."""
+        self.said: dict[int, list[Statement]] = {}
+        """By item, with the one that was last spoken of at the end."""
+        self.checks: dict[int, float] = {}
+        """The chance with which each answered check was drawn, by its item."""
+        self.shown: Counter[int | None] = Counter()
+        """The answers to each size of snippet, and under None to whole items."""
+        self.cant_tell = self.revisions = 0
+        """`revisions` counts the times that a label was replaced."""
+        self._targets: dict[int, int] = {}
+        self._target_of = np.full(len(items), UNLABELLED)
+        self._counts: Counter[int] = Counter()
+        self._merged: Merged | None = None
         self._last_answer: dict[int, int] = {}
         self._asked = np.zeros(len(items), dtype=bool)
-        self._labelled = np.zeros(len(items), dtype=bool)
         for statement in said:
             self.add(statement)
 
     @classmethod
     def of(cls, items: ItemSet, lesson: Lesson) -> Labels:
-        taught = (Taught(item, lesson.classes[target]) for item, target in lesson.targets.items())
-        return cls(items, lesson.classes, {}, taught)
+        said = (Remark(0, item, "", lesson.classes[target], "file") for item, target in lesson.targets.items())
+        return cls(items, lesson.classes, {}, said)
 
-    def add(self, statement: Question | Taught) -> None:
-        match statement:
-            case Question():
-                self._add_answer(statement)
-            case Taught(item, label):
-                self._set(item := int(self.items.original[item]), label)
-                if (place := self._last_answer.get(item)) is not None:
-                    query, answer = self.history[place]
-                    self.history[place] = (query, Answer(label, answer.seconds))
+    @property
+    def targets(self) -> dict[int, int]:
+        """The class index of each labelled item."""
+        self._settle()
+        return self._targets
+
+    @property
+    def target_of(self) -> Array:
+        """`targets` as an array over all the items, with UNLABELLED for the rest."""
+        self._settle()
+        return self._target_of
+
+    def counts(self) -> list[int]:
+        """Return how many items each class has."""
+        self._settle()
+        return [self._counts[target] for target in range(len(self.classes))]
+
+    def add(self, statement: Statement) -> None:
+        item = int(self.items.original[statement.item])
+        if isinstance(statement, Question):
+            self._add_answer(item, statement)
+        elif statement.kind in ("decision", "bulk") and (place := self._last_answer.get(item)) is not None:
+            query, answer = self.history[place]
+            self.history[place] = (query, Answer(statement.label, answer.seconds))
+        self.said[item] = [*self.said.pop(item, ()), statement]
+        self.votes.add(item, statement)
+        self._set(item, self.votes.last_word(item))
+        if item in self.votes.disputed:
+            self._merged = None
 
     def lesson(self) -> Lesson:
-        return Lesson(tuple(self.classes), dict(self.targets))
+        return Lesson(tuple(self.classes), dict(self.targets), suggested=self.suggested)
+
+    def label_of(self, item: int) -> Label | None:
+        target = self.targets.get(int(self.items.original[item]))
+        return None if target is None else self.classes[target]
 
     def of_each_item(self) -> list[Label | None]:
         targets = map(self.targets.get, self.items.original.tolist())
         return [None if target is None else self.classes[target] for target in targets]
 
     def is_untouched(self, item: int) -> bool:
-        return not self._asked[item] and not self._labelled[item]
+        return not self._asked[item] and item not in self._targets
 
     def unlabelled(self, leave_out: Iterable[int] = ()) -> tuple[Array, Array]:
         """Return the items without a label that have not been asked about, and those that have."""
-        unlabelled = self.items.askable & ~self._labelled
+        unlabelled = self.items.askable & (self._target_of == UNLABELLED)
         unlabelled[list(leave_out)] = False
         return np.flatnonzero(unlabelled & ~self._asked), np.flatnonzero(unlabelled & self._asked)
+
+    def unlabelled_rows(self) -> int:
+        """Copies are counted, and empty rows are not."""
+        return int((self.items.askable & (self._target_of == UNLABELLED))[self.items.original].sum())
 
     def undecided(self) -> set[int]:
         """Return the items that were shown whole, and still have no label."""
@@ -103,8 +141,8 @@ class Labels:
         last_shown = (self.history[self._last_answer[item]][0] for item in self.unlabelled()[1].tolist())
         return {int(original[query.item]) for query in last_shown if query.view == WHOLE}
 
-    def _add_answer(self, question: Question) -> None:
-        item, before = int(self.items.original[question.query.item]), 0.0
+    def _add_answer(self, item: int, question: Question) -> None:
+        before = 0.0
         for query, seconds in question.too_short:
             self.history.append((query, Answer(None, seconds - before or None)))
             before = seconds
@@ -112,12 +150,27 @@ class Labels:
         rest = None if question.seconds is None else max(0.0, question.seconds - before)
         self._last_answer[item], self._asked[item] = len(self.history), True
         self.history.append((question.query, Answer(question.label, rest)))
-        if question.label is not None:
-            self._set(item, question.label)
+        self.shown[None if question.query.view == WHOLE else question.query.size] += 1
+        self.cant_tell += question.label is None
+        if question.purpose == "check":
+            self.checks[item] = question.chance
+
+    def _settle(self) -> None:
+        """Merging waits until a label is wanted, since each vote may change everyone's reliability."""
+        if self.votes.disputed and self._merged is not self.votes.merged:
+            self._merged = self.votes.merged
+            for item in self.votes.disputed:
+                self._set(item, self._merged.labels[item])
 
     def _set(self, item: int, label: Label | None) -> None:
+        before, target = self._targets.get(item, UNLABELLED), UNLABELLED if label is None else self.classes.index(label)
+        if target == before:
+            return
         if label is None:
-            self.targets.pop(item, None)
+            del self._targets[item]
         else:
-            self.targets[item] = self.classes.index(label)
-        self._labelled[item] = label is not None
+            self._targets[item] = target
+        self._target_of[item] = target
+        self._counts[before] -= 1
+        self._counts[target] += 1
+        self.revisions += before != UNLABELLED

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import time
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from aal.capabilities import restored, snapshot_of
-from aal.events import Answered, Asked, Changed, Event, Taught
+from aal.checks import whole_number
+from aal.events import Answered, Asked, Changed, ClassDeleted, Event, Labelled, Taught
 from aal.features.pool import Pool
 from aal.learners.checkpoint import Origin, write_checkpoint
 from aal.learners.event_log import EventLog
@@ -22,6 +21,8 @@ from aal.learners.interview import Interview
 from aal.learners.predictor import Predictor
 from aal.learners.random_checks import RandomChecks
 from aal.learners.student import Polish
+from aal.learners.suspects import SecondLook
+from aal.learners.team import Team
 from aal.learners.training import Training
 from aal.learners.understudy import Understudy
 from aal.protocols import State
@@ -44,17 +45,14 @@ class PoolLearner(Interview):
         classes: Iterable[Label] = (),
         batch_size: int = 1,
         checks: RandomChecks | None = None,
-        hold_seconds: float = math.inf,
+        team: Team | None = None,
         reviews_itself: bool = True,
     ) -> None:
-        """After `hold_seconds`, an item that someone left open may go to someone else.
-
-        Without `reviews_itself`, the goal's reviews are left to whoever can run them in the background.
-        """
+        """Without `reviews_itself`, the goal's reviews are left to whoever can run them in the background."""
         super().__init__(log)
         self.goal, self.reviews_itself = goal, reviews_itself
         self.training, self.strategy, self.origin, self.batch_size = training, strategy, origin, batch_size
-        self.checks, self.hold_seconds = checks or RandomChecks(log.items), hold_seconds
+        self.checks, self.team = checks or RandomChecks(log.items), team or Team()
         self._batch: deque[Query] = deque()
         """What the strategy has chosen, and nobody has been asked yet."""
         self.add_classes(classes)
@@ -85,6 +83,19 @@ class PoolLearner(Interview):
         if missing := [row for row, label in enumerate(labels) if label is None and row not in guesses]:
             guesses.update(zip(missing, self.predict(take(self.pool.items, np.array(missing))), strict=True))
         return [guesses[row] if label is None else label for row, label in enumerate(labels)]
+
+    def suspects(self, count: int) -> list[int]:
+        """Return the numbers of labelled items, the likeliest mistakes first. A corrected one is no suspect."""
+        labels, count = self.log.labels, whole_number("The number of suspects", count, least=0)
+        return SecondLook.at(self.pool, self.understudy().lesson).suspects(labels)[:count]
+
+    def likeliest(self, item: int, count: int) -> list[Label]:
+        """Return an item's likeliest classes by the last fit, or none if that had nothing to go by."""
+        student, labels = self.training.latest(self.log.labels), self.log.labels
+        if student.lesson is None or not student.has_evidence:
+            return []
+        probabilities = student.state(labels).probabilities(np.array([item]))[0]
+        return [student.lesson.classes[target] for target in probabilities.argsort(descending=True)[:count].tolist()]
 
     def predict(self, items: Iterable[Any]) -> list[Label]:
         return self.predictor(calibrated=False).predict(items)
@@ -135,28 +146,33 @@ class PoolLearner(Interview):
         super().record(event, annotator)
         match event:
             case Asked(shown):
-                self._drop(shown.item)
+                self._drop([shown.item])
                 self._read_ahead()
             case Taught(item, label) if label is not None:
-                self._drop(item)
+                self._drop([item])
+            case Labelled(items, _) | ClassDeleted(_, items):
+                self._drop(items)
             case Answered(number) | Changed(number):
-                self._drop(self.log.answered[number].query.item)
+                self._drop([self.log.answered[number].item])
         if isinstance(event, Answered) and not self._batch:
             self.training.expect(self.log.labels)
 
     def close(self) -> None:
         self.training.close()
 
-    def _next(self, wanted: int) -> Asked | None:
-        now = time.time()
-        held = {q.query.item for q in self.log.open.values() if now - q.opened < self.hold_seconds}
+    def _next(self, wanted: int, annotator: str) -> Asked | None:
+        held = self.team.held(self.log)
+        if second := self.team.second_opinion(self.log, annotator, held):
+            return second
         self._review(asking=True)
         if check := self.goal.check(self, held):
             return check
         if not self._batch:
             self._batch.extend(self.goal.choose(self, held, max(self.batch_size, wanted)))
         # It stays in the batch until its event is stored, so that a full disk does not change what is asked.
-        return Asked(self._batch[0], self.goal.purpose) if self._batch else None
+        if self._batch:
+            return Asked(self._batch[0], self.goal.purpose)
+        return self.team.second_opinion(self.log, annotator, held, any_will_do=True)
 
     def _review(self, asking: bool) -> None:
         while self.reviews_itself and (review := self.goal.review(self, asking)):
@@ -168,5 +184,6 @@ class PoolLearner(Interview):
             unasked, _ = labels.unlabelled([*self.checks.reserve, *shown])
             self.training.read_ahead(rows.within_reach(unasked, len(labels.history) + len(shown)))
 
-    def _drop(self, item: int) -> None:
-        self._batch = deque(query for query in self._batch if query.item != item)
+    def _drop(self, items: Iterable[int]) -> None:
+        dropped = set(items)
+        self._batch = deque(query for query in self._batch if query.item not in dropped)

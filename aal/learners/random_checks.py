@@ -17,15 +17,19 @@ class RandomChecks:
     the hard items it has used up.
     """
 
-    def __init__(self, items: ItemSet, share: float = 0.0, known: Iterable[int] = (), trial: int = 0) -> None:
-        """`known` are the items that had labels from the start."""
+    def __init__(
+        self, items: ItemSet, share: float = 0.0, known: Iterable[int] = (), trial: int = 0, sizes: Iterable[int] = ()
+    ) -> None:
+        """`known` are the items that came with labels, and `sizes` the pool's size before each addition to it."""
         self.share = share
         self.reserve: list[int] = []
         if share:
-            # The same items must stay aside for the life of a workspace, whatever its seed becomes.
             unknown = np.setdiff1d(np.flatnonzero(items.askable), items.original[list(known)])
-            shuffled = np.random.default_rng(trial).permutation(unknown)
-            self.reserve = shuffled[: math.floor(share * len(unknown))].tolist()
+            # The same items must stay aside for the life of a workspace, whatever its seed and its size become.
+            batches = np.split(unknown, unknown.searchsorted(list(sizes)))
+            parts = [np.random.default_rng(trial).permutation(it)[: math.floor(share * len(it))] for it in batches]
+            turns = np.concatenate([(np.arange(len(part)) + 0.5) / max(1, len(part)) for part in parts])
+            self.reserve = np.concatenate(parts)[np.argsort(turns, kind="stable")].tolist()
 
     def is_due(self, log: EventLog) -> bool:
         if not self.share:
@@ -34,8 +38,8 @@ class RandomChecks:
         recent = islice(reversed(log.answered.values()), math.floor(1 / self.share) - 1)
         if any(question.purpose == "check" for question in recent):
             return False
-        questions = [*log.answered.values(), *log.open.values()]
-        return sum(question.purpose == "check" for question in questions) + 1 <= self.share * (len(questions) + 1)
+        checks = len(log.labels.checks) + sum(question.purpose == "check" for question in log.open.values())
+        return checks + 1 <= self.share * (len(log.answered) + len(log.open) + 1)
 
     def untouched(self, log: EventLog, held: Container[int], start: int = 0) -> Iterator[int]:
         """Go through the reserve from a place in it, for the items that may still be asked about."""

@@ -15,6 +15,7 @@ from aal.cache import fingerprint
 from aal.capabilities import DescribesClasses, restored, snapshot_of
 from aal.errors import AalError
 from aal.features.pool import Pool, stack
+from aal.learners.blend import Blend
 from aal.learners.calibration import calibration_by_refit, calibration_of_mix
 from aal.learners.informed import Informed
 from aal.learners.labels import Labels, Lesson
@@ -67,14 +68,16 @@ class Student:
         )
         self.lesson: Lesson | None = None
         """What the model was last fitted on."""
+        self.blend: Blend | None = None
         self._informed: Informed | None = None
         self._predictor: Predictor | None = None
         self._calibration: Calibration | None = None
 
     @property
     def has_evidence(self) -> bool:
-        """Whether the last fit had a label, or a name that the features know."""
-        return bool(self.lesson and self.lesson.targets) or bool(self._informed and len(self._informed.named))
+        """Whether the last fit had a label, a suggestion, or a name that the features know."""
+        knows = self.blend or self._informed
+        return bool(self.lesson and self.lesson.targets) or bool(knows and len(knows.named))
 
     def check_descriptions(self, classes: list[Label]) -> None:
         if unknown := [name for name in self.described if name not in map(str, classes)]:
@@ -98,6 +101,7 @@ class Student:
         if lesson == self.lesson:
             return
         self.lesson = self._predictor = None  # A fit that is interrupted leaves the model half-way.
+        self.blend = None if lesson.suggested is None else Blend(self.pool, lesson)
         self._informed = self._inform(lesson)
         if self._informed is not None:
             self._informed.fit()
@@ -113,7 +117,8 @@ class Student:
             self.lesson.targets,
             labels.unlabelled(leave_out),
         )
-        return PoolState(self.pool, self.model, classes, targets, labels.history, *unlabelled, self._informed)
+        knows = self.blend or self._informed
+        return PoolState(self.pool, self.model, classes, targets, labels.history, *unlabelled, knows)
 
     def predictor(self, labels: Labels, calibrated: bool = True) -> Predictor:
         """Calibration may take a refit, and does not change which class is likeliest."""
@@ -121,6 +126,8 @@ class Student:
 
     def predictor_for(self, lesson: Lesson, calibrated: bool, labels: Labels | None = None) -> Predictor:
         self.learn(lesson)
+        if self.blend is not None:
+            return self.untaught().predictor_for(self.blend.corrected_lesson(), calibrated)
         if self._predictor is None:
             self._predictor, self._calibration = self._polished(lesson, labels or Labels.of(self.pool.item_set, lesson))
         if not (calibrated and self.calibrates):
@@ -142,7 +149,7 @@ class Student:
         """Return a student that can learn while this one is in use."""
         other = copy.copy(self)
         other.model, other.encoder_model = copy.deepcopy((self.model, self.encoder_model))
-        other.lesson = other._informed = other._predictor = None
+        other.lesson = other.blend = other._informed = other._predictor = None
         return other
 
     def snapshot(self) -> State:

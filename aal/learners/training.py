@@ -38,6 +38,10 @@ class Training:
         self.student.learn(self.student.lesson_for(labels))
         return self.student
 
+    def latest(self, labels: Labels) -> Student:
+        """Return the student as it is, unless it has yet to be fitted."""
+        return self.student if self.student.lesson is not None else self.student_for(labels)
+
     def close(self) -> None:
         if encoding := self.student.pool.encoding:
             encoding.close()

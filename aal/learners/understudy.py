@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from aal.learners.blend import Blend
 from aal.learners.labels import Lesson
 from aal.learners.predictor import Predictor
 from aal.records import Array
@@ -38,6 +39,14 @@ class Understudy:
         hidden = set(without)
         targets = {item: target for item, target in self.lesson.targets.items() if item not in hidden}
         return self.student.untaught().predictor_for(replace(self.lesson, targets=targets), calibrated)
+
+    def completing(self, items: Array) -> Array:
+        """Return the probabilities by which to label unlabelled items of the pool."""
+        if self.lesson.suggested is not None:
+            return Blend(self.student.pool, self.lesson).probabilities(items).numpy()
+        # Smoothing stands for mistakes that no label has shown. Here checks will show them.
+        model = self.fitted(calibrated=True)
+        return self.predict(replace(model, calibration=model.calibration._replace(smoothing=0.0)), items)
 
     def predict(self, predictor: Predictor, items: Array) -> Array:
         """An item that the encoder has not read goes by its words."""

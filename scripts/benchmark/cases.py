@@ -47,6 +47,10 @@ CASES = {
         for dataset in ("banking77", "agnews")
         for features in ("lsa", "pretrained")
     ],
+    "votes": [("team", "convabuse"), *(("team", "guesser", votes) for votes in (2, 3, 4))],
+    "suspects": [("team", "suspects", features) for features in ("lsa", "pretrained")],
+    "suggest": [("team", "suggested", features) for features in ("lsa", "pretrained")],
+    "project": [("project", "waits", 100_000, answers) for answers in (1_000, 10_000)],
     "latency": [("product", "next_question")],
 }
 

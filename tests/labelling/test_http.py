@@ -112,11 +112,12 @@ def test_refusals_store_nothing(open_service, change, status):
     assert "default-src 'none'" in reply.headers["content-security-policy"]
 
 
-def test_any_other_address_needs_the_token(open_service):
+def test_any_other_address_needs_the_token(open_service, tmp_path):
     from aal.labelling.server import token_for
 
-    assert token_for("127.0.0.1", None) is None
-    client, _ = open_service(TEXTS[:5], CLASSES, token=(token := token_for("0.0.0.0", None)))
+    assert token_for("127.0.0.1", None, tmp_path) is None
+    client, _ = open_service(TEXTS[:5], CLASSES, token=(token := token_for("0.0.0.0", None, tmp_path)))
+    assert token_for("0.0.0.0", None, tmp_path) == token and (tmp_path / "token").stat().st_mode & 0o077 == 0
     offers = [{}, {"Authorization": "Bearer wrong"}, {"Authorization": f"Bearer {token}"}]
     assert [client.get("/api/next", headers=offer).status_code for offer in offers] == [401, 401, 200]
 

@@ -68,7 +68,7 @@ def test_the_page_goes_by_words_until_the_encoder_is_there_and_then_asks_as_the_
     arrived.set()
 
     client, service = open_service(TEXTS, CLASSES, *overrides, check_share=0)
-    service.encoding.work([], 60)
+    service.interview.pool.encoding.work([], 60)
     assert client.get("/api/progress").json()["encoder"]["done"] == len(set(TEXTS))
     learner = aal.pool_learner(TEXTS, CLASSES, overrides)
     for _ in range(20):

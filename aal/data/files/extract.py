@@ -38,6 +38,7 @@ class FileItems:
     items: ItemSet
     labels: list[str | None]
     """Those that the file came with."""
+    label_column: str | None = None
 
     @property
     def classes(self) -> list[str]:
@@ -60,7 +61,7 @@ def labelled_items(table: Table, wanted: Wanted) -> FileItems:
         _note_model_labels(table, label, labels)
     if wanted.classes and (others := sorted(set(filter(None, labels)) - set(wanted.classes))):
         table.notes.append(f"These labels become classes too: {', '.join(others)}.")
-    return FileItems(table, _items(table, wanted, text, label), labels)
+    return FileItems(table, _items(table, wanted, text, label), labels, None if label is None else table.columns[label])
 
 
 def unlabelled_items(table: Table, wanted: Wanted) -> ItemSet:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from aal.data.items import is_missing
@@ -55,6 +55,11 @@ class Table:
         if not found:
             raise AalError(f"{self.name} has no column {name!r}. {self.listing()}")
         return found[0]
+
+    def without(self, left_out: int) -> Table:
+        """The notes stay shared."""
+        rows = [row[:left_out] + row[left_out + 1 :] for row in self.rows]
+        return replace(self, columns=self.columns[:left_out] + self.columns[left_out + 1 :], rows=rows)
 
     def has(self, name: str) -> bool:
         return plain(name) in map(plain, self.columns)

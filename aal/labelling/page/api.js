@@ -1,61 +1,48 @@
-import { notify } from "./dom.js";
+import { trouble } from "./notices.js";
+import { session } from "./session.js";
 
 const RETRY_MS = 1000;
-
-const offered = new URLSearchParams(location.hash.slice(1)).get("token");
-if (offered) {
-  localStorage.setItem("aal:token", offered);
-  history.replaceState(null, "", location.pathname);
-}
-
-export const session = {
-  token: localStorage.getItem("aal:token"),
-  annotator: localStorage.getItem("aal:annotator") ?? "",
-  workspace: "",
-};
+const SLOW_MS = 4000;
+const GIVE_UP_MS = 45000;
+const UNREACHABLE = "The server cannot be reached.";
 
 /** The server understood, and said no. Trying again would not help. */
 export class Refusal extends Error {}
 
-export async function request(path, body) {
-  const headers = { "X-Annotator": encodeURIComponent(session.annotator), "X-Workspace": session.workspace };
+export async function request(path, { body, annotator = session.annotator, id = "", signal } = {}) {
+  const headers = { "X-Annotator": encodeURIComponent(annotator), "X-Workspace": session.about.id, "X-Request": id };
   if (session.token) headers.Authorization = `Bearer ${session.token}`;
   if (body) headers["Content-Type"] = "application/json";
-  const reply = await fetch(`api/${path}`, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) });
+  const options = { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), signal };
+  const reply = await fetch(`api/${path}`, options).catch(() => Promise.reject(new Error(UNREACHABLE)));
   if (reply.ok) return reply;
-  const { error = reply.statusText } = await reply.json().catch(() => ({}));
-  throw reply.status < 500 && reply.status !== 401 ? new Refusal(error) : new Error(error);
+  const isDown = [502, 503, 504].includes(reply.status);
+  const { error = isDown ? UNREACHABLE : `The server or a proxy said ${reply.status} ${reply.statusText}.` } = await reply.json().catch(() => ({}));
+  // A missing token or a proxy can be put right, and the call must then go through.
+  throw reply.status < 500 && ![401, 403].includes(reply.status) ? new Refusal(error) : new Error(error);
 }
 
-/** Tries until the server takes or refuses the call. Every call is safe to repeat. */
-export async function call(path, body) {
-  for (let failures = 0; ; failures++) {
-    try {
-      const reply = await (await request(path, body)).json();
-      if (failures) notify(null);
-      return reply;
-    } catch (error) {
-      if (error instanceof Refusal) throw error;
-      const cause = error instanceof TypeError ? "The server cannot be reached." : error.message;
-      notify(`${cause} ${body ? "Your answer is kept here, and will be sent again." : "Trying again."}`);
+/** Tries until the server takes or refuses the call, and says meanwhile what is wrong. Every call is safe to repeat. */
+export async function call(path, { promise = "Trying again.", slowMs = SLOW_MS, ...options } = {}) {
+  const self = Symbol();
+  try {
+    while (true) {
+      const slow = setTimeout(() => trouble(self, `The server is not answering. ${promise}`), slowMs);
+      try {
+        return await (await request(path, { ...options, signal: AbortSignal.timeout(GIVE_UP_MS + slowMs) })).json();
+      } catch (error) {
+        if (error instanceof Refusal) throw error;
+        trouble(self, `${error.message} ${promise}`);
+      } finally {
+        clearTimeout(slow);
+      }
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
-  }
-}
-
-export const storageKey = (name) => `aal:${session.workspace}:${session.annotator}:${name}`;
-
-/** The answer outlives a reload or a closed tab until the server has it. */
-export async function sendAnswer(answer) {
-  localStorage.setItem(storageKey("unsent"), JSON.stringify(answer));
-  try {
-    await call("answer", answer);
   } finally {
-    localStorage.removeItem(storageKey("unsent"));
+    trouble(self, null);
   }
 }
 
-export async function sendUnsent() {
-  const unsent = localStorage.getItem(storageKey("unsent"));
-  if (unsent) await sendAnswer(JSON.parse(unsent));
+export function query(path, values) {
+  return `${path}?${new URLSearchParams(Object.entries(values).filter(([, value]) => value !== ""))}`;
 }

@@ -1,26 +1,27 @@
 // How near the goal is. The server words every claim, so that the page, the API and an export agree.
 
-import { $, element, percent } from "./dom.js";
+import { $, element, number, percent, redraw, table, write } from "./dom.js";
 import { plot } from "./plot.js";
 
 const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 
 export function showGoal({ goal, check_share: checkShare }) {
   $("goal-panel").hidden = !goal;
-  $("reached").hidden = !goal?.done;
+  write($("reached"), goal?.done ? goal.message : "");
   if (!goal) return;
-  if (goal.done && $("reached").textContent !== goal.message) $("reached").textContent = goal.message;
-  Object.assign($("standing"), { hidden: goal.done, textContent: goal.message });
-  $("warnings").replaceChildren(...goal.warnings.map((warning) => element("p", {}, warning)));
+  write($("standing"), goal.done ? "" : goal.message);
+  redraw($("warnings"), goal.warnings, () => goal.warnings.map((warning) => element("p", {}, warning)));
   const { estimate = "", curve, tables = [] } = VIEWS[goal.goal]?.(goal.figures, checkShare) ?? {};
-  Object.assign($("estimate"), { hidden: !estimate, textContent: estimate });
+  write($("estimate"), estimate);
   $("curve").toggleAttribute("hidden", !curve);
   if (curve) {
     $("curve").setAttribute("aria-label", curve.title);
     plot($("curve"), curve);
   }
-  const counts = { rows: Object.entries(goal.counts).map(([name, number]) => [name, number.toLocaleString("en")]) };
-  $("figures").replaceChildren(...[...tables, counts].filter(({ rows }) => rows.length).map(table));
+  const counts = { heads: [], rows: Object.entries(goal.counts).map(([name, count]) => [name, number(count)]) };
+  const filled = [...tables, counts].filter(({ rows }) => rows.length);
+  redraw($("figures"), filled, () => filled.map(({ heads, rows }) => table(heads, rows)));
+  $("figures").hidden = !filled.length;
 }
 
 const VIEWS = {
@@ -65,8 +66,3 @@ const VIEWS = {
     };
   },
 };
-
-function table({ heads = [], rows }) {
-  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, element("bdi", {}, String(cell)))));
-  return element("table", {}, row("th", heads), ...rows.map((cells) => row("td", cells)));
-}

@@ -1,5 +1,6 @@
+import { buttonFor, searchesAsYouType } from "./choices.js";
 import { $ } from "./dom.js";
-import { KEYS, filterClasses } from "./question.js";
+import { keyOf } from "./keys.js";
 
 const BUTTONS = { " ": "cant-tell", ArrowRight: "more", Backspace: "undo", Escape: "pause", "+": "add" };
 const SCROLL = { ArrowDown: 80, ArrowUp: -80 };
@@ -7,27 +8,21 @@ const SCROLL = { ArrowDown: 80, ArrowUp: -80 };
 export function listenToKeys() {
   document.addEventListener("keydown", onKey);
   // After a click, Space must mean "can't tell" and not press that button again.
-  document.addEventListener("click", (event) => event.detail && event.target.closest("button, summary")?.blur());
-  $("filter").oninput = filterClasses;
-  $("filter").onkeydown = (event) => {
-    if (event.key !== "Enter" && event.key !== "Escape") return;
-    if (event.key === "Enter" && $("filter").value) filterClasses()?.click();
-    $("filter").value = "";
-    filterClasses();
-    $("filter").blur();
-  };
+  document.addEventListener("click", (event) => {
+    if (event.detail) event.target.closest("#label-view :is(button, summary), header :is(a, button)")?.blur();
+  });
 }
 
 function onKey(event) {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || $("prompt").open || target.closest("input, select")) return;
-  if (key === " " && target.closest("button, summary")) return;
-  // On some layouts the digits need Shift, so their row goes by position.
-  const typed = /^Digit/.test(event.code) && !event.shiftKey ? event.code.at(-1) : key.toLowerCase();
-  const button = $(BUTTONS[key]) ?? (typed.length === 1 ? $("classes").children[KEYS.indexOf(typed)] : null);
+  // A held key would press the button with the focus again and again, on whatever comes next.
+  if (event.repeat && key === "Enter") return event.preventDefault();
+  if ($("label-view").hidden || $("dialog").open || target.closest("input")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || (key === " " && target.closest("button, summary"))) return;
+  const button = $(BUTTONS[key]) ?? buttonFor(keyOf(event));
   if (key in SCROLL) $("snippet").scrollBy(0, SCROLL[key]);
-  else if (key === "/") $("filter").focus();
-  else if (!button) return;
-  else if (!event.repeat) button.click();
+  else if (button) event.repeat || button.hidden || button.click();
+  else if (key === "/" || event.code === "Slash") $("filter").focus();
+  else return void (searchesAsYouType() && /^[\p{L}\d-]$/u.test(key) && $("filter").focus());
   event.preventDefault();
 }

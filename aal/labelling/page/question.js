@@ -1,46 +1,45 @@
-import { $, element } from "./dom.js";
+// The card of the question screen.
 
-export const KEYS = "1234567890qwertyuiopasdfghjklzxcvbnm";
-const MANY_CLASSES = 10;
+import { $, counted, element, fields, redraw, write } from "./dom.js";
+
 const LONG = 450;
+const LINES_KEPT = 2;
 const EXTENTS = { first: "First", sentences: "First", last: "Last", ends: "Both ends:" };
 
+let shown = { query: null, text: "" };
+
 export function showQuestion(question) {
-  const { text, view, size } = question;
+  const { query, text, view, size } = question;
   if (text === null) return;
-  if ($("text").textContent !== text) $("snippet").scrollTop = 0;
-  $("text").textContent = text;
-  $("snippet").classList.toggle("long", text.length > LONG);
   $("cut-before").hidden = !question.cut_before;
   $("cut-after").hidden = !question.cut_after;
-  $("extent").textContent = view === "whole" ? "Shown whole" : `${EXTENTS[view] ?? ""} ${size} words`;
+  write($("extent"), view === "whole" ? "Shown whole" : `${EXTENTS[view] ?? ""} ${counted(size, "word")}`);
+  redraw($("fields"), question.fields, () => fields(question.fields));
+  $("fields").hidden = !question.fields.length;
+  if (query !== shown.query || text !== shown.text) showText(text, query === shown.query ? shown.text : "");
+  shown = { query, text };
+}
+
+/** What was read before "show more" is dimmed, and its last lines stay in view. */
+function showText(text, before) {
+  const snippet = $("snippet");
+  let same = 0;
+  while (same < before.length && before[same] === text[same]) same++;
+  if (same < before.length) same = Math.max(0, text.lastIndexOf(" ", same));
+  const read = element("span", { className: "read" }, text.slice(0, same));
+  $("text").replaceChildren(read, text.slice(same));
+  snippet.classList.toggle("long", text.length > LONG);
+  snippet.scrollTop = 0;
+  const kept = (LINES_KEPT + 0.5) * parseFloat(getComputedStyle(snippet).lineHeight);
+  if (same) snippet.scrollTop = read.getBoundingClientRect().bottom - snippet.getBoundingClientRect().top - kept;
 }
 
 /** A message covers the snippet, so that nothing can be read while the clock stands still. */
 export function showMessage(message) {
+  $("card").classList.toggle("covered", Boolean(message));
   $("message").hidden = !message;
-  $("snippet").hidden = $("extent").hidden = Boolean(message);
-  $("message-title").textContent = message?.title ?? "";
-  $("message-text").textContent = message?.text ?? "";
+  write($("message-title"), message?.title ?? "");
+  write($("message-text"), message?.text ?? "");
+  write($("offer"), message?.offer ?? "");
   $("resume").hidden = !message?.resumable;
-}
-
-export function showClasses(classes, onChoose) {
-  const holder = $("classes");
-  // Classes are only ever added, and buttons that stay keep the keyboard's focus.
-  classes.slice(holder.children.length).forEach((name) => {
-    const key = KEYS[holder.children.length];
-    const parts = [...(key ? [element("kbd", { ariaHidden: "true" }, key)] : []), element("bdi", {}, name)];
-    holder.append(element("button", { value: name, onclick: () => onChoose(name) }, ...parts));
-  });
-  holder.classList.toggle("many", classes.length > MANY_CLASSES);
-  $("filter").hidden = classes.length <= MANY_CLASSES;
-}
-
-/** Hides the classes that do not match the search box, and returns the best of the rest. */
-export function filterClasses() {
-  const typed = $("filter").value.trim().toLowerCase();
-  const buttons = [...$("classes").children];
-  for (const button of buttons) button.hidden = !button.value.toLowerCase().includes(typed);
-  return buttons.find((button) => button.value.toLowerCase() === typed) ?? buttons.find((button) => !button.hidden);
 }

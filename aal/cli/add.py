@@ -1,0 +1,37 @@
+"""Add a file's rows to a workspace. Rows that it has already are passed over, and its server may keep running."""
+
+from __future__ import annotations
+
+import logging
+
+from aal.cli.arguments import Parser, path, read_file
+from aal.errors import AalError
+
+log = logging.getLogger(__name__)
+
+
+def run(arguments: list[str]) -> None:
+    parser = Parser("add", __doc__)
+    parser.add_argument("file", type=path)
+    parser.add_argument("--workspace", type=path, required=True, metavar="DIR")
+    parser.add_argument("--label", metavar="COL", help="the column with labels, or none; by default the workspace's")
+    parser.add_file_options()
+    options = parser.parse_args(arguments)
+
+    from aal.data.files.extract import Wanted
+    from aal.labelling.additions import outcome, read_arrival
+    from aal.labelling.workspace import Workspace
+
+    workspace = Workspace.open(options.workspace)
+    if workspace.is_study:
+        raise AalError(f"{workspace.folder} is a study, which keeps to the rows of its file.")
+    table, texts = read_file(options, *workspace.log.items.columns, *filter(None, [options.label]))
+    wanted = Wanted(texts, label=options.label, decimal=options.decimal)
+    try:
+        with workspace.turn():
+            arrival = read_arrival(table, workspace.source, workspace.settings, workspace.log.scheme, wanted)
+            if (addition := arrival.new_to(workspace.source)).rows:
+                workspace.add(addition)
+    finally:
+        workspace.journal.close()
+    log.info("%s", outcome(arrival, addition, workspace.log.items)["message"])

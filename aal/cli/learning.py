@@ -1,0 +1,146 @@
+"""The settings that a workspace learns with, and what is made of them: features, a learner and exports."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+
+from aal.config import format_1, stored
+from aal.config.assemble import Assembler, pool_settings
+from aal.config.settings import Settings
+from aal.errors import AalError
+from aal.features.pool import Pool
+from aal.items.base import ItemSet
+from aal.labelling.coach import Coach
+from aal.labelling.export import Trained, export, export_votes
+from aal.labelling.service import Service
+from aal.labelling.workspace import Workspace
+from aal.learners.goal import Goal
+from aal.learners.pool import PoolLearner
+from aal.learners.random_checks import RandomChecks
+from aal.learners.team import Team
+from aal.records import Label
+
+log = logging.getLogger(__name__)
+
+EXPORT_SECONDS, HOLD_SECONDS = 10, 1_800
+TRIAL_LABELS = 4
+NO_MODEL = "There is no model to save, because nothing is labelled yet. Label some items first."
+
+
+class Learning:
+    def __init__(self, items: ItemSet, settings: Settings, config_dir: Path | None) -> None:
+        self.assembler = Assembler.for_pool(settings, items.kind, config_dir)
+        self._pool: Pool | None = None
+        self._fitting = threading.Lock()
+        torch.set_num_threads(settings.threads)
+
+    @classmethod
+    def new(cls, items: ItemSet, words: Sequence[str], config_dir: Path | None, pretrained: bool = False) -> Self:
+        """`pretrained` says whether that is the default."""
+        stored.refuse_code(words)
+        return cls(items, pool_settings(words, config_dir, pretrained), config_dir)
+
+    @classmethod
+    def of(cls, workspace: Workspace, words: Sequence[str] = (), config_dir: Path | None = None) -> Self:
+        """Settings that an earlier aal stored although they never worked give way to those before them."""
+        stored.refuse_code(words)
+        items, history = workspace.log.items, [*workspace.unproven, workspace.settings]
+        while True:
+            settings = history.pop()
+            own = settings.get("learner") or format_1.workspace_settings(settings["overrides"], items.kind, config_dir)
+            if not history or cls(items, stored.from_stored(own, config_dir), config_dir)._works_on(workspace):
+                return cls(items, stored.changed(own, words, config_dir), config_dir)
+
+    def pool_of(self, items: ItemSet) -> Pool:
+        """Items are only ever added, so their number tells whether the features are still theirs."""
+        with self._fitting:
+            if self._pool is None or len(self._pool) != len(items):
+                self._pool = self.assembler.pool(items)
+            return self._pool
+
+    def try_out(self, items: ItemSet, classes: Sequence[Label]) -> None:
+        """Have a learner that is then thrown away learn made-up labels, and choose a question."""
+        self.assembler.check()
+        trial = self.assembler.trial_learner(self.pool_of(items), classes)
+        some = np.flatnonzero(items.askable)[1 : TRIAL_LABELS + 1].tolist()
+        try:
+            for item, label in zip(some, cycle([*trial.classes, "one", "other"][:2])):
+                trial.teach(item, label)
+            trial.state()
+            trial.ask()
+        except AalError:
+            raise
+        except Exception as error:  # The parts may be a user's own.
+            raise AalError(f"The learner fails with these settings: {type(error).__name__}: {error}") from error
+
+    def service(self, workspace: Workspace) -> Service:
+        team = Team(HOLD_SECONDS, workspace.settings["overlap"])
+
+        def learner_on(pool: Pool) -> PoolLearner:
+            known = [item for item, label in enumerate(workspace.source.labels) if label is not None]
+            checks = RandomChecks(pool.item_set, workspace.settings["check_share"], known, sizes=workspace.log.sizes)
+            return self.assembler.page_learner(pool, workspace.log, checks, team)
+
+        tensorboard = self.assembler.settings.choices["logger"] != "none"
+        return Service(workspace, Coach(workspace, team, self.assembler.goal(), self.pool_of, learner_on, tensorboard))
+
+    def trained(self, workspace: Workspace, waits: bool = False) -> Trained | None:
+        """Return None if there is nothing to go by. Without `waits`, the encoder gets only a few seconds."""
+        labels = workspace.log.labels
+        if not (
+            labels.targets or labels.suggested or self.assembler.settings.names or any(labels.descriptions.values())
+        ):
+            return None
+        pool = self.pool_of(workspace.log.items)
+        if pool.encoding and not waits:
+            pool.encoding.work(list(labels.targets), EXPORT_SECONDS)
+        student = self.assembler.student(pool, waits)
+        predictor = student.predictor(labels)
+        return Trained(predictor, student.blend) if student.has_evidence else None
+
+    def download(self, served: Workspace, what: str, path: Path) -> str | None:
+        """Read the journal afresh, so that the server need not pause."""
+        workspace = Workspace(served.folder, served.first)
+        if what == "labels":
+            attempt = Attempt(workspace, lambda: self)
+            export(workspace, path, attempt.guesses, attempt.goal)
+            return attempt.failure and f"The file has no predictions. {attempt.failure}"
+        if what == "votes":
+            export_votes(workspace, path)
+        elif trained := self.trained(workspace, waits=True):
+            trained.predictor.save(path, light=what == "light")
+        else:
+            raise AalError(NO_MODEL)
+        return None
+
+    def _works_on(self, workspace: Workspace) -> bool:
+        try:
+            self.try_out(workspace.log.items, workspace.log.classes)
+        except AalError as error:
+            log.warning("The last change of settings never worked, so it is left aside. %s", error)
+            return False
+        return True
+
+
+class Attempt:
+    """What the model adds to an export. People's labels are written whatever befalls it."""
+
+    def __init__(self, workspace: Workspace, learning: Callable[[], Learning], waits: bool = False) -> None:
+        self.goal: Goal | None = None
+        self.trained: Trained | None = None
+        self.guesses: dict[str, list] | None = None
+        self.failure: str | None = None
+        try:
+            self.goal = (made := learning()).assembler.goal()
+            self.trained = made.trained(workspace, waits)
+            self.guesses = self.trained.guesses(workspace.log.items) if self.trained else None
+        except Exception as error:  # It may be a user's own.
+            self.failure = f"The model cannot be made: {error}"

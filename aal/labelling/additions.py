@@ -1,0 +1,142 @@
+"""More rows for a workspace: which of them are new, and what they bring with them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from aal.data.files.extract import FileItems, Wanted, labelled_items
+from aal.data.files.labels import read_labels
+from aal.data.files.table import Table, as_text, counted, plain
+from aal.errors import AalError
+from aal.events import ItemsAdded
+from aal.items.base import ItemSet
+from aal.learners.classes import Classes
+from aal.records import MAX_CLASSES, Label
+
+
+@dataclass(frozen=True)
+class Addition:
+    """The body of one entry, so that rows arrive whole or not at all."""
+
+    columns: list[str]
+    """The workspace's, and then any new ones."""
+    rows: list[list[Any]]
+    values: list[Any]
+    labels: list[Any]
+    suggested: list[Label | None]
+
+    @property
+    def event(self) -> ItemsAdded:
+        return ItemsAdded(self.values, self.labels, self.suggested)
+
+    def after(self, source: FileItems, items: ItemSet) -> FileItems:
+        gap = [None] * (len(self.columns) - len(source.table.columns))
+        rows = [*([*row, *gap] for row in source.table.rows), *self.rows] if gap else source.table.rows + self.rows
+        return FileItems(replace(source.table, columns=self.columns, rows=rows), items, source.labels + self.labels)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A table, read as the workspace's own was."""
+
+    file: FileItems
+    suggested: list[Label | None]
+    set_apart: set[str]
+    """The columns that do not tell one row from another."""
+
+    def new_to(self, source: FileItems) -> Addition:
+        """A row is known by its item and by the columns that both tables have. Two equal rows count as two."""
+        table, own = self.file.table, source.table
+        names, own_names = _keys(table.columns), _keys(own.columns)
+        shared = [key for key in names if key in own_names and key[0] not in self.set_apart]
+        known = Counter(_identities(source, [own_names.index(key) for key in shared]))
+        new = []
+        for row, identity in enumerate(_identities(self.file, [names.index(key) for key in shared])):
+            known[identity] -= 1
+            new += [row] if known[identity] < 0 else []
+        further = [key for key in names if key not in own_names]
+        places = [names.index(key) if key in names else None for key in [*own_names, *further]]
+        values = self.file.items.values
+        return Addition(
+            columns=[*own.columns, *(table.columns[names.index(key)] for key in further)],
+            rows=[[None if place is None else table.rows[row][place] for place in places] for row in new],
+            values=[values[row] for row in new] if isinstance(values, list) else values[new].tolist(),
+            labels=[self.file.labels[row] for row in new],
+            suggested=[self.suggested[row] for row in new],
+        )
+
+
+def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], scheme: Classes, wanted: Wanted) -> Arrival:
+    """`wanted` has what the user said about this table. The rest follows the workspace."""
+    own, classes = source.items, [str(name) for name in (*scheme.names, *scheme.successors)]
+    columns = wanted.text or own.columns
+    if missing := [name for name in columns if not table.has(name) and not wanted.text]:
+        hint = " Rename it, or name another with --text." if own.kind == "text" else ""
+        raise AalError(f"{table.name} lacks the workspace's column {missing[0]!r}. {table.listing()}{hint}")
+    label = wanted.label or settings.get("label", None if source.classes else "none")
+    label = label if wanted.label or label in (None, "none") or table.has(label) else None
+    suggest = settings["suggest"] if settings["suggest"] and table.has(settings["suggest"]) else None
+    chosen = replace(wanted, text=columns) if own.kind == "text" else replace(wanted, text=(), numeric=columns)
+    suggested = read_suggestions(table, suggest, classes) if suggest else [None] * len(table.rows)
+    file = items_beside(table, suggest, replace(chosen, label=label, classes=classes, kind=own.kind))
+    if file.items.width != own.width:
+        raise AalError(f"The workspace's rows have {own.width} numbers, and those of {table.name} {file.items.width}.")
+    labels: list[Any] = [scheme.now(name) for name in file.labels]
+    if len({*scheme.names, *labels} - {None}) > MAX_CLASSES:
+        raise AalError(f"The labels of {table.name} would take the workspace past {MAX_CLASSES:,} classes.")
+    own_names = [*own.columns, None if settings.get("label") == "none" else settings.get("label")]
+    pairs = zip([*file.items.columns, file.label_column], own_names, strict=False)
+    same = {name: as_own for name, as_own in pairs if as_own} if len(file.items.columns) == len(own.columns) else {}
+    table = replace(table, columns=[same.get(name, name) for name in table.columns])
+    set_apart = {*own.columns, *filter(None, [file.label_column, settings.get("label"), suggest])}
+    set_apart |= {name for name in table.columns if name.startswith("aal_")}
+    return Arrival(FileItems(table, file.items, labels), list(map(scheme.now, suggested)), set(map(plain, set_apart)))
+
+
+def items_beside(table: Table, suggest: str | None, wanted: Wanted) -> FileItems:
+    """Read a table's items and labels, without ever taking a model's column for either."""
+    if suggest is None:
+        return labelled_items(table, wanted)
+    column = table.find(suggest)
+    if wanted.label and table.has(wanted.label) and table.find(wanted.label) == column:
+        raise AalError(f"The column {suggest!r} cannot hold both people's labels and a model's.")
+    return replace(labelled_items(table.without(column), wanted), table=table)
+
+
+def read_suggestions(table: Table, column: str, classes: Sequence[str], only: bool = True) -> list[Label | None]:
+    """A language model may answer anything, so with `only`, what is none of the classes is passed over."""
+    labels = read_labels(replace(table, notes=[]), table.find(column), classes)
+    strays = Counter(label for label in labels if label is not None and only and label not in classes)
+    kept: list[Label | None] = [None if label in strays else label for label in labels]
+    table.notes.append(f"A model's labels are in {column!r}: {len(kept) - kept.count(None):,} of {len(kept):,} rows.")
+    if strays:
+        examples = ", ".join(f"{name!r:.40}" for name, _ in strays.most_common(3))
+        table.notes.append(f"Passed over {counted(strays.total(), 'label')} of no class, such as {examples}.")
+    return kept
+
+
+def outcome(arrival: Arrival, addition: Addition, items: ItemSet) -> dict[str, Any]:
+    """Say what was added to the workspace whose items are now these."""
+    added, known = len(addition.rows), len(arrival.file.labels) - len(addition.rows)
+    copies = int((items.original[len(items) - added :] < len(items) - added).sum())
+    unread = sum(label is not None for label in arrival.file.labels) > sum(it is not None for it in addition.labels)
+    sentences = [
+        f"Added {counted(added, 'row')}, which makes {len(items):,}.",
+        f"Already there: {known:,}{', whose labels stay as they are' * unread}." * bool(known),
+        f"Equal to an earlier item, and sharing its label: {copies:,}." * bool(copies),
+    ]
+    return {"added": added, "known": known, "message": " ".join(filter(None, sentences))}
+
+
+def _keys(columns: list[str]) -> list[tuple[str, int]]:
+    """Columns of one name are told apart by their order."""
+    names = list(map(plain, columns))
+    return [(name, names[:place].count(name)) for place, name in enumerate(names)]
+
+
+def _identities(file: FileItems, columns: list[int]) -> list[tuple]:
+    cells = ([as_text(row[column]).strip() for column in columns] for row in file.table.rows)
+    return [(key, *row) for key, row in zip(file.items.keys(), cells, strict=True)]

@@ -1,0 +1,177 @@
+"""The documents, one entry each, for browsing and for review."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from aal.errors import AalError
+from aal.labelling.card import shown_fields
+from aal.labelling.edits import is_labelling
+from aal.labelling.search import TextSearch, folded, terms_in
+from aal.labelling.service import Service
+from aal.learners.labels import Lesson
+from aal.learners.statements import Question, Statement
+from aal.learners.suspects import SecondLook
+from aal.records import UNLABELLED, Array
+
+PREVIEW, LEAD = 400, 80  # Characters, and those before the first match.
+OUTDATED = 0.02  # The share of labels that may change before the model takes another look.
+PATIENCE = 10.0
+
+
+class Filter(BaseModel):
+    text: str = Field("", max_length=1_000)
+    label: str | None = None
+    annotator: str | None = None
+    source: Literal["person", "file", "model"] | None = None
+    """As in an export, "model" stands for rows with no label."""
+    only: Literal["flagged", "differs", "suspects", "disputed"] | None = None
+
+
+class Browser:
+    def __init__(self, service: Service) -> None:
+        self.service, self.workspace, self.log = service, service.workspace, service.log
+        self._search = TextSearch(self.workspace.settings["show"])
+        self._look: SecondLook | None = None
+        self._looking = threading.Lock()
+
+    def page(self, annotator: str, wanted: Filter, count: int) -> dict[str, Any]:
+        rows, look = self._slow_parts(wanted)
+        with self.service.turn():
+            items, opinions = self._items(wanted, rows, look), self._opinions(look)
+            entries = [self._entry(item, wanted.text, opinions) for item in items[:count].tolist()]
+            people = {"annotators": self._annotators(), "last_labelling": self._last_labelling(annotator)}
+            return {"documents": entries, "total": len(items), **people, **self._facts()}
+
+    def all_of(self, wanted: Filter) -> dict[str, Any]:
+        """Return every match, and how many have each label, for whoever is about to label them all."""
+        rows, look = self._slow_parts(wanted)
+        with self.service.turn():
+            items = self._items(wanted, rows, look)
+            targets = self.log.labels.target_of[items]
+            counts = np.bincount(targets[targets != UNLABELLED], minlength=len(self.log.classes))
+            return {"items": items.tolist(), "counts": counts.tolist(), **self._facts()}
+
+    def document(self, item: int) -> dict[str, Any]:
+        with self.service.turn():
+            items = self.log.items
+            if not 0 <= item < len(items):
+                raise AalError(f"An item is a position from 0 to {len(items) - 1}, not {item}.")
+            entry = self._entry(int(items.original[item]), "", self._opinions(self._look))
+            return entry | {"whole": items.display(items.query(item)), **self._facts()}
+
+    def _facts(self) -> dict[str, Any]:
+        return {"classes": list(self.log.classes), "seen": self.workspace.last_entry}
+
+    def _annotators(self) -> list[str]:
+        return sorted({statement.annotator for statement in self.log.said} - {""})
+
+    def _last_labelling(self, annotator: str) -> dict[str, Any] | None:
+        """Return the last thing that someone said, if it is a change that one undo takes back."""
+        own = [statement for statement in self.log.said if statement.annotator == annotator]
+        if not own or not is_labelling(self.log, own[-1].entry):
+            return None
+        return {"entry": own[-1].entry, "label": own[-1].label, "count": sum(it.entry == own[-1].entry for it in own)}
+
+    def _slow_parts(self, wanted: Filter) -> tuple[Array | None, SecondLook | None]:
+        """These are done out of turn, so that others can go on answering."""
+        needs_model = wanted.only in ("differs", "suspects")
+        with self.service.turn():
+            coach, source = self.service.coach, self.workspace.source
+        rows = self._search.rows(source, wanted.text) if wanted.text.strip() else None
+        if not needs_model:
+            return rows, None
+        coach.wait(PATIENCE)
+        with self._looking:
+            with self.service.turn():
+                if (learner := coach.learner) is None:
+                    raise AalError("The model is still reading the new rows. Try again in a minute.")
+                lesson = learner.understudy().lesson
+            if self._look is None or _is_outdated(self._look.lesson, lesson):
+                self._look = SecondLook.at(learner.pool, lesson)
+            return rows, self._look
+
+    def _opinions(self, look: SecondLook | None) -> dict[int, int]:
+        return look.opinions if look and look.lesson.classes == tuple(self.log.classes) else {}
+
+    def _items(self, wanted: Filter, rows: Array | None, look: SecondLook | None) -> Array:
+        """What people spoke of last comes first, and the rest follow in the file's order."""
+        labels, items = self.log.labels, self.log.items
+        keep = items.askable | (labels.target_of != UNLABELLED)
+        if rows is not None:
+            terms = terms_in(wanted.text)
+            notes = ((item, folded(" ".join(texts.values()))) for item, texts in self.log.notes.texts.items())
+            noted = [item for item, text in notes if all(term in text for term in terms)]
+            keep &= self._mask(items.original[rows]) | self._mask(noted)
+        if wanted.label is not None:
+            name = self.log.scheme.now(wanted.label)
+            keep &= name in self.log.classes and labels.target_of == self.log.classes.index(name)
+        if wanted.annotator is not None:
+            keep &= self._mask(items.original[[it.item for it in self.log.said if it.annotator == wanted.annotator]])
+        if wanted.source is not None:
+            by_people, has_none = (
+                self._mask([*labels.votes.cast, *labels.votes.decisions]),
+                labels.target_of == UNLABELLED,
+            )
+            keep &= {"person": by_people, "file": ~by_people & ~has_none, "model": has_none}[wanted.source]
+        if wanted.only in ("flagged", "disputed"):
+            keep &= self._mask(list(self.log.notes.flagged if wanted.only == "flagged" else labels.votes.disputed))
+        elif wanted.only is not None:
+            opinions = self._opinions(look).items()
+            keep &= self._mask([item for item, opinion in opinions if labels.targets.get(item, opinion) != opinion])
+        if wanted.only == "suspects" and look is not None and keep.any():
+            order = np.array(look.suspects(labels), np.int64)
+            return order[keep[order]]
+        spoken = np.array([item for item, said in reversed(labels.said.items()) if said[-1].kind != "file"], np.int64)
+        return np.concatenate([spoken[keep[spoken]], np.flatnonzero(keep & ~self._mask(spoken))])
+
+    def _mask(self, items: Array | list[int]) -> Array:
+        mask = np.zeros(len(self.log.items), bool)
+        mask[items] = True
+        return mask
+
+    def _entry(self, item: int, typed: str, opinions: dict[int, int]) -> dict[str, Any]:
+        log, labels = self.log, self.log.labels
+        whole, label = log.items.display(log.items.query(item)), labels.label_of(item)
+        suggested = UNLABELLED if labels.suggested is None else labels.suggested.targets[item]
+        return {
+            "item": item,
+            "text": _excerpt(whole, typed),
+            "is_cut": len(whole) > PREVIEW - LEAD,
+            "fields": shown_fields(self.workspace, item),
+            "label": label,
+            "by": labels.votes.behind(item, label),
+            "is_decided": item in labels.votes.decisions,
+            "votes": list(dict.fromkeys(labels.votes.cast[item].values())) if item in labels.votes.disputed else [],
+            "opinion": log.classes[opinions[item]] if item in opinions else None,
+            "suggested": None if suggested == UNLABELLED else log.classes[suggested],
+            "said": [_told(statement) for statement in reversed(labels.said.get(item, ()))],
+            "flagged": item in log.notes.flagged,
+            "notes": list(log.notes.texts.get(item, {}).items()),
+        }
+
+
+def _excerpt(whole: str, typed: str) -> str:
+    """Return the start, or else the part around the first match, cut between words."""
+    first = min((at for term in terms_in(typed) if (at := whole.lower().find(term)) >= 0), default=0)
+    start = 0 if first < PREVIEW - LEAD else whole.find(" ", first - LEAD, first) + 1 or first - LEAD
+    part = whole[start:]
+    if len(part) > PREVIEW:
+        part = f"{part[: max(part.rfind(' ', 0, PREVIEW), PREVIEW - LEAD // 2)]} …"
+    return f"… {part}" if start else part
+
+
+def _told(said: Statement) -> dict[str, Any]:
+    facts: dict[str, Any] = {"annotator": said.annotator, "label": said.label, "kind": said.kind}
+    if isinstance(said, Question):
+        facts |= {"seconds": said.seconds, "view": said.query.view, "size": said.query.size}
+    return facts
+
+
+def _is_outdated(then: Lesson, now: Lesson) -> bool:
+    has_changed = len(now.targets.items() - then.targets.items()) > OUTDATED * len(now.targets)
+    return has_changed or then.classes != now.classes or bool(then.encoded) != bool(now.encoded)

@@ -1,0 +1,65 @@
+"""What the question screen shows a person."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from aal.data.files.table import as_text
+from aal.labelling.workspace import Workspace
+from aal.learners.pool import PoolLearner
+from aal.learners.statements import Question
+from aal.records import WHOLE, Label
+
+MANY_CLASSES, SUGGESTIONS = 10, 5
+
+
+class Cards:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.log = workspace, workspace.log
+        self._likeliest: dict[int, list[Label]] = {}
+        """By open question, since a key must not change its meaning under a finger."""
+
+    def card_of(self, annotator: str, learner: PoolLearner | None) -> dict[str, Any]:
+        log, items = self.log, self.log.items
+        last, waiting = log.last_answer_of(annotator), log.open_for(annotator)
+        card = {"query": None, "text": None, "classes": list(log.classes), "last_answer": last and last.id}
+        if not waiting:
+            elsewhere = sum(log.labels.is_untouched(q.item) or q.purpose == "study" for q in log.open.values())
+            return card | {"unlabelled": log.labels.unlabelled_rows(), "open_elsewhere": elsewhere}
+        question = waiting[0]
+        query, text = question.query, items.display(question.query)
+        whole = items.display(items.query(query.item))
+        return card | {
+            "query": question.id,
+            "text": text,
+            "item": query.item,
+            "view": query.view,
+            "size": query.size,
+            "cut_before": query.view != "ends" and not whole.startswith(text),
+            "cut_after": query.view != "ends" and not whole.endswith(text),
+            "has_more": can_grow(question),
+            "fields": shown_fields(self.workspace, query.item),
+            "suggestions": self._suggestions(question, learner),
+            "flagged": query.item in log.notes.flagged,
+            "note": log.notes.texts.get(query.item, {}).get(annotator, ""),
+        }
+
+    def _suggestions(self, question: Question, learner: PoolLearner | None) -> list[Label]:
+        """A check must not lean on the model, and a second opinion not on the first, which the model has learned."""
+        if len(self.log.classes) <= MANY_CLASSES or question.purpose in ("check", "second", "study"):
+            return []
+        if question.id not in self._likeliest:
+            self._likeliest = {number: names for number, names in self._likeliest.items() if number in self.log.open}
+            self._likeliest[question.id] = learner.likeliest(question.item, SUGGESTIONS) if learner else []
+        names = dict.fromkeys(map(self.log.scheme.now, self._likeliest[question.id]))
+        return [name for name in names if name is not None]
+
+
+def can_grow(question: Question) -> bool:
+    return question.query.view != WHOLE and question.purpose != "study"
+
+
+def shown_fields(workspace: Workspace, item: int) -> list[tuple[str, str]]:
+    table = workspace.source.table
+    cells = ((name, as_text(table.rows[item][table.find(name)])) for name in workspace.settings["show"])
+    return [(name, text) for name, text in cells if text.strip()]

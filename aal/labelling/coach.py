@@ -1,0 +1,131 @@
+"""Keep a learner that knows all of a workspace's rows, and run its reviews in the background."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from aal.events import Asked
+from aal.features.pool import Pool
+from aal.items.base import ItemSet
+from aal.labelling.summary import scalars, summary
+from aal.labelling.workspace import Workspace
+from aal.learners.event_log import EventLog
+from aal.learners.goal import Goal, Standing
+from aal.learners.interview import Interview
+from aal.learners.pool import PoolLearner
+from aal.learners.team import Team
+from aal.worker import Worker
+
+
+class Meanwhile(Interview):
+    """Asks about random items while the features are fitted afresh, so that a large pool keeps nobody waiting."""
+
+    def __init__(self, log: EventLog, team: Team) -> None:
+        super().__init__(log)
+        self.team = team
+
+    def close(self) -> None:
+        """It has no work between questions."""
+
+    def _next(self, wanted: int, annotator: str) -> Asked | None:
+        unasked, _ = self.log.labels.unlabelled(self.team.held(self.log))
+        rng = np.random.default_rng(len(self.log.entries))
+        return Asked(self.log.items.query(rng.choice(unasked)), "chosen") if len(unasked) else None
+
+
+class Coach:
+    """Except for `wait` and `close`, its methods are called in the workspace's turn."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        team: Team,
+        goal: Goal,
+        pool_of: Callable[[ItemSet], Pool],
+        learner_on: Callable[[Pool], PoolLearner],
+        tensorboard: bool,
+    ) -> None:
+        self.workspace, self.log, self.team, self.goal = workspace, workspace.log, team, goal
+        self._pool_of, self._learner_on, self._tensorboard = pool_of, learner_on, tensorboard
+        self._learner = learner_on(pool_of(self.log.items))
+        self._standing: tuple[int, Standing] | None = None
+        self._writer: Any = None
+        self._is_current = threading.Event()
+        self._is_current.set()
+        self._grower, self._reviewer = Worker(self._grow, "Reading the new rows"), Worker(self._review, "Reviewing")
+        self._reviewer.wake()
+
+    @property
+    def learner(self) -> PoolLearner | None:
+        """None from when rows are added until it knows them."""
+        return self._learner if len(self._learner.pool) == len(self.log.items) else None
+
+    @property
+    def interview(self) -> Interview:
+        return self.learner or Meanwhile(self.log, self.team)
+
+    def standing(self) -> Standing:
+        if self._standing is None or self._standing[0] != len(self.log.entries):
+            self._standing = len(self.log.entries), self.goal.standing(self.log)
+        return self._standing[1]
+
+    def check_classes(self, classes: list[Any]) -> None:
+        """Raise an error if the settings name a class that is not among these."""
+        self.goal.check_classes(classes)
+        self._learner.training.student.check_descriptions(classes)
+
+    def notice_rows(self) -> None:
+        if self.learner is None:
+            self._is_current.clear()
+            self._grower.wake()
+
+    def notice_labels(self) -> None:
+        self._reviewer.wake()
+
+    def wait(self, seconds: float) -> None:
+        """Give the learner so long to get to know new rows."""
+        self._is_current.wait(seconds)
+
+    def close(self) -> None:
+        self._grower.stop()
+        self._reviewer.stop()
+        self._learner.close()
+        if self._writer is not None:
+            self._writer.close()
+
+    def _grow(self) -> None:
+        if self.learner is None:
+            self._learner.close()
+            pool = self._pool_of(self.log.items)
+            with self.workspace.turn():
+                if len(pool) == len(self.log.items):
+                    self._learner = self._learner_on(pool)
+                    self._is_current.set()
+                self.notice_rows()
+            self._reviewer.wake()
+
+    def _review(self) -> None:
+        with self.workspace.turn():
+            learner = self.learner
+            review = learner.goal.review(learner, asking=False) if learner else None
+            about = self.log.grown, self.log.regrouped
+        if review is not None:
+            reviewed = review()
+            with self.workspace.turn():
+                if not self._reviewer.stopping and about == (self.log.grown, self.log.regrouped):
+                    self.interview.record(reviewed)
+        if self._tensorboard and self.log.answered:
+            self._write()
+
+    def _write(self) -> None:
+        from torch.utils.tensorboard import SummaryWriter
+
+        with self.workspace.turn():
+            facts = summary(self.workspace, self.standing())
+        self._writer = self._writer or SummaryWriter(str(self.workspace.folder / "tensorboard"), flush_secs=10)
+        for tag, value in scalars(facts).items():
+            self._writer.add_scalar(tag, value, round(facts["seconds"]))

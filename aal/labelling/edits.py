@@ -1,0 +1,147 @@
+"""Check a change that someone asks for, and return its event; or None if all is as they want it already."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from aal import events
+from aal.data.files.table import plain
+from aal.errors import AalError
+from aal.learners.event_log import EventLog
+from aal.learners.names import checked_descriptions
+from aal.records import MAX_CLASSES, Label
+
+Check: TypeAlias = Callable[[list[Any]], None]
+"""Raises an error if the learner could not work with these classes."""
+
+
+class StaleError(AalError):
+    """The request is about something that has moved on, as it has for a forgotten tab."""
+
+
+def known_class(log: EventLog, label: str | None) -> Label | None:
+    """A page may not yet know that a class has been renamed."""
+    if label is None or log.scheme.now(label) in log.classes:
+        return log.scheme.now(label)
+    if label in log.scheme.successors:
+        raise StaleError(f"The class {label!r:.60} has been deleted, so nothing was stored.")
+    raise _no_class(log, label)
+
+
+def class_added(log: EventLog, name: str) -> events.ClassAdded | None:
+    if _spelled(log, name) in log.classes:
+        return None
+    if len(log.classes) >= MAX_CLASSES:
+        raise AalError(f"There can be at most {MAX_CLASSES:,} classes.")
+    return events.ClassAdded(name.strip())
+
+
+def class_renamed(log: EventLog, name: str, to: str, check: Check) -> events.ClassRenamed | None:
+    successor = _spelled(log, to, but=name)
+    if name not in log.classes and log.scheme.now(name) != successor:
+        raise _no_class(log, name)
+    if name not in log.classes or name == successor:
+        return None
+    _keep_needed(name, list(dict.fromkeys(successor if it == name else it for it in log.classes)), check)
+    return events.ClassRenamed(name, successor)
+
+
+def class_deleted(log: EventLog, name: str, check: Check) -> events.ClassDeleted | None:
+    if name not in log.classes:
+        if log.scheme.now(name) is None:
+            return None
+        raise _no_class(log, name)
+    _keep_needed(name, [it for it in log.classes if it != name], check)
+    rows = np.flatnonzero(log.labels.target_of[log.items.original] == log.classes.index(name))
+    return events.ClassDeleted(name, rows.tolist())
+
+
+def described(log: EventLog, name: str, description: str) -> events.Described | None:
+    if log.items.kind != "text":
+        raise AalError("Descriptions are evidence about documents, and these items are rows of numbers.")
+    ((known, text),) = checked_descriptions({known_class(log, name): description}, log.classes).items()
+    return None if text == log.descriptions.get(str(known), "") else events.Described(known, text)
+
+
+def changed(log: EventLog, number: int, label: str | None) -> events.Changed:
+    if number not in log.answered:
+        raise StaleError("That answer has been taken back.")
+    return events.Changed(number, known_class(log, label))
+
+
+def labelled(
+    log: EventLog, annotator: str, items: Sequence[int], label: str | None, seen: int
+) -> events.Labelled | None:
+    """`seen` is the last entry that the person knew of. What others have said since is not overruled unseen."""
+    name, labels = known_class(log, label), log.labels
+    chosen = sorted({_original(log, item) for item in items})
+    if len(chosen) > 1:  # Those that have the label keep their annotators' credit.
+        chosen = [item for item in chosen if labels.label_of(item) != name]
+    newer = {
+        item
+        for item in chosen
+        if any(it.entry > seen and it.annotator != annotator for it in labels.said.get(item, ()))
+    }
+    if newer and len(newer) == len(chosen):
+        raise StaleError("Someone else has labelled that meanwhile, so your change was not stored. Look again.")
+    return events.Labelled([item for item in chosen if item not in newer], name) if chosen else None
+
+
+def reverted(log: EventLog, number: int, check: Check) -> events.Reverted:
+    changes = log.scheme.changes
+    if changes and changes[-1].entry.id == number:
+        event = changes[-1].event
+        if isinstance(event, events.ClassRenamed) and not changes[-1].is_merge:
+            if event.name in log.classes:
+                raise AalError(f"There is a new class called {event.name!r}. Merge it, or give it another name.")
+            _keep_needed(event.to, [event.name if it == event.to else it for it in log.classes], check)
+        elif event.name not in log.classes and len(log.classes) >= MAX_CLASSES:
+            raise AalError(f"There can be at most {MAX_CLASSES:,} classes.")
+    elif not (is_labelling(log, number) and any(statement.entry == number for statement in log.said)):
+        raise StaleError("That can no longer be undone: it has been already, or the classes have changed since.")
+    return events.Reverted(number)
+
+
+def is_labelling(log: EventLog, number: int) -> bool:
+    return any(entry.id == number and entry.kind == events.Labelled.kind for entry in reversed(log.entries))
+
+
+def noted(log: EventLog, item: int, text: str | None, flagged: bool | None) -> events.Noted:
+    return events.Noted(_original(log, item), text and text.strip(), flagged)
+
+
+def handed_over(annotator: str, to: str, with_answers: bool) -> events.HandedOver | None:
+    if not to.strip():
+        raise AalError("A name cannot be empty.")
+    return None if to.strip() == annotator else events.HandedOver(to.strip(), with_answers)
+
+
+def _spelled(log: EventLog, name: str, but: str | None = None) -> Label:
+    """Return the class that differs from the name only in case or spaces, or else the name."""
+    if not plain(name):
+        raise AalError("A class needs a name.")
+    if name.strip() in log.classes:
+        return name.strip()
+    return next((it for it in log.classes if it != but and plain(str(it)) == plain(name)), name.strip())
+
+
+def _keep_needed(name: Label, classes: list[Label], check: Check) -> None:
+    try:
+        check([*classes, None])  # With a single class, a learner waits for more and checks nothing.
+    except AalError as error:
+        raise AalError(f"The workspace's settings name the class {name!r}, so it must keep that name.") from error
+
+
+def _original(log: EventLog, item: int) -> int:
+    if not 0 <= item < len(log.items):
+        raise AalError(f"An item is a position from 0 to {len(log.items) - 1}, not {item}.")
+    return int(log.items.original[item])
+
+
+def _no_class(log: EventLog, label: str) -> AalError:
+    return AalError(
+        f"There is no class {label!r:.60}. Add it first, or choose from: {', '.join(map(str, log.classes))}."
+    )

@@ -1,0 +1,53 @@
+import { searchable } from "./class_search.js";
+import { $, button, className, element } from "./dom.js";
+
+const dialog = $("dialog");
+
+/** Resolves to whether it was accepted. Without `ok` there is only a way out. */
+export function show(title, body, { ok = null, cancel = "Cancel" } = {}) {
+  const opener = document.activeElement;
+  $("dialog-title").textContent = title;
+  $("dialog-body").replaceChildren(...body);
+  Object.assign($("dialog-ok"), { textContent: ok, hidden: !ok, disabled: !ok });
+  Object.assign($("dialog-cancel"), { textContent: cancel, onclick: () => dialog.close("") });
+  dialog.returnValue = "";
+  dialog.showModal();
+  dialog.dispatchEvent(new Event("shown"));
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      // The focus would go back to the button that opened it, and Space must mean "can't tell".
+      if (opener?.closest("#label-view, header")) document.activeElement.blur();
+      resolve(Boolean(dialog.returnValue));
+    };
+  });
+}
+
+/** Resolves to what was typed, or to null. */
+export async function askFor(title, value = "", properties = {}) {
+  const input = element("input", { value, dir: "auto", maxLength: 100, required: true, autocomplete: "off", ariaLabel: title, ...properties });
+  return (await show(title, [input], { ok: "Save" })) ? input.value.trim() : null;
+}
+
+export const confirm = (title, text, ok) => show(title, [element("p", {}, text)], { ok });
+
+/** Resolves to {label}, or to null. Nothing is chosen by an arrow or a letter alone, as it is in a dropdown. */
+export async function pickClass(title, classes, { none = null } = {}) {
+  let picked = null;
+  const choice = (label) => {
+    const pick = () => ((picked = { label }), dialog.close("ok"));
+    return button(className(label ?? none), pick, { value: label ?? none, className: label === null ? "quiet" : "" });
+  };
+  const holder = element("div", { className: "choices many" }, ...[...classes, ...(none ? [null] : [])].map(choice));
+  const input = element("input", { type: "search", placeholder: "Find a class", ariaLabel: "Find a class", autocomplete: "off" });
+  searchable(input, holder, () => dialog.close(""));
+  await show(title, [input, holder]);
+  return picked;
+}
+
+/** Resolves to the note and the flag, or to null. */
+export async function askForNote(text, flagged) {
+  const note = element("input", { value: text, dir: "auto", maxLength: 2000, autocomplete: "off" });
+  const flag = element("input", { type: "checkbox", checked: flagged });
+  const body = [element("label", {}, "Your note", note), element("label", { className: "row" }, flag, "Flag it for another look")];
+  return (await show("Note and flag", body, { ok: "Save" })) ? { text: note.value, flagged: flag.checked } : null;
+}

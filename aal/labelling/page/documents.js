@@ -1,0 +1,119 @@
+// A list of documents, each with its label, its earlier answers and its notes.
+
+import { call, query } from "./api.js";
+import { askForNote, pickClass, show } from "./dialogs.js";
+import { $, button, className, counted, element, fields, quoted } from "./dom.js";
+import { attempt, notify } from "./notices.js";
+import { send } from "./outbox.js";
+import { session } from "./session.js";
+
+const PAGE = 20;
+export const THINKING_MS = 40000; // The model may have to look at every label first.
+
+export const asLabel = (label) => (label === null ? "no label" : quoted(label));
+
+export class DocumentList {
+  #filter = {};
+  #turn = 0;
+  #listed = new Set();
+
+  /** `name` starts the ids of its parts. `onLoad` gets each reply, and `onChange` is told of each stored change. */
+  constructor(name, { onLoad, onChange = () => {}, quickChoices = () => [] }) {
+    Object.assign(this, { list: $(`${name}-list`), more: $(`${name}-more`), onLoad, onChange, quickChoices });
+    this.more.onclick = () => attempt(() => this.#fetch(this.#listed.size + PAGE, true));
+  }
+
+  load(filter = this.#filter) {
+    this.#filter = filter;
+    return this.#fetch(PAGE, false);
+  }
+
+  /** Changes move documents in and out of a list, so "more" reads from the top and adds those that it lacks. */
+  async #fetch(count, isMore) {
+    const turn = ++this.#turn;
+    this.list.ariaBusy = "true";
+    const slowMs = ["differs", "suspects"].includes(this.#filter.only) ? THINKING_MS : undefined;
+    const reply = await call(query("browse", { ...this.#filter, count }), { slowMs });
+    if (turn !== this.#turn) return;
+    if (!isMore) (this.list.replaceChildren(), this.#listed.clear());
+    for (const entry of reply.documents.filter(({ item }) => !this.#listed.has(item))) {
+      this.#listed.add(entry.item);
+      this.list.append(this.#draw(element("li"), { ...entry, seen: reply.seen, classes: reply.classes }));
+    }
+    this.more.hidden = reply.total <= count;
+    this.list.ariaBusy = "false";
+    this.onLoad(reply);
+  }
+
+  #draw(holder, entry, isSettled = false) {
+    const act = (action) => () => attempt(action);
+    const refresh = async (isSettled) => {
+      const hadFocus = holder.contains(document.activeElement);
+      this.#draw(holder, { ...(await call(query("document", { item: entry.item }))), text: entry.text }, isSettled);
+      if (hadFocus) holder.querySelector(".label").focus({ preventScroll: true });
+      this.onChange();
+    };
+    const relabel = async (label) => {
+      holder.querySelector(".by").textContent = `Saving ${asLabel(label)}…`;
+      try {
+        const { entry: number } = await send("label", { items: [entry.item], label, seen: entry.seen });
+        notify(`Saved: ${asLabel(label)}.`, () => send("revert", { entry: number }).then(() => refresh(false)));
+      } catch (error) {
+        await refresh(false);
+        throw error;
+      }
+      await refresh(true);
+    };
+    const pick = async () => {
+      const picked = await pickClass("Choose its label", entry.classes, { none: entry.label !== null && "No label" });
+      if (picked) await relabel(picked.label);
+    };
+    const note = async () => {
+      const noted = await askForNote(Object.fromEntries(entry.notes)[session.annotator] ?? "", entry.flagged);
+      if (noted) await send("note", { item: entry.item, ...noted }).then(() => refresh(isSettled));
+    };
+    const quick = isSettled ? [] : this.quickChoices(entry).map(([text, label]) => button(text, act(() => relabel(label))));
+    const controls = [
+      button(className(entry.label ?? "Label it"), act(pick), { className: entry.label === null ? "label" : "label given", title: "Change the label" }),
+      element("span", { className: "by" }, origin(entry)),
+      ...quick,
+      entry.is_cut && button("Read it all", act(() => openWhole(entry.item)), { className: "quiet" }),
+      button(entry.flagged ? "Flagged" : "Note", act(note), { className: entry.flagged ? "flagged" : "quiet" }),
+    ];
+    const parts = [
+      element("p", { className: "prose" }, entry.text),
+      entry.fields.length > 0 && element("dl", { className: "fields" }, ...fields(entry.fields)),
+      element("div", { className: "row" }, ...controls),
+      history(entry),
+    ];
+    holder.replaceChildren(...parts.filter(Boolean));
+    return holder;
+  }
+}
+
+function origin({ label, by, is_decided: isDecided }) {
+  if (label === null) return "";
+  return by.length ? `${isDecided ? "decided " : ""}by ${by.join(", ")}` : "from the file";
+}
+
+function history({ label, said, notes, opinion, suggested }) {
+  const lines = [
+    ...(said.length > 1 || label === null ? said.map(statement) : []),
+    opinion !== null && label !== null && opinion !== label && `The model expects ${quoted(opinion)}`,
+    suggested !== null && `Model-labelled in the file: ${quoted(suggested)}`,
+    ...notes.map(([annotator, text]) => `Note by ${annotator}: \u2068${text}\u2069`),
+  ].filter(Boolean);
+  return lines.length > 0 && element("ul", { className: "history" }, ...lines.map((line) => element("li", {}, line)));
+}
+
+function statement({ annotator, label, kind, view, size }) {
+  if (kind === "file") return `The file: ${quoted(label)}`;
+  if (kind !== "vote") return `${annotator} set ${asLabel(label)}${kind === "bulk" ? ", with many others" : ""}`;
+  const seen = view && view !== "whole" ? `, on ${counted(size, "word")}` : "";
+  return `${annotator} answered ${label === null ? "“can’t tell”" : quoted(label)}${seen}`;
+}
+
+async function openWhole(item) {
+  const { whole } = await call(query("document", { item }));
+  await show("The whole document", [element("p", { className: "prose whole", tabIndex: 0 }, whole)], { cancel: "Close" });
+}

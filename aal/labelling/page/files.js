@@ -1,0 +1,47 @@
+import { query, request } from "./api.js";
+import { $, element } from "./dom.js";
+import { attempt, notify, refuse } from "./notices.js";
+
+const LARGEST_MB = 45;
+
+export function showFiles() {
+  $("added").replaceChildren();
+}
+
+async function download(name) {
+  const [what, format] = name.split(".");
+  notify("Preparing the file…");
+  const reply = await request(query("export", format === "aal" ? { what } : { what, format }));
+  const href = URL.createObjectURL(await reply.blob());
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+  const note = decodeURIComponent(reply.headers.get("X-Note") ?? "");
+  (note ? refuse : notify)(note);
+}
+
+function base64Of(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result.slice(reader.result.lastIndexOf(",") + 1));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+async function upload() {
+  const [file] = $("upload").files;
+  $("added").replaceChildren();
+  try {
+    if (file.size > LARGEST_MB * 1e6) throw new Error(`The page takes up to ${LARGEST_MB} MB. Use the add command.`);
+    notify(`Reading ${file.name}…`);
+    const body = { name: file.name, content: await base64Of(file) };
+    const { message, notes } = await (await request("items/file", { body })).json();
+    $("added").append(element("p", {}, element("strong", {}, message)), ...notes.map((note) => element("p", { className: "hint" }, note)));
+    notify(null);
+  } finally {
+    $("upload").value = "";
+  }
+}
+
+for (const button of $("downloads").querySelectorAll("button")) button.onclick = () => attempt(() => download(button.value));
+$("upload").onchange = () => attempt(upload);

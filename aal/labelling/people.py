@@ -1,0 +1,77 @@
+"""Who has done what, and how far they agree."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from statistics import median
+from typing import Any
+
+from aal.labelling.workspace import Workspace
+from aal.learners.blend import Blend
+from aal.learners.merging import Reliability
+from aal.learners.statements import Question, Statement
+from aal.records import UNLABELLED
+
+FEWEST_COMPARED = 20  # For a person's reliability to be worth showing.
+GUESSING, CAREFUL = 0.2, 0.5  # As skills. A guesser stands out only beside someone who is careful.
+
+
+def people(workspace: Workspace, blend: Blend | None) -> dict[str, Any]:
+    votes, by_person = workspace.log.labels.votes, defaultdict(list)
+    for statement in workspace.log.said:
+        if statement.kind != "file":
+            by_person[statement.annotator].append(statement)
+    known = {name: it for name, it in votes.merged.annotators.items() if it.votes >= FEWEST_COMPARED}
+    # Between two people alone, nothing tells which of them is wrong, unless a reviewer has decided.
+    if len(known) < 3 and not votes.decisions.keys() & votes.merged.labels.keys():
+        known = {}
+    guessers = _guessers(known)
+    rows = [
+        {
+            "name": name,
+            **_work(said),
+            "compared": votes.merged.annotators[name].votes if name in votes.merged.annotators else 0,
+            "accuracy": known[name].accuracy if name in known else None,
+            "is_guessing": name in guessers,
+        }
+        for name, said in by_person.items()
+    ]
+    return {
+        "people": sorted(rows, key=lambda row: -row["answers"]),
+        "alpha": votes.agreement(),
+        "shared": len(votes.merged.labels),
+        "disputed": len(votes.disputed),
+        "overlap": workspace.settings["overlap"],
+        "model": _model(workspace, blend),
+    }
+
+
+def _work(said: list[Statement]) -> dict[str, Any]:
+    answers = [statement for statement in said if isinstance(statement, Question)]
+    times = [answer.seconds for answer in answers if answer.seconds]
+    return {
+        "answers": len(answers),
+        "cant_tell": sum(answer.label is None for answer in answers),
+        "labelled": len(said) - len(answers),
+        "seconds": median(times) if times else None,
+    }
+
+
+def _guessers(known: dict[str, Reliability]) -> set[str]:
+    has_careful = any(it.skill > CAREFUL for it in known.values())
+    return {name for name, it in known.items() if has_careful and it.skill < GUESSING}
+
+
+def _model(workspace: Workspace, blend: Blend | None) -> dict[str, Any] | None:
+    labels = workspace.log.labels
+    if labels.suggested is None:
+        return None
+    suggested, given = labels.suggested.targets, labels.target_of
+    both = (suggested != UNLABELLED) & (given != UNLABELLED)
+    return {
+        "name": workspace.settings["suggest"],
+        "labels": labels.suggested.count,
+        "compared": int(both.sum()),
+        "agreed": int((suggested == given)[both].sum()),
+        "accuracy": blend.accuracy if blend and both.sum() >= FEWEST_COMPARED else None,
+    }

@@ -1,0 +1,121 @@
+"""The calls for classes, rows, browsing and the team. A study has none of these."""
+
+import json
+import tempfile
+from pathlib import Path, PureWindowsPath
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+
+from aal.data.files.json_records import read_json
+from aal.data.files.read import read_table
+from aal.data.files.table import Hints
+from aal.events import ClassRenamed, Labelled
+from aal.labelling import bodies, edits
+from aal.labelling.bodies import Reply, Who
+from aal.labelling.browse import Browser, Filter
+from aal.labelling.people import people
+from aal.labelling.service import Service
+
+
+def project_routes(service: Service) -> APIRouter:
+    async def is_no_study() -> object:
+        return service.coach
+
+    router = APIRouter(dependencies=[Depends(is_no_study)])
+    for add_routes in (_classes, _rows, _browsing):
+        add_routes(router, service)
+    return router
+
+
+def _classes(router: APIRouter, service: Service) -> None:
+    log = service.log
+
+    def listed(entry: int | None) -> Reply:
+        return {"classes": list(log.classes), "entry": entry}
+
+    @router.get("/classes")
+    def classes() -> Reply:
+        with service.turn():
+            counts = zip(log.classes, log.labels.counts(), strict=True)
+            rows = [
+                {"name": it, "labels": count, "description": log.descriptions.get(str(it), "")} for it, count in counts
+            ]
+            changes = [
+                {
+                    "entry": change.entry.id,
+                    "annotator": change.entry.annotator,
+                    "kind": "merge" if change.is_merge else change.event.kind,
+                    "name": change.event.name,
+                    "to": change.event.to if isinstance(change.event, ClassRenamed) else None,
+                }
+                for change in log.scheme.changes[-1:]
+            ]
+            return {"classes": rows, "last_change": next(iter(changes), None)}
+
+    @router.post("/classes")
+    def add_class(body: bodies.NewClass, caller: Who) -> Reply:
+        return listed(service.edit(caller, lambda: edits.class_added(log, body.name)))
+
+    @router.post("/classes/describe")
+    def describe(body: bodies.Description, caller: Who) -> Reply:
+        return listed(service.edit(caller, lambda: edits.described(log, body.name, body.description)))
+
+    @router.post("/classes/rename")
+    def rename(body: bodies.Rename, caller: Who) -> Reply:
+        check = service.coach.check_classes
+        return listed(service.edit(caller, lambda: edits.class_renamed(log, body.name, body.to, check)))
+
+    @router.post("/classes/delete")
+    def delete(body: bodies.OldClass, caller: Who) -> Reply:
+        return listed(service.edit(caller, lambda: edits.class_deleted(log, body.name, service.coach.check_classes)))
+
+    @router.post("/revert")
+    def revert(body: bodies.Revert, caller: Who) -> Reply:
+        return listed(service.edit(caller, lambda: edits.reverted(log, body.entry, service.coach.check_classes)))
+
+
+def _rows(router: APIRouter, service: Service) -> None:
+    @router.post("/items")
+    def add_rows(body: bodies.Rows, caller: Who) -> Reply:
+        return service.add(caller.annotator, read_json(json.dumps(body.rows), "the request", Hints(), []))
+
+    @router.post("/items/file")
+    def add_file(body: bodies.Upload, caller: Who) -> Reply:
+        with tempfile.TemporaryDirectory() as folder:
+            name = PureWindowsPath(body.name.replace("\0", "")).name.strip(".") or "rows"
+            (path := Path(folder) / name).write_bytes(body.content)
+            return service.add(caller.annotator, read_table(path, Hints(names=service.log.items.columns)))
+
+
+def _browsing(router: APIRouter, service: Service) -> None:
+    log, browser = service.log, Browser(service)
+
+    @router.get("/browse")
+    def browse(wanted: Annotated[bodies.Page, Query()], caller: Who) -> Reply:
+        return browser.page(caller.annotator, wanted, wanted.count)
+
+    @router.get("/browse/all")
+    def all_matches(wanted: Annotated[Filter, Query()]) -> Reply:
+        return browser.all_of(wanted)
+
+    @router.get("/document")
+    def document(item: int) -> Reply:
+        return browser.document(item)
+
+    @router.post("/label")
+    def label(body: bodies.Labelling, caller: Who) -> Reply:
+        entry = service.edit(caller, lambda: edits.labelled(log, caller.annotator, body.items, body.label, body.seen))
+        stored = next((it for it in reversed(log.entries) if it.id == entry and it.kind == Labelled.kind), None)
+        return {"entry": entry, "changed": len(stored.body["items"]) if stored else 0}
+
+    @router.post("/note")
+    def note(body: bodies.Note, caller: Who) -> Reply:
+        service.edit(caller, lambda: edits.noted(log, body.item, body.text, body.flagged))
+        return {}
+
+    @router.get("/team")
+    def team() -> Reply:
+        with service.turn():
+            learner = service.coach.learner
+            return people(service.workspace, learner.training.student.blend if learner else None)

@@ -1,0 +1,51 @@
+"""Find the rows that hold some words."""
+
+from __future__ import annotations
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+
+from aal.data.files.extract import FileItems
+from aal.records import Array
+
+
+class TextSearch:
+    """It scans a folded copy of each row, which is quick enough without an index, and finds parts of words too."""
+
+    def __init__(self, columns: list[str]) -> None:
+        self.columns = columns
+        """Those that are searched beside the item."""
+        self._texts: list[str] = []
+        self._lock = threading.Lock()
+
+    def rows(self, source: FileItems, typed: str) -> Array:
+        texts, rows = self._folded(source), range(len(source.items))
+        found: Iterable[int] = rows
+        for term in sorted(terms_in(typed), key=len, reverse=True):
+            found = [row for row in found if term in texts[row]]
+        return np.fromiter(found, np.int64)
+
+    def _folded(self, source: FileItems) -> list[str]:
+        with self._lock:
+            start = len(self._texts)
+            if start < len(source.items):
+                others = (source.table.texts(source.table.find(name))[start:] for name in self.columns)
+                parts = zip(source.items.wholes(start), *others, strict=True)
+                self._texts += [folded("\n".join(texts)) for texts in parts]
+            return self._texts
+
+
+def terms_in(typed: str) -> list[str]:
+    """
+    >>> terms_in('Late "Straße 5" “a b”')
+    ['late', 'strasse 5', 'a b']
+    """
+    return [phrase or word for phrase, word in re.findall(r'["“„]([^"“”]+)["”“]|(\S+)', folded(typed))]
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

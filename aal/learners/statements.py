@@ -1,0 +1,87 @@
+"""What has been said about the items, in order: answers to questions, and labels given without one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+from aal.events import Purpose
+from aal.records import Label, Query
+
+Kind: TypeAlias = Literal["vote", "file", "decision", "bulk"]
+"""A vote is given blind. A decision is made in sight of the item's label, and a bulk one for many items at once."""
+
+
+@dataclass(frozen=True)
+class Question:
+    id: int
+    annotator: str
+    opened: float
+    query: Query
+    """What is on show."""
+    purpose: Purpose
+    too_short: tuple[tuple[Query, float], ...] = ()
+    """What was on show before each "show more", and the question's seconds until then."""
+    label: Label | None = None
+    seconds: float | None = None
+    """With those before any "show more" or undo."""
+    chance: float = 1.0
+    entry: int = 0
+    """That of its answer."""
+
+    @property
+    def item(self) -> int:
+        return self.query.item
+
+    @property
+    def kind(self) -> Kind:
+        return "vote"
+
+
+@dataclass(frozen=True)
+class Remark:
+    entry: int
+    item: int
+    annotator: str
+    label: Label | None
+    kind: Kind
+
+
+Statement: TypeAlias = Question | Remark
+
+
+class Statements:
+    def __init__(self) -> None:
+        self.answered: dict[int, Question] = {}
+        """By id, in the order of the answers."""
+        self._all: dict[tuple[int, int], Statement] = {}
+
+    def __iter__(self) -> Iterator[Statement]:
+        return iter(self._all.values())
+
+    def put(self, statement: Statement) -> None:
+        """Add it, or put it in the place of its earlier form."""
+        self._all[statement.entry, statement.item] = statement
+        if isinstance(statement, Question):
+            self.answered[statement.id] = statement
+
+    def change(self, where: Callable[[Statement], bool], **changes: Any) -> list[Statement]:
+        """Return the statements as they were."""
+        before = list(filter(where, self))
+        for statement in before:
+            self.put(replace(statement, **changes))
+        return before
+
+    def remove(self, where: Callable[[Statement], bool]) -> list[Statement]:
+        removed = list(filter(where, self))
+        for statement in removed:
+            del self._all[statement.entry, statement.item]
+            if isinstance(statement, Question):
+                del self.answered[statement.id]
+        return removed
+
+    def put_back(self, removed: list[Statement]) -> None:
+        statements = sorted([*self.remove(lambda _: True), *removed], key=lambda it: (it.entry, it.item))
+        for statement in statements:
+            self.put(statement)
