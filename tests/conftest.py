@@ -1,18 +1,16 @@
 import gc
 import os
-import re
 import signal
 from functools import cache
 from pathlib import Path
 
-import httpx
 import pytest
 import torch
 from hypothesis import settings
 
 from aal.config import hydra_internals
 from aal.config.settings import CONF
-from tests.forked import Forked
+from tests.forked import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -58,23 +56,6 @@ def real_data(scratch_cache):
         return path
 
     return find
-
-
-class Server:
-    """The real command, in a process of its own."""
-
-    def __init__(self, folder, *arguments, port=0):
-        self.process = Forked([*arguments, "--no-browser", "--port", port], folder)
-        printed = ""
-        while not (found := re.search(r"Open (http://\S+:(\d+)/\S*)", printed)):
-            printed += (line := self.process.output.readline())
-            assert line, printed
-        self.url, self.port = found[1], int(found[2])
-        self.client = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", trust_env=False, timeout=60)
-
-    def stop(self, how=signal.SIGINT):
-        self.process.signal(how)
-        return self.process.finish()
 
 
 @pytest.fixture

@@ -2,12 +2,16 @@
 
 import multiprocessing
 import os
+import re
 import runpy
+import signal
 import sys
+
+import httpx
 
 CONTEXT = multiprocessing.get_context("forkserver")
 CONTEXT.set_forkserver_preload(
-    ["aal.config.job", "aal.config.launch", "aal.labelling.server", "torch.utils.tensorboard"]
+    ["aal.config.job", "aal.config.launch", "aal.cli.learning", "aal.labelling.server", "torch.utils.tensorboard"]
 )
 
 
@@ -31,6 +35,23 @@ class Forked:
         rest = self.output.read()
         self.process.join()
         return rest
+
+
+class Server:
+    """The real command, in a process of its own."""
+
+    def __init__(self, folder, *arguments, port=0):
+        self.process = Forked([*arguments, "--no-browser", "--port", port], folder)
+        printed = ""
+        while not (found := re.search(r"Open (http://\S+:(\d+)/\S*)", printed)):
+            printed += (line := self.process.output.readline())
+            assert line, printed
+        self.url, self.port = found[1], int(found[2])
+        self.client = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", trust_env=False, timeout=60)
+
+    def stop(self, how=signal.SIGINT):
+        self.process.signal(how)
+        return self.process.finish()
 
 
 def _run(arguments, cwd, environment, output, errors):

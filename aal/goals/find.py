@@ -13,7 +13,7 @@ from aal.goals.recall import Reading
 from aal.goals.relevance import Relevance
 from aal.goals.wording import at_least, named, percent
 from aal.learners.event_log import EventLog
-from aal.learners.goal import Review, Standing
+from aal.learners.goal import Goal, Review, Standing
 from aal.learners.names import class_text
 from aal.learners.pool import PoolLearner
 from aal.records import UNLABELLED, WHOLE, Array, Label, Query
@@ -22,8 +22,8 @@ RANKINGS = ("relevance", "model", "random")
 LABELS_PER_EXTRA_QUESTION = 100  # Between refits. Late labels change the ranking little.
 
 
-class Find:
-    name, reads_all, fills_in = "find", True, False
+class Find(Goal):
+    name, reads_all = "find", True
     purpose: Purpose = "ranked"
 
     def __init__(
@@ -53,6 +53,9 @@ class Find:
         if len(named) < 2 and self.target_in([*named]) is None:
             named = [str(self.label), *named]
         return named if len(named) > 1 else [*named, f"not {self.label}"]
+
+    def needs(self, name: Label) -> bool:
+        return self.target_in([name]) is not None
 
     def target_in(self, classes: list[Label]) -> int | None:
         """A command line does not tell 1 from "1", or true from True."""
@@ -114,9 +117,6 @@ class Find:
             self._warnings(log, reading, to_read, undecided),
         )
         return Standing(self.name, done, message, warnings, figures, _counts(log, reading, undecided))
-
-    def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
-        return {}
 
     def columns(self, log: EventLog) -> dict[str, list]:
         places = {item: place for place, item in enumerate(self.read_in_order(log), start=1)}

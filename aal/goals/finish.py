@@ -8,14 +8,14 @@ from functools import partial
 import numpy as np
 
 from aal import checks
-from aal.events import Asked, Purpose, Reviewed
+from aal.events import Asked, Reviewed
 from aal.goals.audit import Audit, rows_to_label, targets_by_row
 from aal.goals.error_bound import share_to_check
 from aal.goals.finish_plan import cheapest
 from aal.goals.schedule import is_outdated, labels_between_reviews
 from aal.goals.wording import at_most, percent
 from aal.learners.event_log import EventLog
-from aal.learners.goal import Review, Standing
+from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
 from aal.learners.understudy import Understudy
 from aal.records import UNLABELLED, Array, Label, Query
@@ -30,20 +30,13 @@ WORTH_A_NEW_START, NEARLY_ALL = 0.8, 0.8
 FAR_OFF = 2  # With so many times the mistakes expected, the model has something to learn from the checks.
 
 
-class Finish:
+class Finish(Goal):
     name, reads_all, fills_in = "finish", True, True
-    purpose: Purpose = "chosen"
 
     def __init__(self, rng: np.random.Generator, max_error: float = 0.05, confidence: float = 0.95) -> None:
         self.max_error = checks.number("goal.max_error", max_error, 0, 1)
         self.confidence = checks.confidence("goal.confidence", confidence)
         self._seed = int(rng.integers(2**32))
-
-    def first_classes(self, named: list[str]) -> list[str]:
-        return named
-
-    def check_classes(self, classes: list[Label]) -> None:
-        """Any will do."""
 
     def check(self, learner: PoolLearner, held: set[int]) -> Asked | None:
         log = learner.log
@@ -99,9 +92,6 @@ class Finish:
             return {}
         frozen = (audit.frozen.findings[key] for key in ("rows", "targets", "confidences"))
         return {row: (log.classes[target], confidence) for row, target, confidence in zip(*frozen, strict=True)}
-
-    def columns(self, log: EventLog) -> dict[str, list]:
-        return {}
 
     def _reviews(self, log: EventLog) -> list[Reviewed]:
         """A claim is about one file, so added rows start the audit afresh."""

@@ -8,14 +8,14 @@ from itertools import islice
 import numpy as np
 
 from aal import checks
-from aal.events import Asked, Purpose, Reviewed
+from aal.events import Asked, Reviewed
 from aal.goals.check_choice import next_check
 from aal.goals.quality import Checks, Share
 from aal.goals.schedule import is_outdated
 from aal.goals.settling import FEWEST_OF_A_CLASS, changes, has_settled
 from aal.goals.wording import named
 from aal.learners.event_log import EventLog
-from aal.learners.goal import Review, Standing
+from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
 from aal.learners.understudy import Understudy
 from aal.protocols import State
@@ -27,19 +27,12 @@ SAMPLE, CONFUSIONS = 4_000, 5
 MOSTLY_SUGGESTED = "The model learns mostly from model-labelled rows, so its changes do not tell when to stop."
 
 
-class BestModel:
-    name, reads_all, fills_in = "model", False, False
-    purpose: Purpose = "chosen"
+class BestModel(Goal):
+    name = "model"
 
     def __init__(self, margin: float = 0.05) -> None:
         self.margin = checks.number("goal.margin", margin, 0, 1)
         self._last_tested: tuple[tuple, Checks] | None = None
-
-    def first_classes(self, named: list[str]) -> list[str]:
-        return named
-
-    def check_classes(self, classes: list[Label]) -> None:
-        """Any will do."""
 
     def check(self, learner: PoolLearner, held: set[int]) -> Asked | None:
         is_wanted = learner.checks.is_due(learner.log) and not self._is_narrow(learner.log)
@@ -96,12 +89,6 @@ class BestModel:
             MOSTLY_SUGGESTED if is_mostly_suggested else _advice(settled, reviews[-1] if reviews else None, classes)
         )
         return Standing(self.name, settled is not None, message, _warnings(classes, counts, tested, accuracy), figures)
-
-    def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
-        return {}
-
-    def columns(self, log: EventLog) -> dict[str, list]:
-        return {}
 
     def _review(self, understudy: Understudy, tested: dict[int, float]) -> Reviewed:
         """Each check is predicted by a model that has all the labels but those of half of the checks."""

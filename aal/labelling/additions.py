@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -52,11 +52,11 @@ class Arrival:
         table, own = self.file.table, source.table
         names, own_names = _keys(table.columns), _keys(own.columns)
         shared = [key for key in names if key in own_names and key[0] not in self.set_apart]
-        known = Counter(_identities(source, [own_names.index(key) for key in shared]))
-        new = []
-        for row, identity in enumerate(_identities(self.file, [names.index(key) for key in shared])):
-            known[identity] -= 1
-            new += [row] if known[identity] < 0 else []
+        known: dict[Hashable, Counter[tuple]] = defaultdict(Counter)
+        for key, cells in _identities(source, [own_names.index(key) for key in shared]):
+            known[key][cells] += 1
+        arriving = _identities(self.file, [names.index(key) for key in shared])
+        new = [row for row, (key, cells) in enumerate(arriving) if not _crossed_off(cells, known[key])]
         further = [key for key in names if key not in own_names]
         places = [names.index(key) if key in names else None for key in [*own_names, *further]]
         values = self.file.items.values
@@ -137,6 +137,19 @@ def _keys(columns: list[str]) -> list[tuple[str, int]]:
     return [(name, names[:place].count(name)) for place, name in enumerate(names)]
 
 
-def _identities(file: FileItems, columns: list[int]) -> list[tuple]:
-    cells = ([as_text(row[column]).strip() for column in columns] for row in file.table.rows)
-    return [(key, *row) for key, row in zip(file.items.keys(), cells, strict=True)]
+def _identities(file: FileItems, columns: list[int]) -> Iterator[tuple[Hashable, tuple]]:
+    """A cell is None if its row came without that column."""
+    cells = (tuple(None if row[at] is None else as_text(row[at]).strip() for at in columns) for row in file.table.rows)
+    return zip(file.items.keys(), cells, strict=True)
+
+
+def _crossed_off(cells: tuple, known: Counter[tuple]) -> bool:
+    """Take a row that these cells do not contradict off the known ones, if there is one."""
+    gapped = known if None in cells else (it for it in known if None in it)
+    fitting = (it for it in gapped if all(None in pair or pair[0] == pair[1] for pair in zip(it, cells, strict=True)))
+    if (found := cells if cells in known else next(fitting, None)) is None:
+        return False
+    known[found] -= 1
+    if not known[found]:
+        del known[found]
+    return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,7 @@ from aal.learners.goal import Goal, Standing
 from aal.learners.interview import Interview
 from aal.learners.pool import PoolLearner
 from aal.learners.team import Team
+from aal.records import Label
 from aal.worker import Worker
 
 
@@ -54,7 +56,7 @@ class Coach:
         self._learner = learner_on(pool_of(self.log.items))
         self._standing: tuple[int, Standing] | None = None
         self._writer: Any = None
-        self._is_current = threading.Event()
+        self._is_current, self._outdated_at = threading.Event(), 0.0
         self._is_current.set()
         self._grower, self._reviewer = Worker(self._grow, "Reading the new rows"), Worker(self._review, "Reviewing")
         self._reviewer.wake()
@@ -73,13 +75,14 @@ class Coach:
             self._standing = len(self.log.entries), self.goal.standing(self.log)
         return self._standing[1]
 
-    def check_classes(self, classes: list[Any]) -> None:
-        """Raise an error if the settings name a class that is not among these."""
-        self.goal.check_classes(classes)
-        self._learner.training.student.check_descriptions(classes)
+    def needs(self, name: Label) -> bool:
+        """Whether the settings name this class."""
+        return self.goal.needs(name) or name in self._learner.training.student.described
 
     def notice_rows(self) -> None:
         if self.learner is None:
+            if self._is_current.is_set():
+                self._outdated_at = time.monotonic()
             self._is_current.clear()
             self._grower.wake()
 
@@ -87,8 +90,8 @@ class Coach:
         self._reviewer.wake()
 
     def wait(self, seconds: float) -> None:
-        """Give the learner so long to get to know new rows."""
-        self._is_current.wait(seconds)
+        """Give the learner so long from the arrival of new rows to get to know them."""
+        self._is_current.wait(self._outdated_at + seconds - time.monotonic())
 
     def close(self) -> None:
         self._grower.stop()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from aal.learners.event_log import EventLog
 from aal.learners.names import checked_descriptions
 from aal.records import MAX_CLASSES, Label
 
-Check: TypeAlias = Callable[[list[Any]], None]
-"""Raises an error if the learner could not work with these classes."""
+Needs: TypeAlias = Callable[[Label], bool]
+"""Whether the learner's settings name a class."""
 
 
 class StaleError(AalError):
@@ -39,22 +39,22 @@ def class_added(log: EventLog, name: str) -> events.ClassAdded | None:
     return events.ClassAdded(name.strip())
 
 
-def class_renamed(log: EventLog, name: str, to: str, check: Check) -> events.ClassRenamed | None:
+def class_renamed(log: EventLog, name: str, to: str, needs: Needs) -> events.ClassRenamed | None:
     successor = _spelled(log, to, but=name)
     if name not in log.classes and log.scheme.now(name) != successor:
         raise _no_class(log, name)
     if name not in log.classes or name == successor:
         return None
-    _keep_needed(name, list(dict.fromkeys(successor if it == name else it for it in log.classes)), check)
+    _keep_needed(name, needs)
     return events.ClassRenamed(name, successor)
 
 
-def class_deleted(log: EventLog, name: str, check: Check) -> events.ClassDeleted | None:
+def class_deleted(log: EventLog, name: str, needs: Needs) -> events.ClassDeleted | None:
     if name not in log.classes:
         if log.scheme.now(name) is None:
             return None
         raise _no_class(log, name)
-    _keep_needed(name, [it for it in log.classes if it != name], check)
+    _keep_needed(name, needs)
     rows = np.flatnonzero(log.labels.target_of[log.items.original] == log.classes.index(name))
     return events.ClassDeleted(name, rows.tolist())
 
@@ -90,14 +90,14 @@ def labelled(
     return events.Labelled([item for item in chosen if item not in newer], name) if chosen else None
 
 
-def reverted(log: EventLog, number: int, check: Check) -> events.Reverted:
+def reverted(log: EventLog, number: int, needs: Needs) -> events.Reverted:
     changes = log.scheme.changes
     if changes and changes[-1].entry.id == number:
         event = changes[-1].event
         if isinstance(event, events.ClassRenamed) and not changes[-1].is_merge:
             if event.name in log.classes:
                 raise AalError(f"There is a new class called {event.name!r}. Merge it, or give it another name.")
-            _keep_needed(event.to, [event.name if it == event.to else it for it in log.classes], check)
+            _keep_needed(event.to, needs)
         elif event.name not in log.classes and len(log.classes) >= MAX_CLASSES:
             raise AalError(f"There can be at most {MAX_CLASSES:,} classes.")
     elif not (is_labelling(log, number) and any(statement.entry == number for statement in log.said)):
@@ -128,11 +128,9 @@ def _spelled(log: EventLog, name: str, but: str | None = None) -> Label:
     return next((it for it in log.classes if it != but and plain(str(it)) == plain(name)), name.strip())
 
 
-def _keep_needed(name: Label, classes: list[Label], check: Check) -> None:
-    try:
-        check([*classes, None])  # With a single class, a learner waits for more and checks nothing.
-    except AalError as error:
-        raise AalError(f"The workspace's settings name the class {name!r}, so it must keep that name.") from error
+def _keep_needed(name: Label, needs: Needs) -> None:
+    if needs(name):
+        raise AalError(f"The workspace's settings name the class {name!r}, so it must keep that name.")
 
 
 def _original(log: EventLog, item: int) -> int:

@@ -63,16 +63,15 @@ def _classes(router: APIRouter, service: Service) -> None:
 
     @router.post("/classes/rename")
     def rename(body: bodies.Rename, caller: Who) -> Reply:
-        check = service.coach.check_classes
-        return listed(service.edit(caller, lambda: edits.class_renamed(log, body.name, body.to, check)))
+        return listed(service.edit(caller, lambda: edits.class_renamed(log, body.name, body.to, service.coach.needs)))
 
     @router.post("/classes/delete")
     def delete(body: bodies.OldClass, caller: Who) -> Reply:
-        return listed(service.edit(caller, lambda: edits.class_deleted(log, body.name, service.coach.check_classes)))
+        return listed(service.edit(caller, lambda: edits.class_deleted(log, body.name, service.coach.needs)))
 
     @router.post("/revert")
     def revert(body: bodies.Revert, caller: Who) -> Reply:
-        return listed(service.edit(caller, lambda: edits.reverted(log, body.entry, service.coach.check_classes)))
+        return listed(service.edit(caller, lambda: edits.reverted(log, body.entry, service.coach.needs)))
 
 
 def _rows(router: APIRouter, service: Service) -> None:

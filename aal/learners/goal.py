@@ -37,18 +37,24 @@ class Goal(Protocol):
     """It keeps nothing of its own that matters: all that it knows is in the learner's events."""
 
     name: str
-    purpose: Purpose
+    purpose: Purpose = "chosen"
     """That of the questions that it chooses."""
-    reads_all: bool
+    reads_all: bool = False
     """Whether it needs the encoder to read the whole pool."""
-    fills_in: bool
+    fills_in: bool = False
     """Whether an export takes the model's labels where people gave none."""
 
     def first_classes(self, named: list[str]) -> list[str]:
         """Return the classes for a new workspace, given those that its user named."""
+        return named
+
+    def needs(self, name: Label) -> bool:
+        """Whether its settings name this class."""
+        return False
 
     def check_classes(self, classes: list[Label]) -> None:
         """Raise an error if the goal cannot be reached with these classes."""
+        return
 
     def check(self, learner: PoolLearner, held: set[int]) -> Asked | None:
         """Return a random check, if one is due. Others have the `held` items open."""
@@ -63,6 +69,8 @@ class Goal(Protocol):
 
     def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
         """Return the model's labels that the goal vouches for, by row, each with its probability."""
+        return {}
 
     def columns(self, log: EventLog) -> dict[str, list]:
         """Return what it adds to an export, with a value for each row."""
+        return {}

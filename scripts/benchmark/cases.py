@@ -50,7 +50,11 @@ CASES = {
     "votes": [("team", "convabuse"), *(("team", "guesser", votes) for votes in (2, 3, 4))],
     "suspects": [("team", "suspects", features) for features in ("lsa", "pretrained")],
     "suggest": [("team", "suggested", features) for features in ("lsa", "pretrained")],
-    "project": [("project", "waits", 100_000, answers) for answers in (1_000, 10_000)],
+    "project": [
+        ("project", "waits", 100_000, answers, features)
+        for features in ("lsa", "pretrained")
+        for answers in (1_000, 10_000)
+    ],
     "latency": [("product", "next_question")],
 }
 

@@ -1,13 +1,8 @@
-import random
 import re
 import shutil
-import signal
 import sqlite3
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 
-import httpx
 import numpy as np
 import pytest
 
@@ -17,39 +12,17 @@ from aal.config.build import Builder
 from aal.config.compose import compose
 from aal.labelling.workspace import Workspace
 from tests.helpers import SAMPLES, TOPICS, accuracy, demo, read_csv, topical, write_csv
+from tests.kills import Ordeal
 
 TEXTS, LABELS = demo(900)
 START = ("label", "in.csv", "--workspace", "w", "--classes", "billing,bug,delivery", "features=lsa")
 
 
-def test_no_acknowledged_answer_is_lost_to_kill_9(serve, tmp_path):
-    write_csv(tmp_path / "in.csv", [["text"], *([text] for text in TEXTS)])
-    acknowledged, rng = {}, random.Random(0)
-
-    def annotate(client, name, going):
-        with suppress(httpx.TransportError):
-            headers = {"X-Annotator": name}
-            while (question := client.get("/api/next", headers=headers).json())["query"]:
-                body = {"query": question["query"], "label": LABELS[question["item"]], "seconds": 1}
-                client.post("/api/answer", json=body, headers=headers).raise_for_status()
-                acknowledged[question["query"]] = (question["item"], body["label"], name)
-                going.set()
-
-    for life in range(4):
-        server, going = (
-            serve(*(START if life == 0 else ("label", "--workspace", "w")), "logger=none"),
-            threading.Event(),
-        )
-        with ThreadPoolExecutor(3) as threads:
-            jobs = [threads.submit(annotate, server.client, name, going) for name in "abc"]
-            going.wait(60)
-            threading.Event().wait(rng.uniform(0.1, 0.6))
-            server.stop(signal.SIGKILL)
-        assert [job.result() for job in jobs] == [None] * 3
-        answered = Workspace.open(tmp_path / "w").log.answered
-        stored = {number: (q.query.item, q.label, q.annotator) for number, q in answered.items()}
-        assert acknowledged.items() <= stored.items()
-        assert len({item for item, _, _ in stored.values()}) == len(stored) > life
+def test_nothing_acknowledged_is_lost_to_kill_9(tmp_path):
+    ordeal = Ordeal(tmp_path)
+    for _ in range(5):
+        ordeal.live_and_die()
+    assert all(ordeal.acknowledged.values())
 
 
 def test_label_export_and_predict(serve, tmp_path, monkeypatch, capsys):

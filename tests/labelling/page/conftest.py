@@ -26,7 +26,9 @@ def program():
 @pytest.fixture(scope="module")
 def browser(program):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium", "chromium-browser"), args=QUIET)
+        yield playwright.chromium.launch(
+            executable_path=program("chromium-headless-shell", "chromium", "chromium-browser"), args=QUIET
+        )
 
 
 @pytest.fixture

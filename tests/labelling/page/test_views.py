@@ -9,7 +9,8 @@ from tests.browsing import downloaded, give_name, go, pick, press, settled, show
 from tests.helpers import demo, read_csv, write_csv
 
 TEXTS, LABELS = demo(150)
-BROKEN_WORDS = """() => [...document.querySelectorAll("main bdi")].flatMap((name) => [...name.childNodes]).filter((node) => {
+BROKEN_WORDS = """() => [...document.querySelectorAll("main bdi")]
+.flatMap((name) => [...name.childNodes]).filter((node) => {
     const range = document.createRange();
     range.selectNode(node);
     return node.data && !node.data.includes(" ") && range.getClientRects().length > 1;
