@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Callable
 
 log = logging.getLogger(__name__)
 
 
+def yield_to_others() -> None:
+    if sys.platform == "linux":  # Elsewhere it would slow the whole process, and not just this thread.
+        os.nice(10)
+
+
 class Worker:
-    def __init__(self, job: Callable[[], object], name: str) -> None:
-        self.job, self.stopping = job, False
+    def __init__(self, job: Callable[[], object], name: str, yields: bool = False) -> None:
+        """With `yields`, other threads get the cores first."""
+        self.job, self.yields, self.stopping = job, yields, False
         self._woken = threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._thread.start()
@@ -25,6 +33,8 @@ class Worker:
         self._thread.join()
 
     def _run(self) -> None:
+        if self.yields:
+            yield_to_others()
         while self._woken.wait():
             self._woken.clear()
             if self.stopping:

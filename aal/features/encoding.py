@@ -18,6 +18,7 @@ from aal.features.centred import CentredEncoder
 from aal.features.sentence_model import CHUNK, SentenceModel, downloaded_bytes
 from aal.items.base import ItemSet
 from aal.records import Array, take
+from aal.worker import yield_to_others
 
 log = logging.getLogger(__name__)
 
@@ -141,6 +142,7 @@ class Encoding:
     def _run(self) -> None:
         atexit.register(self.close)
         try:
+            yield_to_others()
             while self.encoder() is not None:
                 labelled, seconds = self._wanted
                 if not self._step(labelled, len(self.order) if seconds == math.inf else self.affordable(seconds, ())):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from aal.errors import AalError
 from aal.labelling.card import shown_fields
-from aal.labelling.edits import is_labelling
+from aal.labelling.edits import labelling
 from aal.labelling.search import TextSearch, folded, terms_in
 from aal.labelling.service import Service
 from aal.learners.labels import Lesson
@@ -44,7 +44,7 @@ class Browser:
         with self.service.turn():
             items, opinions = self._items(wanted, rows, look), self._opinions(look)
             entries = [self._entry(item, wanted.text, opinions) for item in items[:count].tolist()]
-            people = {"annotators": self._annotators(), "last_labelling": self._last_labelling(annotator)}
+            people = {"annotators": sorted(self.log.labels.last_by), "last_labelling": self._last_labelling(annotator)}
             return {"documents": entries, "total": len(items), **people, **self._facts()}
 
     def all_of(self, wanted: Filter) -> dict[str, Any]:
@@ -67,15 +67,12 @@ class Browser:
     def _facts(self) -> dict[str, Any]:
         return {"classes": list(self.log.classes), "seen": self.workspace.last_entry}
 
-    def _annotators(self) -> list[str]:
-        return sorted({statement.annotator for statement in self.log.said} - {""})
-
     def _last_labelling(self, annotator: str) -> dict[str, Any] | None:
         """Return the last thing that someone said, if it is a change that one undo takes back."""
-        own = [statement for statement in self.log.said if statement.annotator == annotator]
-        if not own or not is_labelling(self.log, own[-1].entry):
+        last = self.log.labels.last_by.get(annotator)
+        if last is None or last.kind == "vote" or (entry := labelling(self.log, last.entry)) is None:
             return None
-        return {"entry": own[-1].entry, "label": own[-1].label, "count": sum(it.entry == own[-1].entry for it in own)}
+        return {"entry": entry.id, "label": last.label, "count": len(entry.body["items"])}
 
     def _slow_parts(self, wanted: Filter) -> tuple[Array | None, SecondLook | None]:
         """These are done out of turn, so that others can go on answering."""
@@ -126,8 +123,8 @@ class Browser:
         if wanted.only == "suspects" and look is not None and keep.any():
             order = np.array(look.suspects(labels), np.int64)
             return order[keep[order]]
-        spoken = np.array([item for item, said in reversed(labels.said.items()) if said[-1].kind != "file"], np.int64)
-        return np.concatenate([spoken[keep[spoken]], np.flatnonzero(keep & ~self._mask(spoken))])
+        kept = np.flatnonzero(keep)
+        return kept[np.argsort(-labels.last_spoken[kept], kind="stable")]
 
     def _mask(self, items: Array | list[int]) -> Array:
         mask = np.zeros(len(self.log.items), bool)

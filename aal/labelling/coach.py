@@ -22,6 +22,8 @@ from aal.learners.team import Team
 from aal.records import Label
 from aal.worker import Worker
 
+SETTLING_SECONDS = 0.1  # The calls that follow a question go first.
+
 
 class Meanwhile(Interview):
     """Asks about random items while the features are fitted afresh, so that a large pool keeps nobody waiting."""
@@ -58,7 +60,11 @@ class Coach:
         self._writer: Any = None
         self._is_current, self._outdated_at = threading.Event(), 0.0
         self._is_current.set()
-        self._grower, self._reviewer = Worker(self._grow, "Reading the new rows"), Worker(self._review, "Reviewing")
+        self._grower, self._reviewer = (
+            Worker(self._grow, "Reading the new rows"),
+            Worker(self._review, "Reviewing", yields=True),
+        )
+        self._chooser = Worker(self._choose_ahead, "Choosing the next question")
         self._reviewer.wake()
 
     @property
@@ -89,13 +95,16 @@ class Coach:
     def notice_labels(self) -> None:
         self._reviewer.wake()
 
+    def notice_question(self) -> None:
+        self._chooser.wake()
+
     def wait(self, seconds: float) -> None:
         """Give the learner so long from the arrival of new rows to get to know them."""
         self._is_current.wait(self._outdated_at + seconds - time.monotonic())
 
     def close(self) -> None:
-        self._grower.stop()
-        self._reviewer.stop()
+        for worker in (self._grower, self._chooser, self._reviewer):
+            worker.stop()
         self._learner.close()
         if self._writer is not None:
             self._writer.close()
@@ -110,6 +119,12 @@ class Coach:
                     self._is_current.set()
                 self.notice_rows()
             self._reviewer.wake()
+
+    def _choose_ahead(self) -> None:
+        time.sleep(SETTLING_SECONDS)
+        with self.workspace.turn():
+            if (learner := self.learner) and not self._chooser.stopping:
+                learner.choose_ahead()
 
     def _review(self) -> None:
         with self.workspace.turn():

@@ -100,13 +100,14 @@ def reverted(log: EventLog, number: int, needs: Needs) -> events.Reverted:
             _keep_needed(event.to, needs)
         elif event.name not in log.classes and len(log.classes) >= MAX_CLASSES:
             raise AalError(f"There can be at most {MAX_CLASSES:,} classes.")
-    elif not (is_labelling(log, number) and any(statement.entry == number for statement in log.said)):
+    elif not (labelling(log, number) and any(statement.entry == number for statement in log.said)):
         raise StaleError("That can no longer be undone: it has been already, or the classes have changed since.")
     return events.Reverted(number)
 
 
-def is_labelling(log: EventLog, number: int) -> bool:
-    return any(entry.id == number and entry.kind == events.Labelled.kind for entry in reversed(log.entries))
+def labelling(log: EventLog, number: int | None) -> events.Entry | None:
+    """Return the entry with this number, if it is that of a Labelled."""
+    return next((it for it in reversed(log.entries) if it.id == number and it.kind == events.Labelled.kind), None)
 
 
 def noted(log: EventLog, item: int, text: str | None, flagged: bool | None) -> events.Noted:

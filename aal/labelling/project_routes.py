@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Query
 from aal.data.files.json_records import read_json
 from aal.data.files.read import read_table
 from aal.data.files.table import Hints
-from aal.events import ClassRenamed, Labelled
+from aal.events import ClassRenamed
 from aal.labelling import bodies, edits
 from aal.labelling.bodies import Reply, Who
 from aal.labelling.browse import Browser, Filter
@@ -105,7 +105,7 @@ def _browsing(router: APIRouter, service: Service) -> None:
     @router.post("/label")
     def label(body: bodies.Labelling, caller: Who) -> Reply:
         entry = service.edit(caller, lambda: edits.labelled(log, caller.annotator, body.items, body.label, body.seen))
-        stored = next((it for it in reversed(log.entries) if it.id == entry and it.kind == Labelled.kind), None)
+        stored = edits.labelling(log, entry)
         return {"entry": entry, "changed": len(stored.body["items"]) if stored else 0}
 
     @router.post("/note")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -23,11 +22,11 @@ class TextSearch:
         self._lock = threading.Lock()
 
     def rows(self, source: FileItems, typed: str) -> Array:
-        texts, rows = self._folded(source), range(len(source.items))
-        found: Iterable[int] = rows
+        texts, found = self._folded(source), np.arange(len(source.items))
         for term in sorted(terms_in(typed), key=len, reverse=True):
-            found = [row for row in found if term in texts[row]]
-        return np.fromiter(found, np.int64)
+            among = texts if len(found) == len(texts) else map(texts.__getitem__, found.tolist())
+            found = found[np.array([term in text for text in among], bool)[: len(found)]]
+        return found
 
     def _folded(self, source: FileItems) -> list[str]:
         with self._lock:

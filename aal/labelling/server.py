@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import secrets
 import socket
@@ -58,6 +59,7 @@ def serve(service: Service, export: Export, listener: socket.socket, token: str 
     if browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     sys.setswitchinterval(THREAD_TURN)
+    gc.freeze()  # Or each full collection would go through every row, while someone waits.
     config = uvicorn.Config(
         make_app(service, export, token), log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=3
     )
@@ -65,4 +67,5 @@ def serve(service: Service, export: Export, listener: socket.socket, token: str 
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
     finally:
+        gc.unfreeze()
         service.close()

@@ -68,6 +68,8 @@ class Service:
         with self.turn():
             try:
                 self.interview.ask(annotator=annotator)
+                if not self.workspace.is_study:
+                    self.coach.notice_question()
                 return self._on_show(annotator)
             except AalError:
                 raise

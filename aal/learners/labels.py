@@ -60,7 +60,10 @@ class Labels:
         self.history: list[tuple[Query, Answer]] = []
         """All that was shown, with its answer. A snippet that was too short counts as "can't tell"."""
         self.said: dict[int, list[Statement]] = {}
-        """By item, with the one that was last spoken of at the end."""
+        self.last_spoken = np.zeros(len(items), np.int64)
+        """For each item, the entry in which a person last spoke of it, or 0."""
+        self.last_by: dict[str, Statement] = {}
+        self.first_opinions: list[Question] = []
         self.checks: dict[int, float] = {}
         """The chance with which each answered check was drawn, by its item."""
         self.shown: Counter[int | None] = Counter()
@@ -105,7 +108,9 @@ class Labels:
         elif statement.kind in ("decision", "bulk") and (place := self._last_answer.get(item)) is not None:
             query, answer = self.history[place]
             self.history[place] = (query, Answer(statement.label, answer.seconds))
-        self.said[item] = [*self.said.pop(item, ()), statement]
+        self.said.setdefault(item, []).append(statement)
+        if statement.kind != "file":
+            self.last_spoken[item], self.last_by[statement.annotator] = statement.entry, statement
         self.votes.add(item, statement)
         self._set(item, self.votes.last_word(item))
         if item in self.votes.disputed:
@@ -152,6 +157,8 @@ class Labels:
         self.history.append((question.query, Answer(question.label, rest)))
         self.shown[None if question.query.view == WHOLE else question.query.size] += 1
         self.cant_tell += question.label is None
+        if question.purpose != "second" and question.label is not None:
+            self.first_opinions.append(question)
         if question.purpose == "check":
             self.checks[item] = question.chance
 

@@ -15,7 +15,7 @@ from aal.records import Array, Label
 
 RIGHT_BEFOREHAND, WRONG_BEFOREHAND = 4, 1  # Everyone starts as if seen on so many items.
 VOTES_TO_SHOW_A_HABIT = 5  # On one class. With fewer, a person's mistakes are taken to be spread evenly.
-ROUNDS, SETTLED = 100, 1e-4
+ROUNDS, SETTLED = 100, 1e-3
 LATER = 1e-6  # Of two equally good votes, the later one stands.
 
 

@@ -154,8 +154,12 @@ class PoolLearner(Interview):
                 self._drop(items)
             case Answered(number) | Changed(number):
                 self._drop([self.log.answered[number].item])
-        if isinstance(event, Answered) and not self._batch:
+        if isinstance(event, Answered) and (not self._batch or self.training.lags):
             self.training.expect(self.log.labels)
+
+    def choose_ahead(self) -> None:
+        if self.training.lags:
+            self._fill_batch(self.team.held(self.log), 1)
 
     def close(self) -> None:
         self.training.close()
@@ -167,12 +171,15 @@ class PoolLearner(Interview):
         self._review(asking=True)
         if check := self.goal.check(self, held):
             return check
-        if not self._batch:
-            self._batch.extend(self.goal.choose(self, held, max(self.batch_size, wanted)))
+        self._fill_batch(held, wanted)
         # It stays in the batch until its event is stored, so that a full disk does not change what is asked.
         if self._batch:
             return Asked(self._batch[0], self.goal.purpose)
         return self.team.second_opinion(self.log, annotator, held, any_will_do=True)
+
+    def _fill_batch(self, held: set[int], wanted: int) -> None:
+        if not self._batch:
+            self._batch.extend(self.goal.choose(self, held, max(self.batch_size, wanted)))
 
     def _review(self, asking: bool) -> None:
         while self.reviews_itself and (review := self.goal.review(self, asking)):

@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+
+import numpy as np
 
 from aal.events import Asked
 from aal.learners.event_log import EventLog
@@ -38,19 +41,24 @@ class Team:
         """
         if not self.overlap:
             return None
-        labels, votes = log.labels, log.labels.votes
-        answers = [q for q in log.answered.values() if q.purpose != "second" and q.label is not None]
-        places = [
-            math.ceil(turn / self.overlap - 1e-9) - 1 for turn in range(1, int(self.overlap * len(answers) + 1e-9) + 1)
-        ]
-        pairs = Counter(frozenset(cast) for cast in votes.shared.values())
+        answers, waiting = log.labels.first_opinions, list(self._waiting(log, annotator, held))
+        if not waiting:
+            return None
+        pairs = Counter(map(frozenset, log.labels.votes.shared.values()))
         present = {question.annotator for question in islice(reversed(log.answered.values()), RECENT)} | {annotator}
-        for place in places:
+        for place in waiting:
             first = answers[place]
-            if len(votes.cast.get(first.item, ())) != 1 or first.item in votes.decisions or first.item in held:
-                continue
-            if all(said.annotator != annotator for said in labels.said[first.item]):
-                compared = {name: pairs[frozenset([first.annotator, name])] for name in present - {first.annotator}}
-                if any_will_do or place < len(answers) - RECENT or compared[annotator] == min(compared.values()):
-                    return Asked(first.query, "second")
+            compared = {name: pairs[frozenset([first.annotator, name])] for name in present - {first.annotator}}
+            if any_will_do or place < len(answers) - RECENT or compared[annotator] == min(compared.values()):
+                return Asked(first.query, "second")
         return None
+
+    def _waiting(self, log: EventLog, annotator: str, held: set[int]) -> Iterator[int]:
+        """Go through the places, among the first opinions, of the evenly spaced ones that still lack a second."""
+        labels, votes = log.labels, log.labels.votes
+        turns = np.arange(1, math.floor(self.overlap * len(labels.first_opinions) + 1e-9) + 1)
+        for place in (np.ceil(turns / self.overlap - 1e-9).astype(int) - 1).tolist():
+            item = labels.first_opinions[place].item
+            is_open = len(votes.cast.get(item, ())) == 1 and item not in votes.decisions and item not in held
+            if is_open and all(said.annotator != annotator for said in labels.said[item]):
+                yield place

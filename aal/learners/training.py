@@ -26,6 +26,11 @@ class Training:
         """With `runs_ahead`, documents are encoded in the background while a person reads."""
         self.student, self.runs_ahead = student, runs_ahead
 
+    @property
+    def lags(self) -> bool:
+        """Whether a question goes by an earlier fit, so that nothing is lost by choosing it ahead."""
+        return False
+
     def expect(self, labels: Labels) -> None:
         """Take notice that the next question will need these labels learned."""
         if self.runs_ahead and (encoding := self.student.pool.encoding):
@@ -57,10 +62,15 @@ class BackgroundTraining(Training):
         self._changed = threading.Condition()
         self._wanted: Lesson | None = None
         self._has_failed = False
-        self._seconds: deque[float] = deque([0.0], maxlen=5)
+        self._seconds: deque[float] = deque(maxlen=5)
         self._refitter = Worker(self._refit, "Refitting the model")
         self._ahead = np.zeros(0, dtype=np.int64)
         self._reader = Worker(lambda: student.pool.rows[self._ahead], "Encoding")
+
+    @property
+    def lags(self) -> bool:
+        with self._changed:
+            return median(self._seconds or [0]) >= QUICK_REFIT
 
     def expect(self, labels: Labels) -> None:
         if encoding := self.student.pool.encoding:
@@ -76,7 +86,7 @@ class BackgroundTraining(Training):
     def student_for(self, labels: Labels) -> Student:
         self.expect(labels)
         with self._changed:
-            patience = PATIENCE if median(self._seconds) < QUICK_REFIT else 0
+            patience = 0 if self.lags else PATIENCE
             self._changed.wait_for(
                 lambda: self._has_failed or self.student.lesson == self._wanted,
                 timeout=None if self.student.lesson is None else patience,

@@ -30,7 +30,9 @@ def served(*words):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = next(found[1] for line in server.stdout if (found := re.search(r"Open (http://\S+/)", line)))
-            yield httpx.Client(base_url=f"{address}api", trust_env=False, timeout=600)
+            client = httpx.Client(base_url=f"{address}api", trust_env=False, timeout=600)
+            client.get("/about").raise_for_status()
+            yield client
         finally:
             server.send_signal(signal.SIGINT)
             server.communicate()

@@ -22,7 +22,7 @@ MOST_LANDMARKS = 1_000
 LABELS_TO_COMPARE_VIEWS = 10
 TRIAL_SHARE = 0.2  # Of questions whose size is drawn from what may be best, and not what seems so.
 SEARCHING = 4  # It explores this many times as often while a class has no label.
-RELEARN = 1.03  # The annotator is learned again when the history has grown by this factor.
+RELEARN = 1.03  # The annotator and the views are judged again when the answers have grown by this factor.
 
 
 class Recommended:
@@ -51,6 +51,7 @@ class Recommended:
         self._probes: Array | None = None
         """The documents on which the views are compared."""
         self._fidelity: Fidelity | None = None
+        self._best_view, self._labels_then = 0, 0
 
     def select(self, state: PoolState, count: int) -> list[Query]:
         if not len(state.unasked):
@@ -70,11 +71,16 @@ class Recommended:
         return {**self.annotator.diagnostics(), "decay": self.annotator.reliability.decay}
 
     def snapshot(self) -> State:
-        return {"annotator": self.annotator.snapshot(), "probes": self._probes}
+        return {
+            "annotator": self.annotator.snapshot(),
+            "probes": self._probes,
+            "view": [self._best_view, self._labels_then],
+        }
 
     def restore(self, snapshot: State) -> None:
         self.annotator.restore(snapshot["annotator"])
         self._probes = snapshot["probes"]
+        self._best_view, self._labels_then = snapshot.get("view", (0, 0))
 
     def _items(self, state: PoolState, count: int) -> Array:
         items = state.subsample(max(self.subsample, 4 * count), self.rng)
@@ -109,9 +115,10 @@ class Recommended:
             return self.views[0]
         if self._probes is None:
             self._probes = state.subsample(PROBE_DOCUMENTS, self.rng)
-        if self._fidelity is None:
-            self._fidelity = Fidelity(state, self.views, self._probes)
-        return self.views[int(self._fidelity(state).argmax())]
+        if not self._labels_then <= len(state.targets) < RELEARN * self._labels_then:
+            self._fidelity = self._fidelity or Fidelity(state, self.views, self._probes)
+            self._best_view, self._labels_then = int(self._fidelity(state).argmax()), len(state.targets)
+        return self.views[self._best_view]
 
     def _question(self, state: PoolState, item: int, view: View) -> Query:
         options = [state.pool.query(item, view, size) for size in self.sizes]
