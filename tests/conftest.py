@@ -1,47 +1,28 @@
-import gc
 import os
 import signal
-from functools import cache
 from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import settings
 
-from aal.config import hydra_internals
-from aal.config.settings import CONF
+from tests import shortcuts
 from tests.forked import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
-gc.set_threshold(100_000, 50, 100)  # With torch loaded, each full collection takes a while.
 
 
 @pytest.fixture(scope="session", autouse=True)
 def scratch_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AAL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        own = tmp_path_factory.getbasetemp()
+        patch.setenv(shortcuts.FOLDER, str((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "composed"))
         patch.setenv("OMP_NUM_THREADS", "1")
         if os.environ.get("AAL_DATA"):
             patch.setenv("AAL_DATA", str(Path(os.environ["AAL_DATA"]).resolve()))
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def each_composition_once():
-    """Hydra takes a third of a second each time. Users' folders change from test to test, so those are read anew."""
-    load, remembered = hydra_internals.load, cache(hydra_internals.load)
-
-    def load_once(conf, overrides, folder):
-        return (
-            remembered(conf, tuple(overrides), None)
-            if (conf, folder) == (CONF, None)
-            else load(conf, overrides, folder)
-        )
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(hydra_internals, "load", load_once)
         yield
 
 

@@ -10,8 +10,9 @@ import sys
 import httpx
 
 CONTEXT = multiprocessing.get_context("forkserver")
+SLOW_IMPORTS = "config.job config.launch cli.learning labelling.server goals.model strategies.pool.recommended"
 CONTEXT.set_forkserver_preload(
-    ["aal.config.job", "aal.config.launch", "aal.cli.learning", "aal.labelling.server", "torch.utils.tensorboard"]
+    [*(f"aal.{name}" for name in SLOW_IMPORTS.split()), "torch.utils.tensorboard", "tests.shortcuts", "tests.forked"]
 )
 
 

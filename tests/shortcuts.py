@@ -1,0 +1,34 @@
+"""Importing this saves the time that each test process would spend on the same work."""
+
+import gc
+import hashlib
+import os
+import pickle
+from pathlib import Path
+
+from hydra.core.plugins import Plugins
+
+from aal.config import hydra_internals
+from aal.config.settings import CONF
+from aal.files import atomic_path
+
+FOLDER = "AAL_TEST_COMPOSITIONS"
+load = hydra_internals.load
+
+
+def load_once(conf, overrides, folder):
+    """Hydra takes half a second each time. Users' folders change from test to test, so those are read anew."""
+    if (conf, folder) != (CONF, None) or FOLDER not in os.environ:
+        return load(conf, overrides, folder)
+    hydra_internals.setup_globals()
+    path = Path(os.environ[FOLDER]) / hashlib.sha256(repr(list(overrides)).encode()).hexdigest()
+    if not path.exists():
+        composed = pickle.dumps(load(conf, overrides, None))
+        with atomic_path(path) as scratch:
+            scratch.write_bytes(composed)
+    return pickle.loads(path.read_bytes())
+
+
+hydra_internals.load = load_once
+Plugins.instance()
+gc.set_threshold(100_000, 50, 100)  # With torch loaded, each full collection takes a while.
