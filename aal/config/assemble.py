@@ -40,6 +40,11 @@ def stream_settings(overrides: Sequence[str], config_dir: str | Path | None = No
     return Settings.of(compose_tree(overrides, config_dir, ["strategy=stream_recommended"]))
 
 
+def refuse_goal_of_a_pool(settings: Settings) -> None:
+    if (goal := settings.choices.get("goal", "model")) != "model":
+        raise AalError(f"goal={goal} needs a pool. Use aal.pool_learner, or strategy=recommended.")
+
+
 @dataclass(frozen=True)
 class Assembler:
     """Makes the learners of one configuration, for one kind of item."""
@@ -60,8 +65,7 @@ class Assembler:
         if not is_stream(settings):
             name = settings.choices["strategy"]
             raise AalError(f"strategy={name} needs a pool. Use strategy=stream_recommended, or aal.pool_learner.")
-        if (goal := settings.choices.get("goal", "model")) != "model":
-            raise AalError(f"goal={goal} needs a pool. Use aal.pool_learner, or strategy=recommended.")
+        refuse_goal_of_a_pool(settings)
         return cls(settings, "table", config_dir and use_config_dir(config_dir))
 
     @cached_property

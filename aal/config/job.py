@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from threadpoolctl import threadpool_limits
 
-from aal.config.assemble import Assembler
+from aal.config.assemble import Assembler, refuse_goal_of_a_pool
 from aal.config.build import Builder
 from aal.config.settings import Settings
 from aal.config.suitability import is_stream
@@ -32,6 +32,8 @@ def run_job(composed: Settings, folder: Path, plots: bool = True, request: str |
         build(group)  # A wrong setting should not have to wait for the data.
     if composed.rate is not None and not is_stream(composed):
         raise AalError("rate is for stream strategies. Set a budget instead, or use strategy=stream_recommended.")
+    if is_stream(composed):
+        refuse_goal_of_a_pool(composed)
     dataset = build("dataset").load()
     assembler = Assembler(composed, dataset.kind)
     settings = assembler.settings

@@ -26,6 +26,7 @@ QUICK = ("dataset.documents=200", "budget=100", "trials=1", "logger=none")
         ("dataset=file", "dataset.path needs a value"),
         ("dataset=file dataset.path=a(1).csv", "Quote the value"),
         ("strategy=feedback model=forest", "needs model=naive_bayes"),
+        ("strategy=feedback goal=finish", "needs a pool"),
         ("lable", "neither a command"),
         ("predict nowhere.aal a.csv --out b.csv", "no model file"),
         ("predict m.aal a.csv --out a.csv", "would be overwritten"),

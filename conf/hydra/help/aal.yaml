@@ -8,6 +8,7 @@ template: |
     aal -m key=a,b ...          Sweep
     aal report DIR ...          Compare runs
     aal label FILE ...          Label your own documents in the browser
+    aal add FILE ...            Add rows to a workspace
     aal study FILE ...          Time a person on snippets of each size
     aal export WORKSPACE ...    Write the labels, the predictions and the model
     aal predict MODEL FILE ...  Classify a file
