@@ -81,11 +81,8 @@ def _open(folder: Path, source: FileItems | None, options: argparse.Namespace) -
 
     if source is None or Workspace.exists(folder):
         workspace = workspaces.reopen(folder, "label", source)
-        source, known, learning = (
-            workspace.source,
-            workspace.log,
-            Learning.of(workspace, options.overrides, options.config_dir),
-        )
+        source, known = workspace.source, workspace.log
+        learning = Learning.of(workspace, options.overrides, options.config_dir)
     else:
         workspace, known = None, EventLog(source.items)
         learning = Learning.new(source.items, options.overrides, options.config_dir, source.items.kind == "text")

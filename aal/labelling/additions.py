@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from aal.data.files.columns import named_label_column
 from aal.data.files.extract import FileItems, Wanted, labelled_items
 from aal.data.files.labels import read_labels
 from aal.data.files.table import Table, as_text, counted, plain
@@ -101,8 +102,12 @@ def items_beside(table: Table, suggest: str | None, wanted: Wanted) -> FileItems
     if suggest is None:
         return labelled_items(table, wanted)
     column = table.find(suggest)
-    if wanted.label and table.has(wanted.label) and table.find(wanted.label) == column:
+    label = named_label_column(table, wanted.label) if wanted.label else None
+    if label == column:
         raise AalError(f"The column {suggest!r} cannot hold both people's labels and a model's.")
+    # Columns may be given by number, and the numbers are about to change.
+    text = [table.columns[table.find(name)] for name in wanted.text]
+    wanted = replace(wanted, text=text, label=wanted.label if label is None else table.columns[label])
     return replace(labelled_items(table.without(column), wanted), table=table)
 
 

@@ -23,10 +23,11 @@ class Trained(NamedTuple):
     blend: Blend | None
 
     def guesses(self, items: ItemSet) -> dict[str, list]:
-        """A row for which another model suggested a label goes by that too."""
+        """An unlabelled row for which another model suggested a label goes by that too."""
         guesses = prediction_columns(self.predictor, items.values, encodes=False)
         if self.blend is not None:
-            rows = np.flatnonzero(self.blend.suggested != UNLABELLED)
+            is_labelled = np.isin(items.original, list(self.blend.lesson.targets))
+            rows = np.flatnonzero((self.blend.suggested != UNLABELLED) & ~is_labelled)
             confidences, targets = self.blend.probabilities(rows).max(dim=1)
             for row, target, confidence in zip(rows.tolist(), targets.tolist(), confidences.tolist(), strict=True):
                 guesses["aal_prediction"][row] = self.predictor.classes[target]

@@ -159,7 +159,7 @@ class EventLog:
     def _suggest(self, labels: list[Label | None], start: int) -> None:
         for label in dict.fromkeys(labels):
             self.scheme.add(label)
-        self.scheme.suggestions.extend(labels, start)
+        self.scheme.suggestions.extend([*labels, *[None] * (len(self.items) - start - len(labels))], start)
         self._labels = None
 
     def _remark(self, entry: Entry, items: list[int], label: Label | None, kind: Kind) -> None:

@@ -43,7 +43,9 @@ def test_browsing_searches_labels_many_at_once_with_one_undo_and_keeps_notes(sta
     go(page, "Browse").get_by_label("Search").fill("TICKET-1")
     expect(page.locator("#browse-count")).to_have_text("11 documents")
     page.get_by_role("button", name="Label all 11").click()
-    page.get_by_label("Find a class").last.fill(other := next(name for name in ("bug", "billing") if name != LABELS[1]))
+    page.get_by_role("searchbox", name="Find a class").fill(
+        other := next(name for name in ("bug", "billing") if name != LABELS[1])
+    )
     page.keyboard.press("Enter")
     expect(page.get_by_role("dialog")).to_contain_text("replaces another label on 1 of them")
     page.get_by_role("button", name="Label them").click()
