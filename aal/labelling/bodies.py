@@ -58,6 +58,8 @@ class Description(OldClass):
 class Rename(BaseModel):
     name: str = Field(alias="from")
     to: Name
+    merge: bool = False
+    """Whether `to` is meant as a class that exists, which may have been renamed meanwhile."""
 
 
 class Labelling(BaseModel):

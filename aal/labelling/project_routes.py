@@ -63,7 +63,11 @@ def _classes(router: APIRouter, service: Service) -> None:
 
     @router.post("/classes/rename")
     def rename(body: bodies.Rename, caller: Who) -> Reply:
-        return listed(service.edit(caller, lambda: edits.class_renamed(log, body.name, body.to, service.coach.needs)))
+        def renamed() -> ClassRenamed | None:
+            to = str(edits.known_class(log, body.to)) if body.merge else body.to
+            return edits.class_renamed(log, body.name, to, service.coach.needs)
+
+        return listed(service.edit(caller, renamed))
 
     @router.post("/classes/delete")
     def delete(body: bodies.OldClass, caller: Who) -> Reply:

@@ -28,7 +28,9 @@ def test_a_renamed_class_stays_renamed_for_a_late_answer_a_new_row_and_the_old_c
         assert server.rename("bug", "Fault")["classes"] == ["billing", "Fault", "delivery"]
     server.post("answer", query=question["query"], label="bug")
     server.post("items", rows=[{"text": "It crashes", "label": "BUG"}])
-    assert server.rename("delivery", "fault")["classes"] == ["billing", "Fault"]
+    assert server.rename("delivery", "bug", merge=True)["classes"] == ["billing", "Fault"]
+    server.post("classes", name="extra")
+    assert server.rename("extra", "FAULT")["classes"] == ["billing", "Fault"]
     assert "no class 'nope'" in server.rename("nope", "x", status=400)["error"]
     server.stop()
     assert project(rows).log.classes == ["billing", "Fault"]

@@ -45,7 +45,7 @@ function row({ name, labels, description }, others) {
   const merge = async (to) => {
     const text = `Its ${counted(labels, "label")} will become ${quoted(to)}. You can undo it.`;
     if (await confirm(`Merge ${quoted(name)} into ${quoted(to)}?`, text, "Merge")) {
-      await change("classes/rename", { from: name, to }, CHANGES.merge({ name, to }));
+      await change("classes/rename", { from: name, to, merge: true }, CHANGES.merge({ name, to }));
     }
   };
   const actions = {

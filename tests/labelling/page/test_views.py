@@ -95,6 +95,7 @@ def test_classes_are_renamed_merged_and_deleted_and_each_is_undone(start, labels
     page.get_by_role("button", name="Rename bug").click()
     page.get_by_role("textbox", name="New name").fill("fault")
     page.keyboard.press("Enter")
+    expect(last).to_contain_text("renamed")
     page.get_by_role("button", name="Merge billing").click()
     pick(page, "fault")
     pick(page, "Merge")
