@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -144,8 +146,17 @@ def _keys(columns: list[str]) -> list[tuple[str, int]]:
 
 def _identities(file: FileItems, columns: list[int]) -> Iterator[tuple[Hashable, tuple]]:
     """A cell is None if its row came without that column."""
-    cells = (tuple(None if row[at] is None else as_text(row[at]).strip() for at in columns) for row in file.table.rows)
-    return zip(file.items.keys(), cells, strict=True)
+    cells = (tuple(None if row[at] is None else _settled(row[at]) for at in columns) for row in file.table.rows)
+    return zip(map(_settled, file.items.keys()) if file.items.kind == "text" else file.items.keys(), cells, strict=True)
+
+
+def _settled(cell: Any) -> str:
+    """Return what is left the same when another program saves the file.
+
+    >>> _settled("7.0") == _settled(7), _settled("cafe\\u0301 ") == _settled("café"), _settled("007") == _settled(7)
+    (True, True, False)
+    """
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", as_text(cell).strip()))
 
 
 def _crossed_off(cells: tuple, known: Counter[tuple]) -> bool:
