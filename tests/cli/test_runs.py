@@ -42,19 +42,21 @@ def test_a_mistake_ends_in_one_line(tmp_path, monkeypatch, capsys, arguments, me
 
 
 def imported_by(*arguments, cwd):
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from aal.cli.main import main; main()"
-    done = subprocess.run([sys.executable, "-c", script, *arguments], cwd=cwd, capture_output=True, text=True)
-    return done.stdout
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from aal.cli.main import main; "
+    words = [sys.executable, "-c", f"{script}sys.exit(main())", *arguments]
+    return subprocess.run(words, cwd=cwd, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("arguments", ["--help", "strategy=unknown", "label --help", "report --help"])
 def test_help_and_mistakes_do_not_import_torch(tmp_path, arguments):
-    modules = imported_by(*arguments.split(), cwd=tmp_path).split()
+    modules = imported_by(*arguments.split(), cwd=tmp_path).stdout.split()
     assert "aal.cli.main" in modules and "torch" not in modules
 
 
-def test_the_bare_command_runs_the_demo_without_lightning(tmp_path):
-    printed = imported_by(cwd=tmp_path)
+def test_the_bare_command_runs_the_demo_without_lightning_also_on_an_ascii_terminal(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = imported_by(cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "") and "\\xb1" in (printed := done.stdout)
     assert "Generated" in printed and "python -m aal strategy=dynamic_unc dataset=imdb" in printed
     assert "torch" in printed.split() and "lightning" not in printed.split()
     assert len(list(tmp_path.glob("outputs/*/*/.hydra/config.yaml"))) == 1
@@ -98,12 +100,6 @@ def test_a_runs_model_classifies_a_table_by_column_name(tmp_path, monkeypatch):
     assert main(["predict", "run/model.aal", "new.csv", "--out", "out.jsonl"]) == 0
     rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert [(row["note"], row["aal_prediction"]) for row in rows] == [("a", "big"), ("b", "007")]
-
-
-def test_an_ascii_terminal_does_not_stop_a_run(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    done = fresh_command(*QUICK, "trials=2", cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (0, "") and "\\xb1" in done.stdout
 
 
 def test_a_wheel_runs_from_another_folder(tmp_path):
