@@ -19,7 +19,7 @@ from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
 from aal.learners.understudy import Understudy
 from aal.protocols import State
-from aal.records import Array, Label, Query
+from aal.records import Label, Query
 
 FEWEST_CHECKS = 5  # For an estimate, and for a class to count as tested.
 CHECKS_TO_BE_NARROW = 30  # Fewer give no interval worth a review.
@@ -88,7 +88,8 @@ class BestModel(Goal):
         message = (
             MOSTLY_SUGGESTED if is_mostly_suggested else _advice(settled, reviews[-1] if reviews else None, classes)
         )
-        return Standing(self.name, settled is not None, message, _warnings(classes, counts, tested, accuracy), figures)
+        scarce = [] if is_mostly_suggested else [classes[at] for at in np.flatnonzero(counts < FEWEST_OF_A_CLASS)]
+        return Standing(self.name, settled is not None, message, _warnings(classes, scarce, tested, accuracy), figures)
 
     def _review(self, understudy: Understudy, tested: dict[int, float]) -> Reviewed:
         """Each check is predicted by a model that has all the labels but those of half of the checks."""
@@ -159,10 +160,10 @@ def _advice(settled: Reviewed | None, last: Reviewed | None, classes: list[Label
     return f"The model has not settled yet. The least settled class is {named([classes[int(np.argmax(changed))]])}."
 
 
-def _warnings(classes: list[Label], counts: Array, tested: Checks, accuracy: Share | None) -> list[str]:
+def _warnings(classes: list[Label], scarce: list[Label], tested: Checks, accuracy: Share | None) -> list[str]:
     warnings, checked = [], np.bincount(tested.truth, minlength=len(classes))
-    if few := [name for name, count in zip(classes, counts, strict=True) if count < FEWEST_OF_A_CLASS]:
-        warnings.append(f"Too few labels, under {FEWEST_OF_A_CLASS}, to learn {named(few)} well.")
+    if scarce:
+        warnings.append(f"Too few labels, under {FEWEST_OF_A_CLASS}, to learn {named(scarce)} well.")
     untested = [name for name, count in zip(classes, checked, strict=True) if count < FEWEST_CHECKS]
     if untested and accuracy is not None:
         warnings.append(
