@@ -51,9 +51,10 @@ def pool_learner(
         raise AalError(f"There are {len(held):,} items but {len(known):,} labels. Put None where there is no label.")
     assembler = Assembler.for_pool(pool_settings(_seeded(overrides, seed), config_dir), held.kind, config_dir)
     learner = assembler.pool_learner(assembler.pool(held), classes)
-    for item, label in enumerate(known):
-        if label is not None:
-            learner.teach(item, label)
+    given = [(int(item), label) for item, label in zip(held.original, known, strict=True) if label is not None]
+    learner.add_classes(dict.fromkeys(label for _, label in given))
+    for item, label in dict(given).items():  # Once for identical items, since twice would count as a correction.
+        learner.teach(item, label)
     learner.describe({} if descriptions is None else descriptions)
     return learner
 

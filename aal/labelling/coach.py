@@ -60,10 +60,8 @@ class Coach:
         self._writer: Any = None
         self._is_current, self._outdated_at = threading.Event(), 0.0
         self._is_current.set()
-        self._grower, self._reviewer = (
-            Worker(self._grow, "Reading the new rows"),
-            Worker(self._review, "Reviewing", yields=True),
-        )
+        self._grower = Worker(self._grow, "Reading the new rows")
+        self._reviewer = Worker(self._review, "Reviewing", yields=True)
         self._chooser = Worker(self._choose_ahead, "Choosing the next question")
         self._reviewer.wake()
 

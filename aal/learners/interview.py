@@ -52,10 +52,15 @@ class Interview(ABC):
     def tell(
         self, query: Query, label: Label | None, seconds: float | None = None, *, annotator: str = NOBODY_NAMED
     ) -> None:
-        """Answer a question. None means "can't tell", and a new label adds a class."""
-        question = self._open_question(query, str(annotator))
+        """Answer a question. None means "can't tell", and a new label adds a class.
+
+        Other annotators may answer the same question, once each, and their votes are merged.
+        """
+        name, label = str(annotator), self._allowed(label)
         seconds = None if seconds is None else checks.number("seconds", seconds)
-        self.record(Answered(question.id, self._allowed(label), seconds), str(annotator))
+        if self._is_second_opinion(query, name):
+            self.record(Asked(query, "second"), name)
+        self.record(Answered(self._open_question(query, name).id, label, seconds), name)
 
     def teach(self, item: int, label: Label, *, annotator: str = "") -> None:
         """Give an item a label without being asked. With an `annotator` it is their vote, and otherwise it stands."""
@@ -106,6 +111,13 @@ class Interview(ABC):
     @abstractmethod
     def _next(self, wanted: int, annotator: str) -> Asked | None:
         """Return a question that nobody has open. `wanted` says how many the caller is about to take."""
+
+    def _is_second_opinion(self, query: Query, annotator: str) -> bool:
+        if not isinstance(query, Query) or any(question.query == query for question in self.log.open.values()):
+            return False
+        said = self.log.labels.said.get(query.item, ())
+        answered_by = [it.annotator for it in said if isinstance(it, Question) and it.query == query]
+        return bool(answered_by) and annotator not in answered_by
 
     def _open_question(self, query: Query, annotator: str) -> Question:
         if not isinstance(query, Query):

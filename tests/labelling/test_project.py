@@ -182,3 +182,14 @@ def test_a_models_column_is_corrected_by_people_and_never_exported_as_theirs(pro
     }
     assert len(read_csv(Path("votes.csv"))) == server.get("team")["model"]["compared"] + (0 in asked) == 40
     assert "do not tell when to stop" in server.get("progress")["goal"]["message"]
+
+
+def test_a_file_of_numbers_is_finished_with_a_models_column_in_far_fewer_answers_than_it_has_rows(project):
+    """The numbers say nothing of the class, so only the column can label the rest."""
+    numbers = np.random.default_rng(0).random((400, 2)).round(3).tolist()
+    rows = [["x", "y", "guess"], *([*row, label] for row, label in zip(numbers, LABELS, strict=True))]
+    server = project(rows, "--suggest", "guess", "goal=finish", "goal.max_error=0.1", features=None)
+    while not server.get("progress")["goal"]["done"]:
+        server.answer(truth)
+    assert len(server.log.answered) < 200 and server.get("browse", only="suspects")["total"]
+    assert [row["aal_label"] for row in exported()] == LABELS

@@ -58,6 +58,16 @@ def test_a_tie_goes_to_the_later_vote_and_a_decision_stands_and_outlives_a_check
     assert voted([(0, "ana", "a")]).agreement() is None
 
 
+def test_several_annotators_answer_one_question_once_each():
+    learner = aal.pool_learner(TEXTS[:20])
+    query = learner.ask()
+    for name, label in (("ana", "bug"), ("ben", "bug"), (3, "billing")):
+        learner.tell(query, label, annotator=name)
+    with pytest.raises(aal.AalError, match="not waiting"):
+        learner.tell(query, "billing", annotator="ana")
+    assert learner.labels[query.item] == "bug" and not learner.log.open
+
+
 def test_suspects_are_the_planted_mistakes_and_a_corrected_one_is_none():
     learner, wrong = aal.pool_learner(TEXTS), list(range(0, 300, 20))
     assert learner.suspects(5) == []
