@@ -9,7 +9,6 @@ from pathlib import Path
 from hydra.core.plugins import Plugins
 
 from aal.config import hydra_internals
-from aal.config.settings import CONF
 from aal.files import atomic_path
 
 FOLDER = "AAL_TEST_COMPOSITIONS"
@@ -17,13 +16,17 @@ load = hydra_internals.load
 
 
 def load_once(conf, overrides, folder):
-    """Hydra takes half a second each time. Users' folders change from test to test, so those are read anew."""
-    if (conf, folder) != (CONF, None) or FOLDER not in os.environ:
+    """Hydra takes half a second each time, so the same words and files are composed once."""
+    if FOLDER not in os.environ:
         return load(conf, overrides, folder)
     hydra_internals.setup_globals()
-    path = Path(os.environ[FOLDER]) / hashlib.sha256(repr(list(overrides)).encode()).hexdigest()
+    files = [
+        [(file.relative_to(root).as_posix(), file.read_bytes()) for file in sorted(root.rglob("*.yaml"))]
+        for root in filter(None, [conf, folder])
+    ]
+    path = Path(os.environ[FOLDER]) / hashlib.sha256(repr([list(overrides), files]).encode()).hexdigest()
     if not path.exists():
-        composed = pickle.dumps(load(conf, overrides, None))
+        composed = pickle.dumps(load(conf, overrides, folder))
         with atomic_path(path) as scratch:
             scratch.write_bytes(composed)
     return pickle.loads(path.read_bytes())
