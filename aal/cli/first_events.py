@@ -10,11 +10,11 @@ from aal.cli.arguments import named_columns
 from aal.data.files.descriptions import read_descriptions
 from aal.data.files.extract import FileItems
 from aal.errors import AalError
-from aal.events import ClassAdded, Described, Event, Suggested
+from aal.events import ClassAdded, Event, Suggested
 from aal.labelling.additions import read_suggestions
 from aal.learners.event_log import EventLog
 from aal.learners.goal import Goal
-from aal.learners.names import checked_descriptions
+from aal.learners.interview import new_descriptions
 from aal.records import MAX_CLASSES, Label
 
 log = logging.getLogger(__name__)
@@ -37,16 +37,12 @@ def first_events(
         events += [Suggested(suggested)] * (suggested != scheme.suggestions.labels())
     classes = goal.first_classes(classes) if is_new else classes
     if options.describe is not None:
-        if source.items.kind != "text":
-            raise AalError("Descriptions are evidence about documents, and these items are rows of numbers.")
         given = {
             name: text for name, text in read_descriptions(options.describe).items() if name not in scheme.successors
         }
-        descriptions = checked_descriptions(given, classes)
-        classes = classes or list(descriptions)
-        events += [
-            Described(it, text) for it, text in descriptions.items() if text != known.descriptions.get(str(it), "")
-        ]
+        described = new_descriptions(known, given, classes)
+        classes = classes or [event.name for event in described]
+        events += described
     if len(classes) > MAX_CLASSES:
         raise AalError(f"There can be at most {MAX_CLASSES:,} classes. Are these the labels?")
     return classes, [*map(ClassAdded, classes), *events]

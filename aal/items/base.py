@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from aal.errors import AalError
 from aal.protocols import View
 from aal.records import Array, Items, Kind, Query
 
@@ -35,6 +36,12 @@ class ItemSet(ABC):
     def askable(self) -> Array:
         """Whether each item has something to show, and is not a copy."""
         return self._has_content() & (self.original == np.arange(len(self)))
+
+    def original_of(self, item: Any) -> int:
+        """As `original`, for a position that a user gave."""
+        if isinstance(item, bool) or not isinstance(item, int | np.integer) or not 0 <= item < len(self):
+            raise AalError(f"An item is a position from 0 to {len(self) - 1}, not {item!r:.40}.")
+        return int(self.original[item])
 
     @abstractmethod
     def extended(self, values: list[Any]) -> Self:

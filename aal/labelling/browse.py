@@ -59,9 +59,7 @@ class Browser:
     def document(self, item: int) -> dict[str, Any]:
         with self.service.turn():
             items = self.log.items
-            if not 0 <= item < len(items):
-                raise AalError(f"An item is a position from 0 to {len(items) - 1}, not {item}.")
-            entry = self._entry(int(items.original[item]), "", self._opinions(self._look))
+            entry = self._entry(items.original_of(item), "", self._opinions(self._look))
             return entry | {"whole": items.display(items.query(item)), **self._facts()}
 
     def _facts(self) -> dict[str, Any]:

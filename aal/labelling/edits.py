@@ -11,7 +11,7 @@ from aal import events
 from aal.data.files.table import plain
 from aal.errors import AalError
 from aal.learners.event_log import EventLog
-from aal.learners.names import checked_descriptions
+from aal.learners.interview import new_descriptions
 from aal.records import MAX_CLASSES, Label
 
 Needs: TypeAlias = Callable[[Label], bool]
@@ -60,10 +60,7 @@ def class_deleted(log: EventLog, name: str, needs: Needs) -> events.ClassDeleted
 
 
 def described(log: EventLog, name: str, description: str) -> events.Described | None:
-    if log.items.kind != "text":
-        raise AalError("Descriptions are evidence about documents, and these items are rows of numbers.")
-    ((known, text),) = checked_descriptions({known_class(log, name): description}, log.classes).items()
-    return None if text == log.descriptions.get(str(known), "") else events.Described(known, text)
+    return next(iter(new_descriptions(log, {known_class(log, name): description}, log.classes)), None)
 
 
 def changed(log: EventLog, number: int, label: str | None) -> events.Changed:
@@ -77,7 +74,7 @@ def labelled(
 ) -> events.Labelled | None:
     """`seen` is the last entry that the person knew of. What others have said since is not overruled unseen."""
     name, labels = known_class(log, label), log.labels
-    chosen = sorted({_original(log, item) for item in items})
+    chosen = sorted({log.items.original_of(item) for item in items})
     if len(chosen) > 1:  # Those that have the label keep their annotators' credit.
         chosen = [item for item in chosen if labels.label_of(item) != name]
     newer = {
@@ -111,7 +108,7 @@ def labelling(log: EventLog, number: int | None) -> events.Entry | None:
 
 
 def noted(log: EventLog, item: int, text: str | None, flagged: bool | None) -> events.Noted:
-    return events.Noted(_original(log, item), text and text.strip(), flagged)
+    return events.Noted(log.items.original_of(item), text and text.strip(), flagged)
 
 
 def handed_over(annotator: str, to: str, with_answers: bool) -> events.HandedOver | None:
@@ -132,12 +129,6 @@ def _spelled(log: EventLog, name: str, but: str | None = None) -> Label:
 def _keep_needed(name: Label, needs: Needs) -> None:
     if needs(name):
         raise AalError(f"The workspace's settings name the class {name!r}, so it must keep that name.")
-
-
-def _original(log: EventLog, item: int) -> int:
-    if not 0 <= item < len(log.items):
-        raise AalError(f"An item is a position from 0 to {len(log.items) - 1}, not {item}.")
-    return int(log.items.original[item])
 
 
 def _no_class(log: EventLog, label: str) -> AalError:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
-
-import numpy as np
 
 from aal import checks
 from aal.data.items import as_label
@@ -64,14 +62,14 @@ class Interview(ABC):
 
     def teach(self, item: int, label: Label, *, annotator: str = "") -> None:
         """Give an item a label without being asked. With an `annotator` it is their vote, and otherwise it stands."""
-        original, name = self._original(item), self._allowed(label)
+        original, name = self.log.items.original_of(item), self._allowed(label)
         if name is None:
             raise AalError("teach needs a label. To take one back, use correct(item, None).")
         self.record(Taught(original, name), str(annotator))
 
     def correct(self, item: int | Query, label: Label | None) -> None:
         """Decide an item's label, whatever the votes. None turns it into "can't tell"."""
-        original = self._original(item.item if isinstance(item, Query) else item)
+        original = self.log.items.original_of(item.item if isinstance(item, Query) else item)
         if self.log.labels.is_untouched(original):
             raise AalError(f"Item {original} has no answer to correct. Use tell or teach.")
         self.record(Taught(original, self._allowed(label)))
@@ -94,11 +92,8 @@ class Interview(ABC):
 
     def describe(self, descriptions: Mapping[Any, str], annotator: str = "") -> None:
         """Say what classes mean. If there are no classes yet, these become them."""
-        if descriptions and self.log.items.kind != "text":
-            raise AalError("Descriptions are evidence about documents, and these items are rows of numbers.")
-        for name, text in checked_descriptions(descriptions, self.log.classes).items():
-            if text != self.log.descriptions.get(str(name), "") or name not in self.log.classes:
-                self.record(Described(name, text), annotator)
+        for event in new_descriptions(self.log, descriptions, self.log.classes):
+            self.record(event, annotator)
 
     def record(self, event: Event, annotator: str = "") -> None:
         """Every change goes through here, so that a subclass can follow it."""
@@ -135,8 +130,13 @@ class Interview(ABC):
             raise AalError(f"There can be at most {MAX_CLASSES:,} classes. Are these the labels?")
         return name
 
-    def _original(self, item: Any) -> int:
-        items = self.log.items
-        if isinstance(item, bool) or not isinstance(item, int | np.integer) or not 0 <= item < len(items):
-            raise AalError(f"An item is a position from 0 to {len(items) - 1}, not {item!r:.40}.")
-        return int(items.original[item])
+
+def new_descriptions(log: EventLog, descriptions: Mapping[Any, str], classes: Sequence[Label]) -> list[Described]:
+    """Check descriptions of these classes, and return the events for those that the log lacks."""
+    if descriptions and log.items.kind != "text":
+        raise AalError("Descriptions are evidence about documents, and these items are rows of numbers.")
+    return [
+        Described(name, text)
+        for name, text in checked_descriptions(descriptions, classes).items()
+        if text != log.descriptions.get(str(name), "") or name not in classes
+    ]
