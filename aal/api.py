@@ -10,10 +10,10 @@ from typing import Any
 from aal import checks
 from aal.config.assemble import Assembler, pool_settings, stream_settings
 from aal.config.stored import from_stored
-from aal.data.items import as_items, as_label
+from aal.data.items import as_items, as_label, readable
 from aal.errors import AalError
 from aal.events import Entry
-from aal.items.kinds import item_set
+from aal.items.kinds import item_set, stored_item_set
 from aal.learners.checkpoint import read_checkpoint
 from aal.learners.event_log import EventLog
 from aal.learners.pool import PoolLearner
@@ -31,8 +31,9 @@ def pool_learner(
     descriptions: Mapping[Label, str] | None = None,
     config_dir: str | Path | None = None,
 ) -> PoolLearner:
-    """Return a learner that asks about `items`: documents, or rows of numbers.
+    """Return a learner that asks about `items`: documents, rows of numbers, mixed rows or photos.
 
+    Mixed rows come as a data frame or as dicts, and photos as `pathlib.Path`s.
     `labels` holds any that you already have: one for each item, with None for the rest. The classes' names are
     evidence about documents, and so are any `descriptions` of them.
 
@@ -43,13 +44,14 @@ def pool_learner(
     >>> learner.predict(["just great", "just awful"])
     ['pos', 'neg']
     """
-    held = item_set(as_items(items), map(str, getattr(items, "columns", ())))
+    held = item_set(readable(as_items(items)), map(str, getattr(items, "columns", ())))
     if not len(held):
-        raise AalError("There are no items. Pass a list of documents, or of rows of numbers.")
+        raise AalError("There are no items. Pass a list of documents, rows or photos, or a data frame.")
     known = [None] * len(held) if labels is None else [as_label(label) for label in labels]
     if len(known) != len(held):
         raise AalError(f"There are {len(held):,} items but {len(known):,} labels. Put None where there is no label.")
-    assembler = Assembler.for_pool(pool_settings(_seeded(overrides, seed), config_dir), held.kind, config_dir)
+    settings = pool_settings(_seeded(overrides, seed), config_dir, kind=held.kind)
+    assembler = Assembler.for_pool(settings, held.kind, config_dir)
     learner = assembler.pool_learner(assembler.pool(held), classes)
     given = [(int(item), label) for item, label in zip(held.original, known, strict=True) if label is not None]
     learner.add_classes(dict.fromkeys(label for _, label in given))
@@ -64,9 +66,14 @@ def stream_learner(
     rate: float | None = None,
     seed: int | None = None,
     *,
+    classes: Iterable[Label] = (),
+    descriptions: Mapping[Label, str] | None = None,
     config_dir: str | Path | None = None,
 ) -> StreamLearner:
-    """Return a learner that decides on each passing row at once, and asks about a share `rate` of them.
+    """Return a learner that decides on each passing item at once, and asks about a share `rate` of them.
+
+    An item is a row of numbers, a dict by column, or a document. The names of any `classes` that you know beforehand
+    are evidence about documents, and so are `descriptions` of them.
 
     >>> stream = stream_learner(rate=0.2)
     >>> asked = 0
@@ -82,7 +89,9 @@ def stream_learner(
     if rate is not None:
         overrides.append(f"rate={checks.positive('rate', rate):.12f}")
     settings = stream_settings(overrides, config_dir)
-    return Assembler.for_stream(settings, config_dir).stream_learner(settings.budget)
+    learner = Assembler.for_stream(settings, config_dir).stream_learner(settings.budget)
+    learner.name_classes(classes, {} if descriptions is None else descriptions)
+    return learner
 
 
 def resume(path: str | PathLike[str], *, config_dir: str | Path | None = None) -> Any:
@@ -96,7 +105,7 @@ def resume(path: str | PathLike[str], *, config_dir: str | Path | None = None) -
     if checkpoint["checkpoint"] == "stream":
         learner = Assembler.for_stream(settings, config_dir).stream_learner(settings.budget)
     else:
-        log = EventLog(item_set(**checkpoint["items"]))
+        log = EventLog(stored_item_set(**checkpoint["items"]))
         for entry in checkpoint["events"]:
             log.replay(Entry(**entry))
         assembler = Assembler.for_pool(settings, log.items.kind, config_dir)

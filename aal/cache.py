@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 import logging
 import os
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,19 @@ from aal.storage import DamagedFileError, read_state, write_state
 log = logging.getLogger(__name__)
 
 VERSION = 1  # Raise it when code changes what the same inputs give.
+
+
+IS_IN_USE = ContextVar("is_in_use", default=True)
+
+
+@contextmanager
+def uncached() -> Iterator[None]:
+    """Keep off the disk what will not come again, such as an endless stream."""
+    before = IS_IN_USE.set(False)
+    try:
+        yield
+    finally:
+        IS_IN_USE.reset(before)
 
 
 def cache_folder() -> Path:
@@ -44,6 +58,8 @@ def fingerprint(*parts: Any) -> str:
 
 def cached(kind: str, key: str, compute: Callable[[], State]) -> State:
     """Return the stored result, or compute and store it. Of two runs at once, one computes and the other waits."""
+    if not IS_IN_USE.get():
+        return compute()
     path = cache_folder() / kind / f"{key}.safetensors"
     with ExitStack() as stack:
         try:

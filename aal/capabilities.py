@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
 
-from aal.protocols import Matrix, State, Transforms
+from aal.protocols import Featurizer, Matrix, State, Transforms
 from aal.records import Array, Items, Kind, Query
 
 if TYPE_CHECKING:
@@ -90,6 +90,12 @@ class ReadsTwoWays(Protocol):
 class Lightens(Protocol):
     def light(self) -> Transforms:
         """Return features that take less room in a file, and give nearly the same rows."""
+
+
+@runtime_checkable
+class HasStreamForm(Protocol):
+    def for_stream(self) -> Featurizer:
+        """Return features that give each item one dense row."""
 
 
 @runtime_checkable

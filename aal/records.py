@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Label: TypeAlias = str | int
-Kind: TypeAlias = Literal["text", "table"]
+Kind: TypeAlias = Literal["text", "table", "mixed", "photo"]
 Array: TypeAlias = NDArray[Any]
-Items: TypeAlias = list[str] | Array
-"""Documents, or a float table of shape (rows, columns) in which NaN is a missing value."""
+Items: TypeAlias = list[Any] | Array
+"""Documents, mixed rows, the paths of photos, or a float table of shape (rows, columns) in which NaN is missing."""
+MixedRow: TypeAlias = dict[str, float | str | None]
+"""By column, a number, words, or None for a missing value."""
 
+NOUNS: dict[Kind, str] = {"text": "documents", "table": "numeric rows", "mixed": "mixed rows", "photo": "photos"}
+NO_PHOTO = Path()
+"""Stands for one that is missing or cannot be read."""
 WHOLE = "whole"
 WORDS, TERMS, ENCODER = "words", "terms", "encoder"
 """The readings of a document: the featurizer's rows, the weighted words behind them, and an encoder's vector."""
@@ -25,7 +31,7 @@ MAX_CLASSES = 1_000
 class Query:
     """A question: show `text`, which is `size` words of item number `item`, cut by the view named `view`.
 
-    An item that is shown uncut has the view "whole". A numeric row has size 0.
+    An item that is shown uncut has the view "whole". A row or a photo has size 0, and a photo's text is its path.
     """
 
     item: int
@@ -69,7 +75,10 @@ class Dataset:
 
 
 def kind_of(items: Items) -> Kind:
-    return "table" if isinstance(items, np.ndarray) else "text"
+    if isinstance(items, np.ndarray):
+        return "table"
+    first = next(iter(items), "")
+    return "mixed" if isinstance(first, dict) else "photo" if isinstance(first, Path) else "text"
 
 
 def take(items: Items, indices: Array) -> Items:

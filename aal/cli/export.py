@@ -71,8 +71,11 @@ def _export(workspace: Workspace, options: argparse.Namespace) -> None:
     else:
         saved = attempt.trained.predictor.light() if options.light else attempt.trained.predictor
         saved.save(options.model)
-        facts = options.model, options.model.stat().st_size / 1e6, f"{_rows_a_second(saved, items.values):,.0f}"
-        log.info("Saved the model as %s: %.1f MB, and about %s rows a second on this machine.", *facts)
+        is_timed = items.kind != "photo"  # Their vectors would come from the cache.
+        speed = (
+            f", and about {_rows_a_second(saved, items.values):,.0f} rows a second on this machine" if is_timed else ""
+        )
+        log.info("Saved the model as %s: %.1f MB%s.", options.model, options.model.stat().st_size / 1e6, speed)
 
 
 def _rows_a_second(model: Predictor, items: Items) -> float:
@@ -80,7 +83,7 @@ def _rows_a_second(model: Predictor, items: Items) -> float:
     count = 16
     while True:
         batch = items[:: max(1, len(items) // count)][:count]
-        if isinstance(batch, list):  # A word in front keeps the encoder's cache from answering.
+        if model.kind == "text":  # A word in front keeps the encoder's cache from answering.
             batch = [f"{time.time_ns() % 10_000} {text}" for text in batch]
         start = time.perf_counter()
         model.predict_proba(batch)

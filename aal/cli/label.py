@@ -1,4 +1,4 @@
-"""Label documents in the browser. With --workspace alone, carry on; with no arguments, try the demo."""
+"""Label documents, rows or photos in the browser. With --workspace alone, carry on; with no arguments, try the demo."""
 
 from __future__ import annotations
 
@@ -38,9 +38,10 @@ def run(arguments: list[str]) -> None:
         raise AalError("Name a folder to keep the answers in, such as --workspace labels.")
     if options.file is None and not is_demo and not Workspace.exists(folder):
         raise AalError(f"{folder} is not a workspace yet. Name the file to label as well.")
-    source = _demo(options) if is_demo else _read(options) if options.file else None
+    read = partial(_demo if is_demo else _read, options) if is_demo or options.file else None
+    source = read(None) if read and not Workspace.exists(folder) else None
     with exclusive(folder), listen(options.host, options.port) as listener:
-        workspace, learning = _open(folder, source, options)
+        workspace, learning = _open(folder, source, read, options)
         download = partial(learning.download, workspace)
         serve(learning.service(workspace), download, listener, options.token, not options.no_browser)
     quoted = shlex.quote(str(folder))
@@ -58,6 +59,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--check-share", type=float, metavar="SHARE", help="of questions that test the model: 0.1")
     parser.add_argument("--overlap", type=float, metavar="SHARE", help="of answers that a second person gives too: 0")
     parser.add_argument("--suggest", metavar="COL", help="a column with a model's labels, or none")
+    parser.add_argument("--use", metavar="COL,COL", help="the columns to show and learn from, of any kind")
     parser.add_argument("--show", metavar="COL,COL", help="columns to show beside the text, or none")
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="a folder with options of your own")
     workspaces.add_server_options(parser)
@@ -71,7 +73,9 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     return options
 
 
-def _open(folder: Path, source: FileItems | None, options: argparse.Namespace) -> tuple[Workspace, Learning]:
+def _open(
+    folder: Path, source: FileItems | None, read: workspaces.Read | None, options: argparse.Namespace
+) -> tuple[Workspace, Learning]:
     """Everything is tried out before anything is stored, so that a mistake does not stay in the workspace."""
     from aal.cli.first_events import first_events
     from aal.cli.learning import Learning
@@ -80,7 +84,7 @@ def _open(folder: Path, source: FileItems | None, options: argparse.Namespace) -
     from aal.learners.event_log import EventLog
 
     if source is None or Workspace.exists(folder):
-        workspace = workspaces.reopen(folder, "label", source)
+        workspace = workspaces.reopen(folder, "label", read)
         source, known = workspace.source, workspace.log
         learning = Learning.of(workspace, options.overrides, options.config_dir)
     else:
@@ -120,17 +124,20 @@ def _settings(source: FileItems, learning: Learning, options: argparse.Namespace
     return wanted
 
 
-def _read(options: argparse.Namespace) -> FileItems:
+def _read(options: argparse.Namespace, own: FileItems | None) -> FileItems:
+    """A workspace's file is read as its `own` copy was, whatever the reader would make of it today."""
     from aal.data.files.extract import Wanted
     from aal.labelling.additions import items_beside
 
-    table, texts = read_file(options, *filter(None, [options.label, options.suggest]))
-    suggest = named_columns(table, options.suggest)
-    wanted = Wanted(texts, label=options.label, classes=options.classes, decimal=options.decimal)
+    table, texts = read_file(options, *listed(options.use), *filter(None, [options.label, options.suggest]))
+    suggest, use = named_columns(table, options.suggest), named_columns(table, options.use)
+    wanted = Wanted(texts, label=options.label, classes=options.classes, decimal=options.decimal, use=use)
+    if own and not wanted.named and all(map(table.has, own.items.columns)):
+        wanted = wanted.like(own.items.kind, own.items.columns, own.items.numeric)
     return items_beside(table, next(iter(suggest), None), wanted)
 
 
-def _demo(options: argparse.Namespace) -> FileItems:
+def _demo(options: argparse.Namespace, own: FileItems | None) -> FileItems:
     from aal.data.demo import Demo
     from aal.data.files.extract import FileItems
     from aal.data.files.table import Table

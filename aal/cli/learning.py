@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 
 EXPORT_SECONDS, HOLD_SECONDS = 10, 1_800
 TRIAL_LABELS = 4
+MOST_PHOTOS = 1_000  # That an export encodes unasked.
 NO_MODEL = "There is no model to save, because nothing is labelled yet. Label some items first."
 
 
@@ -46,7 +47,7 @@ class Learning:
     def new(cls, items: ItemSet, words: Sequence[str], config_dir: Path | None, pretrained: bool = False) -> Self:
         """`pretrained` says whether that is the default."""
         stored.refuse_code(words)
-        return cls(items, pool_settings(words, config_dir, pretrained), config_dir)
+        return cls(items, pool_settings(words, config_dir, pretrained, items.kind), config_dir)
 
     @classmethod
     def of(cls, workspace: Workspace, words: Sequence[str] = (), config_dir: Path | None = None) -> Self:
@@ -140,6 +141,12 @@ class Attempt:
         self.failure: str | None = None
         try:
             self.goal = (made := learning()).assembler.goal()
+            items = workspace.log.items
+            if items.kind == "photo" and len(items) > MOST_PHOTOS and not (waits or self.goal.reads_all):
+                self.failure = (
+                    f"Encoding {len(items):,} photos takes long. To wait for it, use aal export with --model."
+                )
+                return
             self.trained = made.trained(workspace, waits)
             self.guesses = self.trained.guesses(workspace.log.items) if self.trained else None
         except Exception as error:  # It may be a user's own.

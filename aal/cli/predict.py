@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 def run(arguments: list[str]) -> None:
     parser = Parser("predict", __doc__)
     parser.add_argument("model", type=path)
-    parser.add_argument("file", type=path)
+    parser.add_argument("file", type=path, help="or a folder")
     parser.add_argument("--out", type=path, required=True, metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx")
     parser.add_argument("--trust", action="append", default=[], metavar="CLASS", help="your class that the model needs")
     parser.add_file_options()
@@ -44,15 +44,13 @@ def run(arguments: list[str]) -> None:
 def _items(model: Predictor, table: Table, texts: list[str], decimal: str | None) -> Items:
     """Take the columns that the model was trained on, by name, where the file has names."""
     from aal.data.files.extract import Wanted, unlabelled_items
+    from aal.records import NOUNS
 
-    if model.kind == "text":
-        trained_on = model.columns if all(map(table.has, model.columns)) else ()
-        return unlabelled_items(table, Wanted(text=texts or trained_on, kind="text")).values
-    if texts:
-        raise AalError("The model reads rows of numbers, not text. Leave out --text.")
-    items = unlabelled_items(
-        table, Wanted(numeric=model.columns if table.has_header else (), kind="table", decimal=decimal)
-    )
+    if texts and model.kind in ("table", "mixed"):
+        raise AalError(f"The model reads {NOUNS[model.kind]}, not text. Leave out --text.")
+    needs_them = model.kind == "mixed" or (model.kind == "table" and table.has_header)
+    own = model.columns if needs_them or all(map(table.has, model.columns)) else ()
+    items = unlabelled_items(table, Wanted(texts, decimal=decimal).like(model.kind, own, model.numeric))
     if items.width != model.width:
         raise AalError(f"The model takes {model.width} numeric columns, and {table.name} has {items.width}.")
     return items.values

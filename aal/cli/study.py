@@ -42,7 +42,7 @@ def run(arguments: list[str]) -> None:
     typed = {name: value for name in DEFAULTS if (value := vars(options)[name]) is not None}
     with exclusive(folder), listen(options.host, options.port) as listener:
         if source is None or Workspace.exists(folder):
-            workspace = workspaces.reopen(folder, "study", source)
+            workspace = workspaces.reopen(folder, "study", (lambda own: source) if source else None)
             _refuse_another_plan(workspace, typed)
             learning = Learning.of(workspace)
         else:

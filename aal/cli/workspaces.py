@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import logging
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from aal.cli.arguments import Parser, path
 from aal.errors import AalError
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from aal.labelling.workspace import Workspace
 
 log = logging.getLogger(__name__)
+
+Read: TypeAlias = "Callable[[FileItems | None], FileItems]"
+"""Reads the file that the user named, given the workspace's copy of it if there is one."""
 
 
 def add_server_options(parser: Parser) -> None:
@@ -41,13 +45,17 @@ def guidelines(options: argparse.Namespace) -> dict[str, str]:
     return {"guidelines": decoded(options.guidelines.read_bytes(), options.guidelines.name, None, [])}
 
 
-def reopen(folder: Path, mode: str, given: FileItems | None) -> Workspace:
+def reopen(folder: Path, mode: str, read: Read | None) -> Workspace:
     """Open a workspace, and refuse a file that is not the one it was made from."""
     from aal.labelling.workspace import Workspace
 
     workspace = Workspace.open(folder)
     if (found := workspace.settings["mode"]) != mode:
         raise AalError(f"{folder} belongs to aal {found}. Carry on with that command, or choose another --workspace.")
+    given = read(workspace.first) if read else None
+    if given and _has_moved(workspace.first, given):
+        log.info("The photos have moved, so their new place is stored.")
+        workspace = workspace.with_first(given)
     if given and not _begins_with(workspace.source, given):
         raise AalError(
             f"{folder} holds other documents or labels than {given.table.name} has now. To carry on with its own "
@@ -63,3 +71,17 @@ def _begins_with(own: FileItems, given: FileItems) -> bool:
 
     size = len(given.items)
     return fingerprint(given.items.values, given.labels) == fingerprint(own.items.values[:size], own.labels[:size])
+
+
+def _has_moved(own: FileItems, given: FileItems) -> bool:
+    """Whether these are the workspace's photos, by their names and labels, at other paths."""
+    if not own.items.kind == given.items.kind == "photo" or own.items.values == given.items.values:
+        return False
+    names = (
+        [Path(cell).name for cell in it.table.texts(it.table.find(next(iter(it.items.columns), 1)))]
+        for it in (own, given)
+    )
+    if next(names) != next(names) or own.labels != given.labels:
+        return False
+    moved = [old for old, new in zip(own.items.values, given.items.values, strict=True) if old != new]
+    return not any(old.is_file() for old in moved)

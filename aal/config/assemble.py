@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from aal.capabilities import HasStreamForm
 from aal.config.build import Builder
 from aal.config.compose import compose_tree, pool_defaults, use_config_dir
 from aal.config.settings import Settings
 from aal.config.stored import to_stored
-from aal.config.suitability import in_use, is_stream
+from aal.config.suitability import in_use, is_stream, likely_kind
 from aal.errors import AalError
 from aal.features.chain import Chain
 from aal.features.pool import Pool
@@ -23,7 +24,7 @@ from aal.learners.goal import Goal
 from aal.learners.pacing import Pacer
 from aal.learners.pool import PoolLearner
 from aal.learners.random_checks import RandomChecks
-from aal.learners.stream import StreamLearner
+from aal.learners.stream import Parts, StreamLearner
 from aal.learners.student import Student
 from aal.learners.team import Team
 from aal.learners.training import BackgroundTraining, Training
@@ -32,8 +33,10 @@ from aal.records import Kind, Label
 from aal.strategies.pool.state import PoolStrategy
 
 
-def pool_settings(overrides: Sequence[str], config_dir: str | Path | None = None, pretrained: bool = False) -> Settings:
-    return Settings.of(compose_tree(overrides, config_dir, pool_defaults(overrides, pretrained)))
+def pool_settings(
+    overrides: Sequence[str], config_dir: str | Path | None = None, pretrained: bool = False, kind: Kind = "text"
+) -> Settings:
+    return Settings.of(compose_tree(overrides, config_dir, pool_defaults(overrides, pretrained, kind)))
 
 
 def stream_settings(overrides: Sequence[str], config_dir: str | Path | None = None) -> Settings:
@@ -66,7 +69,7 @@ class Assembler:
             name = settings.choices["strategy"]
             raise AalError(f"strategy={name} needs a pool. Use strategy=stream_recommended, or aal.pool_learner.")
         refuse_goal_of_a_pool(settings)
-        return cls(settings, "table", config_dir and use_config_dir(config_dir))
+        return cls(settings, likely_kind(settings), config_dir and use_config_dir(config_dir))
 
     @cached_property
     def settings(self) -> Settings:
@@ -87,7 +90,10 @@ class Assembler:
 
     def pool(self, items: ItemSet) -> Pool:
         build = Builder(self.settings)
-        return Pool(items, Chain(build.reducer(), build("features")) if self.settings.reducer else build("features"))
+        pool = Pool(items, Chain(build.reducer(), build("features")) if self.settings.reducer else build("features"))
+        if items.kind == "photo" and self.goal().reads_all:
+            _ = pool.all_rows  # Now, with a progress bar, since photos have no quick features to go by meanwhile.
+        return pool
 
     def student(self, pool: Pool, waits: bool = True) -> Student:
         return _student(Builder(self.settings), pool, waits)
@@ -121,7 +127,11 @@ class Assembler:
     ) -> StreamLearner:
         build, stream = Builder(self.settings, trial), self.settings.stream
         pacer = Pacer(build.generators("pacer"), budget, self.settings.rate, length, stream.random_share)
-        parts = build("features"), build("model"), build("strategy"), pacer, Origin(self, build.generators)
+
+        def parts_for(kind: Kind) -> Parts:
+            return _stream_parts(Builder(in_use(self.composed, kind), generators=build.generators), kind)
+
+        parts = parts_for(self.kind), parts_for, build("strategy"), pacer, Origin(self, build.generators)
         return StreamLearner(*parts, stream.warm_up, stream.memory, stream.half_life, stream.drift, columns)
 
     def _choosers(self, build: Builder) -> tuple[PoolStrategy, Goal, Origin]:
@@ -140,3 +150,13 @@ def _student(build: Builder, pool: Pool, waits: bool = True) -> Student:
         spare_model=lambda: Builder(settings)("model"),
         reads_all=build("goal").reads_all,
     )
+
+
+def _stream_parts(build: Builder, kind: Kind) -> Parts:
+    settings, features = build.settings, build("features")
+    if settings.reducer:
+        reducer = build.reducer()
+        reducer = reducer.for_stream() if isinstance(reducer, HasStreamForm) else reducer
+        # Standardising would give a document's faintest direction the weight of its strongest.
+        features = Chain(reducer, features) if settings.choices["features"] != "numeric" else reducer
+    return Parts(kind, features, build("model"), settings.names)

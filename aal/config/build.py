@@ -24,8 +24,8 @@ class Builder:
     `view` and `model` get a new instance from their groups. `annotator_model` joins a new cost and neutrality.
     """
 
-    def __init__(self, settings: Settings, trial: int = 0) -> None:
-        self.settings, self.generators = settings, Generators(settings.seed, trial)
+    def __init__(self, settings: Settings, trial: int = 0, generators: Generators | None = None) -> None:
+        self.settings, self.generators = settings, generators or Generators(settings.seed, trial)
 
     def __call__(self, group: str) -> Any:
         node = self.settings.components[group]

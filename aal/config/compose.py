@@ -18,7 +18,8 @@ from aal.errors import AalError
 log = logging.getLogger(__name__)
 
 STAND_INS = {"uncertainty": "strategy", "numeric": "features", "bins": "features", "perfect": "oracle", "unit": "cost"}
-STAND_INS |= {"l2_logistic": "model"}
+STAND_INS |= {"l2_logistic": "model", "kernel": "model", "fields": "features", "photos": "features"}
+OWN_FEATURES = {"mixed": "fields", "photo": "photos"}
 
 
 def compose(overrides: Sequence[str] = (), config_dir: str | Path | None = None) -> Settings:
@@ -42,7 +43,8 @@ def compose_tree(
 def tree_of(config: DictConfig, hydra: Any, conf: Path = CONF, resolve: bool = True) -> Tree:
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     values: Any = OmegaConf.to_container(own, resolve=resolve, throw_on_missing=resolve)
-    stand_ins = {name: OmegaConf.load(conf / group / f"{name}.yaml") for name, group in STAND_INS.items()}
+    files = {name: conf / group / f"{name}.yaml" for name, group in STAND_INS.items()}
+    stand_ins = {name: OmegaConf.load(file) for name, file in files.items() if file.exists()}
     return {
         **values,
         "choices": {group: hydra.runtime.choices.get(group) for group in GROUPS},
@@ -56,12 +58,13 @@ def choices_in(overrides: Sequence[str]) -> dict[str, str]:
         return {it.key: str(it.value) for it in hydra_internals.parse(overrides) if it.key in GROUPS and it.value}
 
 
-def pool_defaults(overrides: Sequence[str], pretrained: bool = False) -> list[str]:
+def pool_defaults(overrides: Sequence[str], pretrained: bool = False, kind: str = "text") -> list[str]:
     """Outside a simulation the default is `recommended`, and its annotator is a person whose pace must be learned."""
     chosen = choices_in(overrides)
+    own = [f"features={OWN_FEATURES[kind]}"] if kind in OWN_FEATURES and chosen.get("model") != "naive_bayes" else []
     if chosen.get("strategy", "recommended") != "recommended":
-        return []
-    return ["strategy=recommended", "cost=learned", *(["features=pretrained"] if pretrained else [])]
+        return own
+    return ["strategy=recommended", "cost=learned", *(own or ["features=pretrained"] * pretrained)]
 
 
 def use_config_dir(folder: str | Path) -> Path:

@@ -16,7 +16,7 @@ from aal.experiment.budget import Budget
 from aal.experiment.pool_session import PoolSession, TestFeatures
 from aal.experiment.runner import Runner
 from aal.experiment.session import Session, TrialData
-from aal.experiment.stream_session import Stream, StreamSession
+from aal.experiment.stream_session import StreamSession
 from aal.experiment.trials import Trials
 from aal.features.pool import Pool
 from aal.items.kinds import item_set
@@ -66,12 +66,13 @@ class Sessions:
         return self.start(data, trial), self.oracle, Builder(self.assembler.settings, trial)("reader")
 
     def _stream_session(self, data: TrialData, trial: int) -> Session:
-        build = Builder(self.assembler.settings, trial)
-        stream = Stream.of(data, build.reducer() if self.assembler.settings.reducer else None)
+        settings, items = self.assembler.settings, item_set(data.train, data.columns)
         # In seconds, the simulation keeps to the budget. The learner is told how many questions that may buy.
-        questions = self.budget.questions(build("cost"), item_set(data.train))
-        columns = () if stream.reducer else data.columns
-        return StreamSession(self.assembler.stream_learner(questions, len(stream.order), columns, trial), data, stream)
+        questions = self.budget.questions(Builder(settings, trial)("cost"), items)
+        learner = self.assembler.stream_learner(questions, len(data.order) - len(data.seeds), items.columns, trial)
+        if settings.names and items.kind == "text":
+            learner.name_classes(data.classes, dict(zip(data.classes, data.spelled_out, strict=False)))
+        return StreamSession(learner, data)
 
     def _pool_session(self, data: TrialData, trial: int) -> Session:
         if data.test is None:

@@ -11,14 +11,14 @@ from typing import Any
 
 from aal.capabilities import can_read, needs_bins
 from aal.config.build import Builder, target_of
-from aal.config.compose import STAND_INS
-from aal.config.settings import Settings
+from aal.config.compose import OWN_FEATURES, STAND_INS
+from aal.config.settings import Settings, Tree
 from aal.errors import AalError
-from aal.records import Kind
+from aal.records import NOUNS, Kind
 from aal.strategies.pool.state import PoolStrategy
 from aal.strategies.stream.state import StreamStrategy
 
-NOUNS = {"text": "documents", "table": "numeric rows"}
+NAMED_MODELS = ("pretrained", "encoder")
 
 
 def is_stream(settings: Settings) -> bool:
@@ -31,18 +31,28 @@ def is_stream(settings: Settings) -> bool:
     return not isinstance(strategy, PoolStrategy)
 
 
+def likely_kind(settings: Settings) -> Kind:
+    """Return the kind of item that a stream is set up for, before the first one has come."""
+    is_chosen = any(key.partition(".")[0] == "features" for key in settings.typed())
+    kinds: tuple[Kind, ...] = ("table", "text", "mixed")
+    return next((kind for kind in kinds if not is_chosen or can_read(_class_of(settings, "features"), kind)), "photo")
+
+
 def in_use(settings: Settings, kind: Kind) -> Settings:
-    """Return the settings with only the options that will run. Documents that must become a table keep a reducer."""
+    """Return the settings with only the options that will run. Items that must become a table keep a reducer."""
+    if kind == "photo" and is_stream(settings):
+        raise AalError("A stream cannot take photos, since each would have to be encoded. Use strategy=recommended.")
+    settings = _with_image_model(settings) if kind == "photo" else settings
     stand_ins = _stand_ins(settings, kind)
     if unused := unused_keys(settings, kind):
         raise _refusal(settings, kind, unused[0], stand_ins[unused[0].partition(".")[0]])
-    reducer = None
-    if kind == "text" and _needs_a_table(settings):
-        reducer = settings.components["features"] if _features_reduce(settings, kind) else settings.reducer
     components = settings.components | {group: settings.stand_ins[name] for group, name in stand_ins.items()}
-    suited = replace(settings, components=components, choices=settings.choices | stand_ins, reducer=reducer)
-    if kind == "table" and suited.choices["model"] == "kernel" and "model" not in settings.typed():
-        suited = _with_linear_model(suited)
+    suited = replace(settings, components=components, choices=settings.choices | stand_ins)
+    suited = replace(suited, reducer=_reducer(settings, kind))
+    if "model" not in settings.typed() and (model := _better_model(suited, kind)):
+        suited = _with_model(suited, model)
+    if kind != "text" and is_stream(settings) and "names" not in settings.typed():
+        suited = replace(suited, names=False)
     if needs_bins(_class_of(suited, "strategy")) and not needs_bins(_class_of(suited, "model")):
         raise AalError(
             f"strategy={suited.choices['strategy']} needs model=naive_bayes. "
@@ -60,29 +70,62 @@ def unused_keys(settings: Settings, kind: Kind) -> list[str]:
     return [key for key in unused if (key, kind) != ("features.stemmer", "text")]  # The reducer follows that one.
 
 
-def _with_linear_model(settings: Settings) -> Settings:
-    """On tables it finds rare classes better than the kernel does. The two have the same keys."""
+def _better_model(settings: Settings, kind: Kind) -> str | None:
+    if kind in ("table", "mixed") and settings.choices["model"] == "kernel":
+        return "l2_logistic"  # It finds rare classes better, and has the same keys.
+    is_set = any(key.startswith("model.") for key in settings.typed())
+    if kind == "text" and settings.choices["strategy"] == "stream_recommended" and not is_set:
+        return "kernel"  # A class shows in many of a document's directions at once, which suits no tree.
+    return None
+
+
+def _with_model(settings: Settings, name: str) -> Settings:
     typed = {key: value for key, value in settings.components["model"].items() if f"model.{key}" in settings.typed()}
-    components = settings.components | {"model": settings.stand_ins["l2_logistic"] | typed}
-    return replace(settings, components=components, choices=settings.choices | {"model": "l2_logistic"})
+    components = settings.components | {"model": settings.stand_ins[name] | typed}
+    return replace(settings, components=components, choices=settings.choices | {"model": name})
+
+
+def _with_image_model(settings: Settings) -> Settings:
+    """For photos, to ask for a pretrained model is to ask for features=photos."""
+    if settings.choices["features"] not in NAMED_MODELS:
+        return settings
+    keys = [key.removeprefix("features.") for key in settings.typed() if key.startswith("features.")]
+    if others := [key for key in keys if key not in settings.stand_ins["photos"]]:
+        raise AalError(f"features.{others[0]} would have no effect on photos. Leave it out.")
+    features = settings.stand_ins["photos"] | {key: settings.components["features"][key] for key in keys}
+    components, choices = settings.components | {"features": features}, settings.choices | {"features": "photos"}
+    return replace(settings, components=components, choices=choices)
+
+
+def _reducer(settings: Settings, kind: Kind) -> Tree | None:
+    if kind == "table" or not _needs_a_table(settings, kind):
+        return None
+    if _features_reduce(settings, kind):
+        return settings.components["features"]
+    return settings.stand_ins[OWN_FEATURES[kind]] if kind in OWN_FEATURES else settings.reducer
 
 
 def _stand_ins(settings: Settings, kind: Kind) -> dict[str, str]:
-    features = "bins" if needs_bins(_class_of(settings, "model")) else "numeric"
     reads: dict[str, Kind] = {"strategy": kind, "oracle": kind, "cost": kind}
-    reads["features"] = "table" if _needs_a_table(settings) else kind
-    names = {group: name for name, group in STAND_INS.items()} | {"features": features}
+    reads["features"] = "table" if _needs_a_table(settings, kind) else kind
+    features = "bins" if needs_bins(_class_of(settings, "model")) else "numeric"
+    names = {group: name for name, group in STAND_INS.items()} | {
+        "features": OWN_FEATURES.get(reads["features"], features)
+    }
     return {group: names[group] for group, read in reads.items() if not can_read(_class_of(settings, group), read)}
 
 
-def _needs_a_table(settings: Settings) -> bool:
-    takes_text = can_read(_class_of(settings, "features"), "text")
-    return not takes_text or needs_bins(_class_of(settings, "model")) or is_stream(settings)
+def _needs_a_table(settings: Settings, kind: Kind) -> bool:
+    features = _class_of(settings, "features")
+    takes_tables_alone = can_read(features, "table") and not can_read(features, kind)
+    return takes_tables_alone or needs_bins(_class_of(settings, "model")) or is_stream(settings)
 
 
 def _features_reduce(settings: Settings, kind: Kind) -> bool:
-    """Features for documents that the user chose take the reducer's place."""
-    return kind == "text" and "features" in settings.typed() and "features" in _stand_ins(settings, kind)
+    """Features that the user chose for these items take the reducer's place."""
+    is_chosen = "features" in settings.typed() or kind in OWN_FEATURES
+    suits = kind != "table" and can_read(_class_of(settings, "features"), kind)
+    return is_chosen and suits and "features" in _stand_ins(settings, kind)
 
 
 def _class_of(settings: Settings, group: str) -> Any:
@@ -97,7 +140,9 @@ def _refusal(settings: Settings, kind: Kind, key: str, stand_in: str) -> AalErro
             f"{option} cannot work on {NOUNS[kind]}, which have no first words to show. "
             "Use strategy=uncertainty, strategy=recommended or strategy=feedback."
         )
-    if kind == "text" and group == "features":
+    if group == "features" and not can_read(_class_of(settings, group), kind):
+        stand_in = "lsa" if kind == "text" else OWN_FEATURES.get(kind, stand_in)
+    elif kind == "text" and group == "features":
         return AalError(
             f"{key} would have no effect, because this strategy or model reads documents through the reducer. "
             "Set the keys under reducer, or choose features=lsa."

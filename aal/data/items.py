@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from numbers import Real
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from aal.errors import AalError
-from aal.records import Array, Items, Kind, Label
+from aal.items.pictures import usable
+from aal.records import NO_PHOTO, Array, Items, Kind, Label, MixedRow, kind_of
+
+log = logging.getLogger(__name__)
 
 MAX_DOCUMENT_CHARACTERS = 20_000_000
 
@@ -16,26 +24,44 @@ MAX_DOCUMENT_CHARACTERS = 20_000_000
 def as_items(
     values: Iterable[Any], kind: Kind | None = None, width: int | None = None, columns: Sequence[str] = ()
 ) -> Items:
-    """Return documents or a float table, in the order given. A missing document is empty, and a missing value NaN."""
-    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-        raise AalError(f"Expected a list of documents or rows, not one {type(values).__name__}. Put it in a list.")
+    """Return items in the order given. A missing document is empty, a missing number NaN, and a missing cell None."""
+    if isinstance(values, str | bytes | Mapping | PathLike) or not isinstance(values, Iterable):
+        raise AalError(f"Expected a list of items, not one {type(values).__name__}. Put it in a list.")
     if hasattr(values, "columns") and hasattr(values, "to_numpy"):
-        if columns and kind == "table" and set(columns) <= set(values.columns):
-            values = values[list(columns)]  # type: ignore[index]
-        values = np.asarray(values)
-    if isinstance(values, np.ndarray) and values.ndim == 2 and values.dtype.kind in "biuf" and kind != "text":
+        values = _from_frame(values, kind, columns)
+    if isinstance(values, np.ndarray) and values.ndim == 2 and values.dtype.kind in "biuf" and kind in (None, "table"):
         if len(values):
             as_row(values[0], width, columns)
         return np.where(np.isfinite(values), values, np.nan).astype(np.float64)
     listed = list(values)
-    first = next((value for value in listed if not is_missing(value)), "")
-    if (kind or ("text" if isinstance(first, str) else "table")) == "text":
+    kind = kind or kind_like(next((value for value in listed if not is_missing(value)), ""))
+    if kind == "text":
         return [_as_document(value, position) for position, value in enumerate(listed)]
+    if kind == "photo":
+        return [_as_photo(value, position) for position, value in enumerate(listed)]
+    if kind == "mixed":
+        return _as_mixed_rows(listed, columns)
     rows = []
     for position, value in enumerate(listed):
         rows.append(as_row(value, width, columns, f"Row {position}"))
         width = len(rows[0])
     return np.array(rows).reshape(len(rows), width or 0)
+
+
+def readable(items: Items) -> Items:
+    """Report the photos that cannot be used, and put NO_PHOTO in their places."""
+    if kind_of(items) != "photo":
+        return items
+    paths, notes = usable(list(items))
+    for note in notes:
+        log.warning("%s", note)
+    return paths
+
+
+def kind_like(item: Any) -> Kind:
+    if isinstance(item, str):
+        return "text"
+    return "photo" if isinstance(item, PathLike) else "mixed" if isinstance(item, Mapping) else "table"
 
 
 def as_row(values: Any, width: int | None = None, columns: Sequence[str] = (), name: str = "The row") -> Array:
@@ -66,7 +92,64 @@ def as_label(value: Any) -> Label | None:
 
 def is_missing(value: Any) -> bool:
     is_nan = isinstance(value, float | np.floating) and value != value
-    return value is None or bool(is_nan) or type(value).__name__ == "NAType"
+    return value is None or bool(is_nan) or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _from_frame(frame: Any, kind: Kind | None, columns: Sequence[str]) -> Any:
+    """Return an array of numbers, the one column that holds documents or photos, or else a mapping for each row."""
+    if columns and set(columns) <= set(frame.columns):
+        frame = frame[list(columns)]
+    if kind == "table" or (kind is None and all(_holds_numbers(column) for _, column in frame.items())):
+        return np.asarray(frame)
+    if len(frame.columns) == 1 and kind != "mixed":
+        return frame.iloc[:, 0]
+    if kind in ("text", "photo"):
+        raise AalError(f"The frame has {len(frame.columns)} columns. Pass the one that holds the items.")
+    names = list(map(str, frame.columns))
+    if len(set(names)) < len(names):
+        raise AalError(f"The frame has several columns called {max(names, key=names.count)!r}. Rename them.")
+    if missing := [name for name in columns if name not in names]:
+        raise AalError(f"The frame lacks the column {missing[0]!r}. Add it, with None where a value is missing.")
+    cells = (column.cat.rename_categories(str) if column.dtype == "category" else column for _, column in frame.items())
+    return [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
+
+
+def _holds_numbers(column: Any) -> bool:
+    try:
+        as_row([0, *column] if column.dtype.kind not in "biuf" else [0])
+    except AalError:
+        return False
+    return True
+
+
+def _as_mixed_rows(values: list[Any], columns: Sequence[str]) -> list[MixedRow]:
+    """A column that a row lacks is missing in it."""
+    rows = []
+    for position, value in enumerate(values):
+        if not isinstance(value, Mapping):
+            raise AalError(f"Row {position} is the {type(value).__name__} {value!r:.40}. Pass a dict by column.")
+        rows.append({str(name): cell for name, cell in value.items()})
+        if columns and value and rows[-1].keys().isdisjoint(columns):
+            raise AalError(f"Row {position} has none of the columns {', '.join(columns)}.")
+    names = columns or list({name: None for row in rows for name in row})
+    return [{name: _as_cell(row.get(name)) for name in names} for row in rows]
+
+
+def _as_cell(value: Any) -> float | str | None:
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    if is_missing(value) or isinstance(value, int):
+        return value if isinstance(value, int) else None
+    if isinstance(value, Real | Decimal):
+        return float(value) if np.isfinite(float(value)) else None
+    return str(value).strip() or None
+
+
+def _as_photo(value: Any, position: int) -> Path:
+    if is_missing(value) or str(value) in ("", str(NO_PHOTO)):
+        return NO_PHOTO
+    if not isinstance(value, str | PathLike):
+        raise AalError(f"Photo {position} is the {type(value).__name__} {value!r:.40}. Pass the path of its file.")
+    return Path(value).expanduser().absolute()
 
 
 def _as_document(value: Any, position: int) -> str:

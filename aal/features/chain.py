@@ -1,4 +1,4 @@
-"""Documents reduced to a few numbers, and then treated as a table."""
+"""Items reduced to a few numbers, and then treated as a table."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from aal.records import Array, Items, Kind
 
 @dataclass
 class Chain:
-    reads: ClassVar[tuple[Kind, ...]] = ("text",)
+    reads: ClassVar[tuple[Kind, ...]] = ("text", "mixed", "photo")
 
     reducer: Featurizer
     columns: Featurizer

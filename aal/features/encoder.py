@@ -5,23 +5,28 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, NoReturn, Self
+from typing import ClassVar, NoReturn, Protocol, Self
 
 import numpy as np
 import torch
 
 from aal import checks
 from aal.errors import AalError
-from aal.features.sentence_model import SentenceModel, located
+from aal.features.hub import located
+from aal.features.sentence_model import SentenceModel
 from aal.features.tfidf import unit_length
-from aal.protocols import State
+from aal.protocols import State, Transforms
 from aal.records import Array, Items, Kind, take
 
 FIRST_DOCUMENTS, DOCUMENTS_PER_QUESTION = 32, 8
 
 
+class Centred(Transforms, Protocol):
+    centre: Array
+
+
 class EncodedRows:
-    def __init__(self, encoder: Encoder, items: Items) -> None:
+    def __init__(self, encoder: Centred, items: Items) -> None:
         self.encoder, self.items = encoder, items
         self.order = np.random.default_rng(0).permutation(len(items))
         self._rank = np.argsort(self.order)

@@ -15,7 +15,8 @@ import numpy as np
 
 from aal.errors import AalError
 from aal.features.centred import CentredEncoder
-from aal.features.sentence_model import CHUNK, SentenceModel, downloaded_bytes
+from aal.features.hub import downloaded_bytes
+from aal.features.sentence_model import CHUNK, SentenceModel
 from aal.items.base import ItemSet
 from aal.records import Array, take
 from aal.worker import yield_to_others

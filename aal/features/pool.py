@@ -77,6 +77,8 @@ class Pool:
 
     def read_texts(self, texts: tuple[str, ...], encoded: bool) -> dict[str, Matrix]:
         """Remember the last, since each refit wants the class names again."""
+        if self.item_set.kind != "text":  # These features make nothing of a name.
+            return {WORDS: np.zeros((len(texts), self.rows[self.sample(0)[:1]].shape[1]), np.float32)}
         key, readings = self._last_read
         if key != (texts, encoded):
             readings = self.reader(encoded).transform(list(texts))

@@ -10,7 +10,9 @@ import torch
 from aal import checks
 from aal.errors import AalError
 from aal.features.encoding import Encoding
-from aal.features.sentence_model import SentenceModel, located
+from aal.features.hub import located
+from aal.features.sentence_model import SentenceModel
+from aal.features.side_by_side import SideBySide
 from aal.features.tfidf import Lsa
 from aal.items.base import ItemSet
 from aal.records import Items, Kind
@@ -43,6 +45,9 @@ class Pretrained:
 
     def encoding(self, items: ItemSet) -> Encoding:
         return Encoding(items, self.name, self._load, self.head_start)
+
+    def for_stream(self) -> SideBySide:
+        return SideBySide(self.words, self._load)
 
     def fit(self, items: Items) -> NoReturn:
         raise AalError("features=pretrained cannot be reduced to a table. Use features=lsa or features=encoder.")

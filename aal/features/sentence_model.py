@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import logging
 import math
 import re
 import tempfile
 import threading
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +15,7 @@ import torch
 
 from aal.cache import fingerprint
 from aal.errors import AalError
+from aal.features.hub import fetched, reason_for
 from aal.features.vectors import VectorCache
 from aal.items.words import split_words
 from aal.progress import progress
@@ -24,7 +23,6 @@ from aal.protocols import State
 from aal.records import Array
 
 CHUNK = 32
-HUB_SECONDS = 20
 CHARACTERS_PER_TOKEN = 20  # More text than this is not even tokenised.
 BYTES_PER_TOKEN, TOKENS_PER_TEXT = 4, 12  # The second stands for the prompt, padding and overhead.
 PRODUCTS_PER_SECOND = 2.4e10  # Tokens times weights, on one slow core: e5-small reads 1,100 tokens a second.
@@ -61,10 +59,12 @@ class SentenceModel:
     ) -> Self:
         """Load a model from its folder or the hub. With a `prefix` of None it gets its own prompt."""
         try:
-            network = _network(name, device)
+            from sentence_transformers import SentenceTransformer
+
+            network = fetched(SentenceTransformer, name, device=device)
             return cls(network, _own_prompt(name, network) if prefix is None else prefix, max_tokens, precision)
         except Exception as error:  # Each of the libraries underneath has errors of its own.
-            raise AalError(f"Cannot load the encoder {name}: {_reason(name, error)}.") from error
+            raise AalError(f"Cannot load the encoder {name}: {reason_for(name, error)}.") from error
 
     def encode(self, texts: Iterable[str]) -> Array:
         """Return a unit vector for each text, from the cache where it has one."""
@@ -129,60 +129,11 @@ class SentenceModel:
         return np.asarray(vectors, dtype=np.float32)
 
 
-def located(name: object) -> str:
-    """Return a folder's whole path, which holds wherever the user goes next, or else the name."""
-    folder = Path(str(name)).expanduser()
-    return str(folder.resolve()) if folder.is_dir() else str(name)
-
-
-def downloaded_bytes(name: str) -> int:
-    """Return how much of a hub's model is on this machine, with the files that are still arriving."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    with suppress(OSError):  # A file is renamed when it is whole.
-        return sum(
-            file.stat().st_size for file in Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}/blobs").iterdir()
-        )
-    return 0
-
-
-def _network(name: str, device: str) -> Any:
-    from huggingface_hub import constants, get_session
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
-
-    disable_progress_bar()
-    for library in ("huggingface_hub", "sentence_transformers"):  # A failure is reported once, and not at each retry.
-        logging.getLogger(library).setLevel(logging.ERROR)
-    try:
-        # A copy on this machine keeps a workspace's vectors the same, and spares the wait for the hub.
-        return SentenceTransformer(name, device=device, trust_remote_code=False, local_files_only=True)
-    except OSError:
-        if Path(name).is_dir():
-            raise
-    try:
-        get_session().head(constants.ENDPOINT, timeout=HUB_SECONDS)  # The download would retry for over a minute.
-    except Exception as error:
-        raise ConnectionError(f"{constants.ENDPOINT} cannot be reached") from error
-    return SentenceTransformer(name, device=device, trust_remote_code=False)
-
-
 def _own_prompt(name: str, network: Any) -> str:
     """The E5 models give theirs only in prose, in the model card."""
     prompts = {key.lower(): prompt for key, prompt in network.prompts.items()}
     declared = prompts.get("classification") or prompts.get(str(network.default_prompt_name).lower())
     return declared or ("query: " if E5.search(name) or E5.search(network._model_card_text or "") else "")
-
-
-def _reason(name: str, error: Exception) -> str:
-    from safetensors import SafetensorError
-
-    said = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
-    if isinstance(error, SafetensorError):
-        return f"its weights are damaged ({said}); replace them, or delete the model so that it is downloaded again"
-    if isinstance(error, OSError) and not Path(name).is_dir():
-        return f"it is not on this machine, and could not be downloaded ({said})"
-    return said
 
 
 def _check_stored(files: Iterable[str]) -> None:

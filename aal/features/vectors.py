@@ -7,13 +7,16 @@ import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 
 import numpy as np
 
-from aal.cache import cache_folder
+from aal.cache import IS_IN_USE, cache_folder
 from aal.records import Array
 
 log = logging.getLogger(__name__)
+
+RECENT = 4_096  # Vectors that are kept in memory while the disk is not used.
 
 
 class VectorCache:
@@ -21,8 +24,11 @@ class VectorCache:
 
     def __init__(self, key: str) -> None:
         self.path = cache_folder() / "encoders" / f"{key}.sqlite"
+        self._recent: dict[bytes, Array] = {}
 
     def get(self, texts: list[str]) -> dict[str, Array]:
+        if not IS_IN_USE.get():
+            return self.put({text: self._recent.pop(key) for text in texts if (key := _key(text)) in self._recent})
         found = {}
         try:
             with self._database() as database:
@@ -34,6 +40,11 @@ class VectorCache:
         return found
 
     def put(self, vectors: dict[str, Array]) -> dict[str, Array]:
+        if not IS_IN_USE.get():
+            self._recent |= {_key(text): vector.copy() for text, vector in vectors.items()}
+            for key in list(islice(self._recent, max(0, len(self._recent) - RECENT))):
+                del self._recent[key]
+            return vectors
         try:
             with self._database() as database:
                 rows = [(_key(text), vector.tobytes()) for text, vector in vectors.items()]

@@ -11,7 +11,7 @@ import numpy as np
 
 from aal.errors import AalError
 from aal.protocols import View
-from aal.records import Array, Items, Kind, Query
+from aal.records import WHOLE, Array, Items, Kind, Query
 
 
 class ItemSet(ABC):
@@ -43,6 +43,14 @@ class ItemSet(ABC):
             raise AalError(f"An item is a position from 0 to {len(self) - 1}, not {item!r:.40}.")
         return int(self.original[item])
 
+    @classmethod
+    def from_stored(cls, values: Any, columns: Iterable[str] = ()) -> Self:
+        """Take what `stored` returned, also if it has been through JSON."""
+        return cls(values, columns)
+
+    def stored(self) -> Items:
+        return self.values
+
     @abstractmethod
     def extended(self, values: list[Any]) -> Self:
         """Return a set with these items after its own."""
@@ -51,6 +59,11 @@ class ItemSet(ABC):
     def width(self) -> int | None:
         """How many values each item must have, if that is fixed."""
         return None
+
+    @property
+    def numeric(self) -> tuple[str, ...]:
+        """Those columns of a mixed row that hold numbers."""
+        return ()
 
     @property
     @abstractmethod
@@ -79,3 +92,23 @@ class ItemSet(ABC):
 
     @abstractmethod
     def _has_content(self) -> Array: ...
+
+
+class ShownWhole(ItemSet):
+    """Items that have no words to count or to cut."""
+
+    @cached_property
+    def words(self) -> Array:
+        return np.zeros(len(self), dtype=np.int64)
+
+    def is_long_enough(self, item: int, words: int) -> bool:
+        return True
+
+    def query(self, item: int, view: View | None = None, size: int | None = None) -> Query:
+        return Query(int(item), WHOLE, 0, self._text(item))
+
+    def display(self, query: Query) -> str:
+        return query.text
+
+    @abstractmethod
+    def _text(self, item: int) -> str: ...

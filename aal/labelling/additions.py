@@ -75,16 +75,16 @@ class Arrival:
 def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], scheme: Classes, wanted: Wanted) -> Arrival:
     """`wanted` has what the user said about this table. The rest follows the workspace."""
     own, classes = source.items, [str(name) for name in (*scheme.names, *scheme.successors)]
-    columns = wanted.text or own.columns
+    columns = () if own.kind == "photo" and not all(map(table.has, own.columns)) else own.columns
     if missing := [name for name in columns if not table.has(name) and not wanted.text]:
         hint = " Rename it, or name another with --text." if own.kind == "text" else ""
         raise AalError(f"{table.name} lacks the workspace's column {missing[0]!r}. {table.listing()}{hint}")
     label = wanted.label or settings.get("label", None if source.classes else "none")
     label = label if wanted.label or label in (None, "none") or table.has(label) else None
     suggest = settings["suggest"] if settings["suggest"] and table.has(settings["suggest"]) else None
-    chosen = replace(wanted, text=columns) if own.kind == "text" else replace(wanted, text=(), numeric=columns)
+    chosen = wanted.like(own.kind, columns, own.numeric)
     suggested = read_suggestions(table, suggest, classes) if suggest else [None] * len(table.rows)
-    file = items_beside(table, suggest, replace(chosen, label=label, classes=classes, kind=own.kind))
+    file = items_beside(table, suggest, replace(chosen, label=label, classes=classes))
     if file.items.width != own.width:
         raise AalError(f"The workspace's rows have {own.width} numbers, and those of {table.name} {file.items.width}.")
     labels: list[Any] = [scheme.now(name) for name in file.labels]
@@ -108,8 +108,11 @@ def items_beside(table: Table, suggest: str | None, wanted: Wanted) -> FileItems
     if label == column:
         raise AalError(f"The column {suggest!r} cannot hold both people's labels and a model's.")
     # Columns may be given by number, and the numbers are about to change.
-    text = [table.columns[table.find(name)] for name in wanted.text]
-    wanted = replace(wanted, text=text, label=wanted.label if label is None else table.columns[label])
+    text, use = (
+        [name if table.has(name) else table.columns[table.find(name)] for name in it]
+        for it in (wanted.text, wanted.use)
+    )
+    wanted = replace(wanted, text=text, use=use, label=wanted.label if label is None else table.columns[label])
     return replace(labelled_items(table.without(column), wanted), table=table)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from aal.errors import AalError
-from aal.labelling.card import shown_fields
+from aal.labelling.card import row_as_typed, shown_fields, shown_text
 from aal.labelling.edits import labelling
 from aal.labelling.search import TextSearch, folded, terms_in
 from aal.labelling.service import Service
@@ -35,7 +35,8 @@ class Filter(BaseModel):
 class Browser:
     def __init__(self, service: Service) -> None:
         self.service, self.workspace, self.log = service, service.workspace, service.log
-        self._search = TextSearch(self.workspace.settings["show"])
+        as_typed = self.log.items.columns if row_as_typed(self.workspace, 0) else ()
+        self._search = TextSearch([*as_typed, *self.workspace.settings["show"]])
         self._look: SecondLook | None = None
         self._looking = threading.Lock()
 
@@ -60,7 +61,7 @@ class Browser:
         with self.service.turn():
             items = self.log.items
             entry = self._entry(items.original_of(item), "", self._opinions(self._look))
-            return entry | {"whole": items.display(items.query(item)), **self._facts()}
+            return entry | {"whole": shown_text(self.workspace, items.query(item)), **self._facts()}
 
     def _facts(self) -> dict[str, Any]:
         return {"classes": list(self.log.classes), "seen": self.workspace.last_entry}
@@ -131,12 +132,13 @@ class Browser:
 
     def _entry(self, item: int, typed: str, opinions: dict[int, int]) -> dict[str, Any]:
         log, labels = self.log, self.log.labels
-        whole, label = log.items.display(log.items.query(item)), labels.label_of(item)
+        whole, label = shown_text(self.workspace, log.items.query(item)), labels.label_of(item)
         suggested = UNLABELLED if labels.suggested is None else labels.suggested.targets[item]
         return {
             "item": item,
             "text": _excerpt(whole, typed),
             "is_cut": len(whole) > PREVIEW - LEAD,
+            "row": row_as_typed(self.workspace, item),
             "fields": shown_fields(self.workspace, item),
             "label": label,
             "by": labels.votes.behind(item, label),

@@ -8,7 +8,7 @@ from aal.data.files.table import as_text
 from aal.labelling.workspace import Workspace
 from aal.learners.pool import PoolLearner
 from aal.learners.statements import Question
-from aal.records import WHOLE, Label
+from aal.records import WHOLE, Label, Query
 
 MANY_CLASSES, SUGGESTIONS = 10, 5
 
@@ -27,8 +27,8 @@ class Cards:
             elsewhere = sum(log.labels.is_untouched(q.item) or q.purpose == "study" for q in log.open.values())
             return card | {"unlabelled": log.labels.unlabelled_rows(), "open_elsewhere": elsewhere}
         question = waiting[0]
-        query, text = question.query, items.display(question.query)
-        whole = items.display(items.query(query.item))
+        query, text = question.query, shown_text(self.workspace, question.query)
+        whole = shown_text(self.workspace, items.query(query.item))
         return card | {
             "query": question.id,
             "text": text,
@@ -38,6 +38,7 @@ class Cards:
             "cut_before": query.view != "ends" and not whole.startswith(text),
             "cut_after": query.view != "ends" and not whole.endswith(text),
             "has_more": can_grow(question),
+            "row": row_as_typed(self.workspace, query.item),
             "fields": shown_fields(self.workspace, query.item),
             "suggestions": self._suggestions(question, learner),
             "flagged": query.item in log.notes.flagged,
@@ -57,6 +58,19 @@ class Cards:
 
 def can_grow(question: Question) -> bool:
     return question.query.view != WHOLE and question.purpose != "study"
+
+
+def shown_text(workspace: Workspace, query: Query) -> str:
+    """A photo's folder and name may give its class away, so they are shown only where --show names them."""
+    return "" if workspace.log.items.kind == "photo" else workspace.log.items.display(query)
+
+
+def row_as_typed(workspace: Workspace, item: int) -> list[tuple[str, str]] | None:
+    """Return the cells of a row that is learned from, under their names."""
+    table, items = workspace.source.table, workspace.log.items
+    if items.kind not in ("table", "mixed") or not items.columns or len(set(table.columns)) < len(table.columns):
+        return None
+    return [(name, as_text(table.rows[item][table.find(name)]).strip()) for name in items.columns]
 
 
 def shown_fields(workspace: Workspace, item: int) -> list[tuple[str, str]]:

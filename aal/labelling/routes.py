@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, FastAPI, Header, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Header, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from aal.errors import AalError
+from aal.items.pictures import as_jpeg
 from aal.labelling import bodies, edits
 from aal.labelling.access import AccessControl
 from aal.labelling.bodies import Reply, Who
@@ -46,6 +47,11 @@ def make_app(service: Service, export: Export, token: str | None = None) -> Fast
         facts = {key: settings[key] for key in ("id", "mode", "guidelines")}
         facts |= {"name": source.table.name, "kind": source.items.kind, "planned": len(settings.get("plan", ()))}
         return facts | {"shared": token is not None}
+
+    @app.get("/api/photo")
+    def photo(item: int, size: Annotated[int, Query(ge=32, le=4_096)] = 1_600) -> Response:
+        """A photo is named by its item and never by a path, so no other file can be had."""
+        return Response(as_jpeg(service.photo(item), size), media_type="image/jpeg")
 
     @app.get("/api/export")
     def download(

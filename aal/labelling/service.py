@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from aal.data.files.extract import Wanted
@@ -125,6 +126,8 @@ class Service:
 
     def add(self, annotator: str, table: Table) -> dict[str, Any]:
         coach, workspace = self.coach, self.workspace
+        if self.log.items.kind == "photo":  # A path from the network must never choose which file is shown.
+            raise AalError("Photos are added on the server's own machine, with: aal add FOLDER --workspace DIR")
         with self.turn():
             arrival = read_arrival(table, workspace.source, workspace.settings, self.log.scheme, Wanted())
             if (addition := arrival.new_to(workspace.source)).rows:
@@ -141,6 +144,12 @@ class Service:
             learner = self.coach.learner
             encoder = learner and learner.pool.encoding and learner.pool.encoding.progress()
             return summary(self.workspace, self.coach.standing()) | {"encoder": encoder, "is_growing": not learner}
+
+    def photo(self, item: int) -> Path:
+        items = self.log.items
+        if items.kind != "photo" or not items.askable[items.original_of(item)]:
+            raise AalError(f"Item {item} has no photo.")
+        return items.values[item]
 
     def close(self) -> None:
         self._asker.close()

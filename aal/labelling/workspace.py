@@ -13,7 +13,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 from filelock import FileLock, Timeout
 
 from aal.data.files.extract import FileItems
@@ -21,7 +20,7 @@ from aal.data.files.table import Table
 from aal.errors import AalError
 from aal.events import Answered, ClassAdded, Entry, ItemsAdded, body_of
 from aal.files import atomic_path
-from aal.items.kinds import item_set
+from aal.items.kinds import stored_item_set
 from aal.labelling.additions import Addition
 from aal.labelling.journal import Journal
 from aal.learners.event_log import EventLog
@@ -77,6 +76,11 @@ class Workspace:
             raise AalError(f"{folder} is not a workspace. Start one: aal label FILE --workspace {folder} --classes a,b")
         Journal(folder / JOURNAL).check_format()
         return cls(folder, _read_rows(folder / DOCUMENTS))
+
+    def with_first(self, first: FileItems) -> Self:
+        """Store the same first rows anew, as when their photos have moved."""
+        _write_rows(self.folder / DOCUMENTS, first)
+        return type(self)(self.folder, first)
 
     @property
     def is_study(self) -> bool:
@@ -134,12 +138,13 @@ class Workspace:
 
 
 def _write_rows(path: Path, source: FileItems) -> None:
-    table, values = source.table, source.items.values
+    table, values = source.table, source.items.stored()
     stored = {
         "name": table.name,
         "columns": table.columns,
         "rows": table.rows,
         "items": values if isinstance(values, list) else values.tolist(),
+        "kind": source.items.kind,
         "item_columns": source.items.columns,
         "labels": source.labels,
     }
@@ -152,9 +157,9 @@ def _read_rows(path: Path) -> FileItems:
         stored = json.loads(gzip.decompress(path.read_bytes()))
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise AalError(f"Cannot read {path}: {error}. Restore it from a copy.") from error
-    rows, values = stored["rows"], stored["items"]
+    rows = stored["rows"]
     table = Table(stored["name"], stored["columns"], rows, list(range(1, len(rows) + 1)))
-    items = item_set(values if isinstance(values[0], str) else np.array(values), stored["item_columns"])
+    items = stored_item_set(stored["items"], stored["item_columns"], stored.get("kind"))
     return FileItems(table, items, stored["labels"])
 
 

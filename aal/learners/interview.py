@@ -13,7 +13,7 @@ from aal.events import NOBODY_NAMED, Answered, Asked, ClassAdded, Described, Eve
 from aal.learners.event_log import EventLog
 from aal.learners.names import checked_descriptions
 from aal.learners.statements import Question
-from aal.records import MAX_CLASSES, Label, Query
+from aal.records import MAX_CLASSES, NOUNS, Label, Query
 
 
 class Interview(ABC):
@@ -134,7 +134,7 @@ class Interview(ABC):
 def new_descriptions(log: EventLog, descriptions: Mapping[Any, str], classes: Sequence[Label]) -> list[Described]:
     """Check descriptions of these classes, and return the events for those that the log lacks."""
     if descriptions and log.items.kind != "text":
-        raise AalError("Descriptions are evidence about documents, and these items are rows of numbers.")
+        raise AalError(f"Descriptions are evidence about documents, and these items are {NOUNS[log.items.kind]}.")
     return [
         Described(name, text)
         for name, text in checked_descriptions(descriptions, classes).items()

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from aal.protocols import State
-from aal.records import Array
+from aal.records import Array, Items
 
 
 class Memory:
     """When it is full, the commonest class gives up its oldest row, so that rare classes are not forgotten."""
 
-    def __init__(self, capacity: int, width: int) -> None:
-        self._rows = np.empty((capacity, width))
+    def __init__(self, capacity: int, width: int | None) -> None:
+        """Without a `width`, it holds documents or mixed rows."""
+        self._rows = np.empty(capacity, object) if width is None else np.empty((capacity, width))
         self._targets = np.empty(capacity, dtype=np.int64)
         self._times = np.empty(capacity, dtype=np.int64)
         self.added = 0
 
-    def add(self, row: Array, target: int) -> int:
+    def add(self, row: Any, target: int) -> int:
         """Return the place that the row takes."""
         place = self.added
         if place >= len(self._rows):
@@ -28,8 +31,8 @@ class Memory:
         return place
 
     @property
-    def rows(self) -> Array:
-        return self._rows[: self.added]
+    def rows(self) -> Items:
+        return self._rows[: self.added].tolist() if self._rows.ndim == 1 else self._rows[: self.added]
 
     @property
     def targets(self) -> Array:
@@ -44,4 +47,5 @@ class Memory:
 
     def restore(self, snapshot: State) -> None:
         self.added = snapshot["added"]
-        self.rows[:], self.targets[:], self.times[:] = snapshot["rows"], snapshot["targets"], snapshot["times"]
+        self._rows[: self.added] = snapshot["rows"]
+        self.targets[:], self.times[:] = snapshot["targets"], snapshot["times"]

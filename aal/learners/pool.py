@@ -110,8 +110,9 @@ class PoolLearner(Interview):
 
     def checkpoint(self, path: str | PathLike[str]) -> None:
         """Save the whole learner, with its items, for `aal.resume`."""
+        items = self.log.items
         content = {
-            "items": {"values": self.log.items.values, "columns": self.log.items.columns},
+            "items": {"values": items.stored(), "columns": items.columns, "kind": items.kind},
             "events": [vars(entry) for entry in self.log.entries],
             "batch": [vars(query) for query in self._batch],
             "student": self.training.student.snapshot(),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -11,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aal.capabilities import ReadsTwoWays, lightened
-from aal.data.items import as_items
+from aal.data.items import as_items, readable
 from aal.errors import AalError
 from aal.progress import progress
 from aal.protocols import Predicts, State, Transforms
-from aal.records import Array, Items, Kind, Label, take
+from aal.records import NO_PHOTO, Array, Items, Kind, Label, take
 from aal.storage import check_format, read_state, write_state
 
 FORMAT = 2
@@ -53,14 +54,21 @@ class Predictor:
     words_alone: Predicts | None = None
     """What stands in for `model` without the encoder."""
     calibration: Calibration = UNCALIBRATED
+    numeric: tuple[str, ...] = ()
+    """Those columns of a mixed row that hold numbers."""
 
     def predict_proba(self, items: Iterable[Any]) -> Array:
-        """Return probabilities of shape (items, classes), with columns in the order of `classes`."""
-        items = as_items(items, self.kind, self.width, self.columns)
+        """Return probabilities of shape (items, classes), with columns in the order of `classes`.
+
+        A photo that cannot be read gets NaN.
+        """
+        items = readable(as_items(items, self.kind, self.width, self.columns))
         probabilities = np.empty((len(items), len(self.classes)))
         for start in range(0, len(items) if self.classes else 0, CHUNK):
             features = self.features.transform(items[start : start + CHUNK])
             probabilities[start : start + CHUNK] = self.from_features(features)
+        if self.kind == "photo":
+            probabilities[[path == NO_PHOTO for path in items]] = np.nan
         return probabilities
 
     def from_features(self, features: Any) -> Array:
@@ -75,11 +83,14 @@ class Predictor:
             probabilities[rows] = model.predict_proba(take(items, np.flatnonzero(rows)))
         return probabilities
 
-    def predict(self, items: Iterable[Any]) -> list[Label]:
-        """Return the likeliest class of each item."""
+    def predict(self, items: Iterable[Any]) -> list[Any]:
+        """Return the likeliest class of each item, or None for a photo that cannot be read."""
         if not self.classes:
             raise AalError("There are no classes to predict yet. Tell the learner a label first.")
-        return [self.classes[index] for index in self.predict_proba(items).argmax(axis=1)]
+        return self.labels_from(self.predict_proba(items))
+
+    def labels_from(self, probabilities: Array) -> list[Any]:
+        return [None if np.isnan(row[0]) else self.classes[row.argmax()] for row in probabilities]
 
     def save(self, path: str | PathLike[str], light: bool = False) -> None:
         """Write one file, for `aal.load_model` and `python -m aal predict`. A light one has no encoder."""
@@ -110,7 +121,14 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predi
     state = read_state(path, trusted, check)
     facts = state["classes"], state["kind"], tuple(state["columns"]), state["width"]
     calibration = Calibration(*state.get("calibration", ()))
-    return Predictor(state["features"], state["model"], *facts, state.get("words_alone"), calibration)
+    return Predictor(
+        state["features"],
+        state["model"],
+        *facts,
+        state.get("words_alone"),
+        calibration,
+        tuple(state.get("numeric", ())),
+    )
 
 
 def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> dict[str, list]:
@@ -121,7 +139,7 @@ def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> 
         for start in range(0, len(items), CHUNK):
             chunk = items[start : start + CHUNK]
             probabilities = model.predict_proba(chunk) if encodes else model.without_encoding(chunk)
-            labels += [model.classes[index] for index in probabilities.argmax(axis=1)]
-            confidences += probabilities.max(axis=1).round(6).tolist()
+            labels += model.labels_from(probabilities)
+            confidences += [None if math.isnan(it) else it for it in probabilities.max(axis=1).round(6).tolist()]
             advance(len(probabilities))
     return {"aal_prediction": labels, "aal_confidence": confidences}

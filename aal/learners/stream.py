@@ -2,40 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from aal import checks
+from aal.cache import uncached
 from aal.capabilities import Incremental, restored, snapshot_of
-from aal.data.items import as_label, as_row
+from aal.data.items import as_items, as_label, as_row, kind_like
 from aal.errors import AalError
+from aal.items.kinds import item_set
 from aal.learners.checkpoint import Origin, write_checkpoint
 from aal.learners.drift import DriftAlarm
 from aal.learners.memory import Memory
+from aal.learners.names import checked_descriptions, class_text
 from aal.learners.pacing import Pacer
 from aal.learners.predictor import Predictor
+from aal.learners.sample import DOCUMENTS, Sample, kept
+from aal.learners.stream_names import NamedExamples
 from aal.protocols import Classifier, Featurizer, State
-from aal.records import MAX_CLASSES, Array, Label
+from aal.records import MAX_CLASSES, NOUNS, Array, Items, Kind, Label
 from aal.strategies.stream.state import StreamState, StreamStrategy
 
 SHORTEST_SCAN, LONGEST_SCAN = 8, 1_024
 LABELS_PER_REFIT = 0.02  # A model that cannot be updated is refitted when this share of its rows is new.
 
 
-class StreamLearner:
-    """Made by `aal.stream_learner`.
+class Parts(NamedTuple):
+    """Those that depend on the kind of item."""
 
-    Bins and scales come from the rows seen so far. They are refitted each time that number doubles, until `warm_up`.
+    kind: Kind
+    features: Featurizer
+    model: Classifier
+    reads_names: bool = False
+
+
+class StreamLearner:
+    """Made by `aal.stream_learner`. The first item decides whether it takes numbers, mixed rows or documents.
+
+    Its features come from the items seen so far, as `Sample` describes.
     """
 
     def __init__(
         self,
-        features: Featurizer,
-        model: Classifier,
+        parts: Parts,
+        parts_for: Callable[[Kind], Parts],
         strategy: StreamStrategy,
         pacer: Pacer,
         origin: Origin,
@@ -45,144 +59,198 @@ class StreamLearner:
         drift: float | None = None,
         columns: tuple[str, ...] = (),
     ) -> None:
-        self.features, self.model, self.strategy, self.pacer, self.columns = features, model, strategy, pacer, columns
-        self.origin = origin
-        self._incremental = model if isinstance(model, Incremental) else None
+        self.strategy, self.pacer, self.origin, self.columns, self._parts_for = (
+            strategy,
+            pacer,
+            origin,
+            columns,
+            parts_for,
+        )
         self.warm_up = checks.whole_number("stream.warm_up", warm_up)
         self.capacity = checks.whole_number("stream.memory", memory, least=2)
         self.half_life = None if half_life is None else checks.positive("stream.half_life", half_life)
         self.alarm = None if drift is None else DriftAlarm(checks.positive("stream.drift", drift))
         self._classes: list[Label] = []
+        self._descriptions: dict[Label, str] = {}
         self._width: int | None = None
-        self._memory = Memory(0, 0)
         self._known = np.empty((0, 0))  # The features of the remembered rows.
-        self._sample: list[Array] = []
-        self._sample_used = self._labels_used = self._rows_used = 0
+        self._names: NamedExamples | None = None
+        self._labels_used = self._rows_used = self._classes_told = 0
         self._awaits_label = False
+        self._adopt(parts)
 
     @property
     def classes(self) -> list[Label]:
-        """The labels told so far, in order of their first appearance."""
+        """Those that it was given, and then the labels told so far, in order of their first appearance."""
         return list(self._classes)
 
-    def wants(self, row: Iterable[Any]) -> bool:
-        """Take one look at a row, and return whether its label is worth asking for."""
-        return self.scan(self._checked(row)[None])[1]
+    def wants(self, row: Any) -> bool:
+        """Take one look at an item, and return whether its label is worth asking for."""
+        with uncached():
+            return self.scan(self._checked(row))[1]
 
-    def tell(self, row: Iterable[Any], label: Label | None) -> None:
-        """Learn a row's label, whether or not it was asked for. None, for "can't tell", teaches nothing."""
-        name = as_label(label)
-        is_new = name not in self._classes
-        if is_new and len(self._classes) >= MAX_CLASSES:
-            raise AalError(f"There can be at most {MAX_CLASSES:,} classes. Are these the labels?")
-        values = self._checked(row)
+    def tell(self, row: Any, label: Label | None) -> None:
+        """Learn an item's label, whether or not it was asked for. None, for "can't tell", teaches nothing."""
+        name = self._allowed(label)
+        rows = self._checked(row)
         was_asked, self._awaits_label = self._awaits_label, False
         if name is None:
             return
-        if not was_asked and len(self._sample) < self.warm_up:
-            self._sample.append(values)
-        if not self._classes:
-            self._memory = Memory(self.capacity, len(values))
-        self._calibrate()
-        if is_new:
-            self._classes.append(name)
-        self._learn(values, self._classes.index(name), is_new)
+        if not was_asked:
+            self._sample.add(rows)
+        with uncached():
+            self._calibrate()
+            if name not in self._classes:
+                self._classes.append(name)
+                self._place_names()
+            self._learn(rows, self._classes.index(name))
+
+    def name_classes(self, classes: Iterable[Label], descriptions: Mapping[Label, str]) -> None:
+        """Say beforehand what the classes are. Their names and descriptions are evidence about documents."""
+        if isinstance(classes, str):
+            raise AalError(f"classes must be a list of names, not the one string {classes!r}.")
+        names = [name for name in map(self._allowed, classes) if name is not None]
+        self._descriptions = checked_descriptions(descriptions, names)
+        self._classes = list(dict.fromkeys([*self._classes, *names, *self._descriptions]))
 
     def predict(self, rows: Iterable[Any]) -> list[Label]:
-        return self.predictor().predict(rows)
+        with uncached():
+            return self.predictor().predict(rows)
 
     def predict_proba(self, rows: Iterable[Any]) -> Array:
         """Return probabilities with columns in the order of `classes`."""
-        return self.predictor().predict_proba(rows)
+        if not self._sample.seen_at_fit:
+            return np.full((len(as_items(rows)), len(self._classes)), 1 / max(1, len(self._classes)))
+        with uncached():
+            return self.predictor().predict_proba(rows)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Save the model, for `aal.load_model` and `python -m aal predict`."""
         self.predictor().save(path)
 
     def checkpoint(self, path: str | PathLike[str]) -> None:
-        """Save the whole learner, with the rows that it remembers, for `aal.resume`."""
+        """Save the whole learner, with the items that it remembers, for `aal.resume`."""
         content = {
             "classes": self._classes,
+            "descriptions": self._descriptions,
+            "kind": self.kind,
+            "columns": self.columns,
             "width": self._width,
-            "sample": np.array(self._sample),
-            "used": [self._sample_used, self._labels_used, self._rows_used],
+            **self._sample.snapshot(),
+            "used": [self._sample.seen_at_fit, self._labels_used, self._rows_used],
             "awaits_label": self._awaits_label,
-            **{name: snapshot_of(part) for name, part in self._parts().items()},
+            **{name: snapshot_of(part) for name, part in self._resumable().items()},
         }
         write_checkpoint(path, self.origin, "stream", content)
 
     def restore(self, checkpoint: State) -> None:
-        self._classes, self._width = checkpoint["classes"], checkpoint["width"]
-        self._sample, self._awaits_label = list(checkpoint["sample"]), checkpoint["awaits_label"]
-        self._sample_used, self._labels_used, self._rows_used = checkpoint["used"]
-        if self._classes:
-            self._memory = Memory(self.capacity, checkpoint["width"])
-        was_restored = {name: restored(part, checkpoint[name]) for name, part in self._parts().items()}
-        if self._classes:
-            self._fit_features()
+        self._classes, self._descriptions = checkpoint["classes"], checkpoint.get("descriptions", {})
+        self._width, self.columns = checkpoint["width"], tuple(checkpoint.get("columns", ()))
+        self._adopt(self._parts_for(checkpoint.get("kind", "table")))
+        seen_at_fit, *used = checkpoint["used"]
+        self._sample.restore(checkpoint, seen_at_fit)
+        (self._labels_used, self._rows_used), self._awaits_label = used, checkpoint["awaits_label"]
+        parts = self._resumable() if checkpoint["memory"]["added"] else self._resumable() | {"memory": None}
+        was_restored = {name: restored(part, checkpoint[name]) for name, part in parts.items()}
+        self._classes_told = len(set(self._memory.targets.tolist()))
+        if seen_at_fit:
+            with uncached():
+                self._fit_features()
             if not was_restored["model"]:
                 self._refit()
             self._refresh(is_feedback=False)
         self.origin.generators.restore(checkpoint["generators"])
 
     def predictor(self) -> Predictor:
-        return Predictor(self.features, self.model, self.classes, "table", self.columns, self._width)
+        """Until it has seen an item it has no features, and so predicts no class."""
+        classes = self.classes if self._sample.seen_at_fit else []
+        numeric = item_set(self._sample.fitted).numeric if self.kind == "mixed" else ()
+        return Predictor(self.features, self.model, classes, self.kind, self.columns, self._width, numeric=numeric)
 
     @property
     def reach(self) -> int:
         """How many rows `scan` scores together: about as many as pass between two questions."""
         return min(max(SHORTEST_SCAN, self.pacer.seen // (self.pacer.asked + 1)), LONGEST_SCAN)
 
-    def scan(self, rows: Array) -> tuple[int, bool]:
-        """Decide on float rows as `wants` would, one after another, but faster. It may stop early, and always does
-        at a wanted row. Return how many rows it looked at, and whether it wants the last of them.
+    def scan(self, rows: Items) -> tuple[int, bool]:
+        """Decide on checked items as `wants` would, one after another, but faster. It may stop early, and always does
+        at a wanted one. Return how many it looked at, and whether it wants the last of them.
         """
-        if not self._classes:
-            rows, wanted = rows[:1], self.pacer.take_first()
+        if not self._memory.added:
+            rows, wanted = self._checked(rows[0]), self.pacer.take_first()
         else:
             rows = rows[: self.reach] if len(rows) > SHORTEST_SCAN else rows
-            if self._sample_used < self.warm_up:
-                self._calibrate()
-                if self._sample_used < self.warm_up:
-                    rows = rows[: self._next_calibration() - len(self._sample)]
+            self._calibrate()
+            rows = rows[: int(min(len(rows), self._sample.until_due))]
             # Rounding hides the last bits, which may depend on how many rows are scored together.
             scores = self.strategy.scores(self.features.transform(rows)).round(8).tolist()
-            wanted = self.pacer.first_wanted(scores, self.strategy.threshold, len(self._classes) == 1)
+            wanted = self.pacer.first_wanted(scores, self.strategy.threshold, self._classes_told == 1)
         looked_at = len(rows) if wanted is None else wanted + 1
-        if (room := self.warm_up - len(self._sample)) > 0:
-            self._sample.extend(rows[: min(room, looked_at)].copy())
+        self._sample.add(rows[:looked_at])
+        if self._classes and not self._memory.added:  # The names alone can predict.
+            self._calibrate()
         self._awaits_label = wanted is not None
         return looked_at, self._awaits_label
 
-    def _parts(self) -> dict[str, object]:
+    def _adopt(self, parts: Parts) -> None:
+        self.kind, self.features, self.model, self._reads_names = parts
+        self._incremental = self.model if isinstance(self.model, Incremental) else None
+        self._sample = Sample(DOCUMENTS, slides=True) if self.kind == "text" else Sample(self.warm_up)
+        self._memory = Memory(self.capacity, self._width)
+
+    def _resumable(self) -> dict[str, object]:
         learning = {"model": self.model, "strategy": self.strategy, "memory": self._memory}
         return {**learning, "pacer": self.pacer, "alarm": self.alarm}
 
-    def _checked(self, row: Iterable[Any]) -> Array:
-        values = as_row(row, self._width, self.columns)
-        self._width = len(values)
-        return values
+    def _allowed(self, label: Any) -> Label | None:
+        name = as_label(label)
+        if len(self._classes) >= MAX_CLASSES and name not in self._classes:
+            raise AalError(f"There can be at most {MAX_CLASSES:,} classes. Are these the labels?")
+        return name
 
-    def _next_calibration(self) -> int:
-        return min(2 * self._sample_used, self.warm_up)
+    def _checked(self, row: Any) -> Items:
+        """Return the item as a list, or a table, of one."""
+        is_first = not self._sample.seen
+        kind = kind_like(row) if is_first else self.kind
+        if is_first and self._descriptions and kind != "text":
+            raise AalError(f"Descriptions are evidence about documents, and these items are {NOUNS[kind]}.")
+        width = None if is_first else self._width
+        rows = as_row(row, width, self.columns)[None] if kind == "table" else as_items([row], kind, None, self.columns)
+        if is_first:
+            parts = Parts(kind, self.features, self.model, self._reads_names) if kind == self.kind else None
+            parts, self._width = parts or self._parts_for(kind), len(rows[0]) if kind == "table" else None
+            self.columns = tuple(rows[0]) if kind == "mixed" else self.columns
+            self._adopt(parts)
+        return rows
 
     def _calibrate(self) -> None:
-        if self._sample_used >= self.warm_up or len(self._sample) < self._next_calibration():
+        if self._sample.until_due > 0:
             return
-        self._sample_used = len(self._sample)
+        self._sample.renew()
         self._fit_features()
         if self._classes:
             self._refit()
             self._refresh(is_feedback=False)
 
     def _fit_features(self) -> None:
-        self.features.fit(np.array(self._sample[: self._sample_used]))
-        known = self.features.transform(self._memory.rows if self._classes else self._sample[0][None])
+        with uncached():
+            self.features.fit(self._sample.fitted)
+        known = self.features.transform(self._memory.rows if self._memory.added else self._sample.fitted[:1])
+        if not isinstance(known, np.ndarray):
+            raise AalError("A stream needs a few dense features for each document. Use features=lsa.")
         self._known = np.zeros((self.capacity, known.shape[1]), dtype=known.dtype)
         self._known[: len(known)] = known
+        self._place_names()
 
-    def _learn(self, row: Array, target: int, is_new: bool) -> None:
-        features = self._known[self._memory.add(row, target)] = self.features.transform(row[None])[0]
+    def _place_names(self) -> None:
+        texts = [class_text(name, self._descriptions.get(name, ""), self._reads_names) for name in self._classes]
+        has_names = self.kind == "text" and len(texts) > 1 and any(texts)
+        self._names = NamedExamples(self.features, texts, self._sample.fitted) if has_names else None
+
+    def _learn(self, rows: Items, target: int) -> None:
+        is_new = target not in self._memory.targets
+        self._classes_told += is_new
+        features = self._known[self._memory.add(kept(rows[0]), target)] = self.features.transform(rows)[0]
         if not is_new and self._has_drifted(features, target):
             self._refit()
         elif self._incremental is not None and self._memory.added > 1:
@@ -203,17 +271,21 @@ class StreamLearner:
         if self.alarm is not None:  # A class that has not been seen since a drift keeps its old rows.
             is_current = memory.times[order] >= self.alarm.since
             order = order[is_current | ~np.isin(memory.targets[order], memory.targets[order][is_current])]
+        rows, targets = self._known[order], memory.targets[order]
         if self.half_life is not None and self._incremental is None:
-            weights = torch.from_numpy(_recency(memory.targets[order], self.half_life))
-        self.model.fit(self._known[order], torch.from_numpy(memory.targets[order]), len(self._classes), weights)
+            weights = _recency(targets, self.half_life)
+        if self._names is not None:
+            rows, targets, weights = self._names.beside(rows, targets, weights)
+        as_tensor = None if weights is None else torch.from_numpy(weights)
+        self.model.fit(rows, torch.from_numpy(targets), len(self._classes), as_tensor)
         self._labels_used, self._rows_used = memory.added, len(order)
 
     def _refresh(self, is_feedback: bool) -> None:
-        memory = self._memory
-        known = self._known[: memory.added]
-        self.strategy.refresh(
-            StreamState(self.model, len(self._classes), known, memory.targets, memory.times, is_feedback)
-        )
+        if (memory := self._memory).added:
+            known = self._known[: memory.added]
+            self.strategy.refresh(
+                StreamState(self.model, len(self._classes), known, memory.targets, memory.times, is_feedback)
+            )
 
 
 def _recency(targets: Array, half_life: float) -> Array:

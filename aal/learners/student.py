@@ -91,7 +91,7 @@ class Student:
     def lesson_for(self, labels: Labels, predicting: bool = False) -> Lesson:
         lesson, descriptions = labels.lesson(), labels.descriptions
         if self.pool.item_set.kind != "text":
-            return lesson
+            return replace(lesson, texts=("",) * len(lesson.classes))
         if self.names or descriptions:
             descriptions = self.descriptions(labels)
         texts = tuple(class_text(name, descriptions.get(str(name), ""), self.names) for name in lesson.classes)
@@ -172,7 +172,7 @@ class Student:
         facts = list(lesson.classes), items.kind, items.columns, items.width
         if self._informed is None or not isinstance(self.polish, PolishesMix):
             features, model = self.polish(self.state(labels, lesson.unseen))
-            return Predictor(features, model, *facts), None
+            return Predictor(features, model, *facts, numeric=items.numeric), None
         features, model, words_alone, held_out = self.polish.mixed(self._informed)
         calibration = None if held_out is None else calibration_of_mix(held_out, lesson)
         return Predictor(features, model, *facts, words_alone), calibration
@@ -193,7 +193,7 @@ class Student:
         return encoding.affordable(seconds, labelled)
 
     def _inform(self, lesson: Lesson) -> Informed | None:
-        is_plain = not (self.names or lesson.encoded or any(lesson.texts))
+        is_plain = not (self.names or lesson.encoded or any(lesson.texts) or self.pool.item_set.kind == "photo")
         return (
             None if is_plain or len(lesson.classes) < 2 else Informed(self.pool, lesson, self.model, self.encoder_model)
         )

@@ -6,7 +6,8 @@ dataset:
   text: null  # A column, or several to join, such as [title,abstract].
   label: null
   answers: null  # The column of what people answered, for oracle=recorded.
-  numeric: null  # The columns of a numeric table to learn from.
+  use: null  # The columns to learn from, of any kind, such as [age,sex,name].
+  numeric: null  # Columns of numbers to learn from. Beside text, they make a mixed row.
   exact_labels: false  # Whether labels that differ in letter case are different classes.
   header: null
   encoding: null

@@ -6,6 +6,10 @@ defaults:
   - override /cost: unit
   - override /model: forest
 
+names: true
+reducer:
+  dimensions: 100
+
 strategy:
   _target_: aal.strategies.stream.recommended.StreamRecommended
   novelty: 0.3

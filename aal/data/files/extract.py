@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from aal.data.files import columns
+from aal.data.files import choice, columns, values
 from aal.data.files.labels import read_labels
+from aal.data.files.names import LABEL_NAMES
 from aal.data.files.table import Table, plain
 from aal.errors import AalError
 from aal.items.base import ItemSet
-from aal.items.kinds import Documents, NumericRows
-from aal.records import Kind
+from aal.items.kinds import KINDS
+from aal.records import NOUNS, Items, Kind
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,20 @@ class Wanted:
     needs_labels: bool = False
     exact_labels: bool = False
     decimal: str | None = None
+    use: Sequence[str] = ()
+    """Columns of any kind."""
+
+    @property
+    def named(self) -> list[str]:
+        return list(dict.fromkeys([*self.use, *self.text, *self.numeric]))
+
+    def like(self, kind: Kind, own: Sequence[str], numeric: Sequence[str]) -> Wanted:
+        """Return what reads a table as another was read, whose items came from the columns `own`."""
+        if kind in ("text", "photo"):
+            return replace(self, kind=kind, text=self.named or own, use=())
+        if self.named:
+            raise AalError(f"These are {NOUNS[kind]}, whose columns are found by their names. Leave out --text.")
+        return replace(self, kind=kind, use=own, numeric=numeric)
 
 
 @dataclass(frozen=True)
@@ -46,13 +61,7 @@ class FileItems:
 
 
 def labelled_items(table: Table, wanted: Wanted) -> FileItems:
-    if wanted.label is None and wanted.classes:
-        label = columns.column_with_classes(table, set(map(plain, wanted.classes)), wanted.text)
-    else:
-        label = columns.named_label_column(table, wanted.label, [*wanted.text, *wanted.numeric])
-    text = _text_columns(table, wanted, label)
-    if label is None and wanted.needs_labels:
-        label = columns.only_label_column(table, text or [table.find(name) for name in wanted.numeric])
+    label = _label_column(table, wanted)
     if label is None:
         labels: list[str | None] = [None] * len(table.rows)
         table.notes.append("No column is taken as labels. If one has some, name it with --label.")
@@ -61,13 +70,25 @@ def labelled_items(table: Table, wanted: Wanted) -> FileItems:
         _note_model_labels(table, label, labels)
     if wanted.classes and (others := sorted(set(filter(None, labels)) - set(wanted.classes))):
         table.notes.append(f"These labels become classes too: {', '.join(others)}.")
-    return FileItems(table, _items(table, wanted, text, label), labels, None if label is None else table.columns[label])
+    items = _items(table, wanted, [] if label is None else [label])
+    return FileItems(table, items, labels, None if label is None else table.columns[label])
 
 
 def unlabelled_items(table: Table, wanted: Wanted) -> ItemSet:
     """A label column is not read. It is looked for only to keep it out of a row of numbers."""
-    label = columns.named_label_column(table, None) if wanted.kind == "table" and not wanted.numeric else None
-    return _items(table, wanted, _text_columns(table, wanted, label), label)
+    label = columns.named_label_column(table, None) if wanted.kind == "table" and not wanted.named else None
+    return _items(table, wanted, [] if label is None else [label])
+
+
+def _label_column(table: Table, wanted: Wanted) -> int | None:
+    if wanted.label is None and wanted.classes:
+        return columns.column_with_classes(table, set(map(plain, wanted.classes)), wanted.named)
+    label = columns.named_label_column(table, wanted.label, wanted.named)
+    if label is None and wanted.needs_labels:
+        photos = [column for column in range(len(table.columns)) if choice.holds_photos(table, column)]
+        taken = list(map(table.find, wanted.named)) or photos or choice.text_columns(table, ())
+        return columns.only_label_column(table, taken)
+    return label
 
 
 def _note_model_labels(table: Table, label: int, labels: list[str | None]) -> None:
@@ -81,21 +102,69 @@ def _note_model_labels(table: Table, label: int, labels: list[str | None]) -> No
             )
 
 
-def _text_columns(table: Table, wanted: Wanted, label: int | None) -> list[int]:
-    text = [] if wanted.numeric or wanted.kind == "table" else columns.text_columns(table, wanted.text, label)
-    if wanted.kind == "text" and not text:
-        raise AalError(f"This needs documents, and {table.name} seems to have none. {table.listing()} Use --text.")
-    return text
-
-
-def _items(table: Table, wanted: Wanted, text: list[int], label: int | None) -> ItemSet:
-    used = text or columns.numeric_columns(table, wanted.numeric, label)
-    if label in used:
-        raise AalError(f"The column {table.columns[label]!r} cannot be both a feature and the label.")
+def _items(table: Table, wanted: Wanted, labels: list[int]) -> ItemSet:
+    suspects = [] if labels or wanted.named else _like_labels(table, wanted)
+    kind, used = _chosen(table, wanted, labels, suspects)
+    if clash := [table.columns[column] for column in used if column in labels]:
+        raise AalError(
+            f"The column {clash[0]!r} cannot be both {'the text' if kind == 'text' else 'a feature'} and the label."
+        )
     names = [table.columns[column] for column in used] if table.has_header else []
-    if text:
-        items: ItemSet = Documents(columns.documents(table, used), names)
-    else:
-        items = NumericRows(columns.numbers(table, used, wanted.decimal), names)
+    items = KINDS[kind](_values(table, wanted, kind, used), names)
+    left_out = [column for column in range(len(table.columns)) if column not in (*used, *labels)]
+    if left_out := [column for column in left_out if not table.columns[column].startswith("aal_")]:
+        hint = "" if wanted.kind or kind == "photo" else " To choose the columns yourself: --use, or dataset.use."
+        table.notes.append(f"Not learned from: {table.named(left_out)}.{hint}")
     log.info("\n  ".join([f"{table.name}:", *table.notes]))
     return items
+
+
+def _like_labels(table: Table, wanted: Wanted) -> list[int]:
+    """Labels that are not read as such must not be shown or learned from either."""
+    every = range(len(table.columns))
+    if wanted.label is None:
+        return columns.named_like(table, LABEL_NAMES[:2], every)
+    classes = set(map(plain, wanted.classes))
+    named = columns.named_like(table, LABEL_NAMES[:2], every)
+    named = named or columns.named_like(table, LABEL_NAMES, [it for it in every if columns.has_few_values(table, it)])
+    return named or [it for it in every if classes and columns.holds_only(table, it, classes)]
+
+
+def _chosen(table: Table, wanted: Wanted, labels: list[int], suspects: list[int]) -> tuple[Kind, list[int]]:
+    apart = [*labels, *suspects]
+    if used := list(dict.fromkeys(map(table.find, wanted.named))):
+        if wanted.kind is not None:
+            return wanted.kind, used
+        if wanted.use or (wanted.text and wanted.numeric):
+            return choice.kind_in(table, used), used
+        is_photo = len(used) == 1 and choice.holds_photos(table, used[0])
+        return "table" if wanted.numeric else "photo" if is_photo else "text", used
+    if wanted.kind == "text":
+        if not (used := choice.text_columns(table, labels)):
+            raise AalError(f"This needs documents, and {table.name} seems to have none. {table.listing()} Use --text.")
+        return "text", used
+    kind, used = choice.item_columns(table, apart)
+    if wanted.kind == "table":
+        return "table", [column for column in used if columns.is_numeric(table, column)]
+    if wanted.kind not in (None, kind):
+        raise AalError(f"This needs {NOUNS[wanted.kind]}, and {table.name} seems to hold {NOUNS[kind]}.")
+    return kind, used
+
+
+def _values(table: Table, wanted: Wanted, kind: Kind, used: list[int]) -> Items:
+    if not used:
+        raise AalError(f"{table.name} has no column to learn from. {table.listing()}")
+    if kind == "text":
+        return values.documents(table, used)
+    if kind == "photo":
+        return values.photos(table, used[0])
+    if kind == "table":
+        return values.numbers(table, used, wanted.decimal)
+    said = {*map(table.find, wanted.numeric)}
+    is_open = set() if wanted.kind else set(used) - set(map(table.find, wanted.text))
+    numeric = [
+        column for column in used if column in said or (column in is_open and choice.holds_numbers(table, column))
+    ]
+    rows = values.mixed_rows(table, used, numeric, wanted.decimal)
+    # This table may spell a column otherwise than the one that it is read like.
+    return [dict(zip(wanted.use, row.values(), strict=True)) for row in rows] if wanted.kind and wanted.use else rows

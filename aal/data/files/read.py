@@ -13,10 +13,11 @@ from aal.data.files.names import KNOWN_NAMES
 from aal.data.files.table import Hints, Table, counted, plain
 from aal.data.files.typed import read_parquet, read_xlsx
 from aal.errors import AalError
+from aal.items.pictures import SUFFIXES as PHOTO_SUFFIXES
 
 NO_HINTS = Hints()
 NOT_TEXT = {".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ods", ".odt", ".png", ".jpg", ".jpeg", ".gif", ".zip", ".tar"}
-NOT_TEXT |= {".gz", ".tgz", ".bz2", ".xz", ".db", ".aal"}
+NOT_TEXT |= {".gz", ".tgz", ".bz2", ".xz", ".db", ".aal", *PHOTO_SUFFIXES}
 
 
 def read_table(path: str | PathLike[str], hints: Hints = NO_HINTS) -> Table:
@@ -26,6 +27,7 @@ def read_table(path: str | PathLike[str], hints: Hints = NO_HINTS) -> Table:
     table = _read_folder(path, hints) if path.is_dir() else _read_file(path, hints)
     if not table.rows or not table.columns:
         raise AalError(f"{path} has no rows to read.")
+    table.folder = (path.resolve() if path.is_dir() else path.absolute()).parent
     return table
 
 
@@ -60,6 +62,9 @@ def _read_folder(folder: Path, hints: Hints) -> Table:
     """A file's class is the sub-folder that it is in. A file outside the sub-folders is unlabelled."""
     names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
+    photos = [name for name in names if name.suffix.lower() in PHOTO_SUFFIXES]
+    if len(photos) > 2 * (len(names) - len(photos)):
+        return _photo_folder(folder.resolve().name, photos, sorted(set(names) - set(photos)))
     others = [name for name in names if name.suffix.lower() in NOT_TEXT]
     names = [name for name in names if name.suffix.lower() not in NOT_TEXT]
     check_size(folder.name, sum((folder / name).stat().st_size for name in names))
@@ -75,3 +80,10 @@ def _read_folder(folder: Path, hints: Hints) -> Table:
     notes = [f"Skipped {counted(len(others), 'file')} that are not plain text, such as {name}." for name in others[:1]]
     notes += [f"Guessed the encoding of {counted(len(guessed), 'file')} that are not UTF-8."] if guessed else []
     return Table(folder.name, ["file", "text", "label"], rows, list(range(1, len(rows) + 1)), notes=notes)
+
+
+def _photo_folder(name: str, photos: list[Path], others: list[Path]) -> Table:
+    """The paths start with the folder's name, so that an export which is kept beside the folder leads to them."""
+    rows = [[f"{name}/{photo.as_posix()}", photo.parts[0] if len(photo.parts) > 1 else ""] for photo in photos]
+    notes = [f"Skipped {counted(len(others), 'file')} that are not photos, such as {other}." for other in others[:1]]
+    return Table(name, ["file", "label"], rows, list(range(1, len(rows) + 1)), notes=notes)

@@ -30,6 +30,7 @@ class File:
     decimal: str | None = None
     sheet: str | None = None
     answers: str | None = None
+    use: str | list[str] | None = None
 
     def load(self) -> Dataset:
         if self.header is not None:
@@ -37,13 +38,16 @@ class File:
         if self.decimal is not None:
             checks.one_of("dataset.decimal", self.decimal, MARKS)
         texts, numeric = _names(self.text), _names(self.numeric)
-        expected = (*texts, *numeric, *_names(self.label), *_names(self.answers))
+        use = _names(self.use)
+        expected = (*use, *texts, *numeric, *_names(self.label), *_names(self.answers))
         encoding, delimiter = (None if value is None else str(value) for value in (self.encoding, self.delimiter))
         table = read_table(str(self.path), Hints(self.header, encoding, delimiter, self.decimal, self.sheet, expected))
 
         given = None if self.answers is None else _taken_out(table, str(self.answers))
         exact = checks.flag("dataset.exact_labels", self.exact_labels)
-        wanted = Wanted(texts, numeric, self.label, needs_labels=True, exact_labels=exact, decimal=self.decimal)
+        wanted = Wanted(
+            texts, numeric, self.label, needs_labels=True, exact_labels=exact, decimal=self.decimal, use=use
+        )
         found = labelled_items(table, wanted)
         items, classes = found.items, found.classes
         if len(classes) < 2:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from aal.data.items import is_missing
@@ -36,6 +38,8 @@ class Table:
     delimiter: str | None = None
     notes: list[str] = field(default_factory=list)
     """What was assumed or left out, to tell the user."""
+    folder: Path | None = None
+    """Where the paths in its cells start."""
 
     def texts(self, column: int) -> list[str]:
         return [as_text(row[column]) for row in self.rows]
@@ -63,6 +67,10 @@ class Table:
 
     def has(self, name: str) -> bool:
         return plain(name) in map(plain, self.columns)
+
+    def named(self, columns: Sequence[int]) -> str:
+        more = f" and {len(columns) - 20:,} more" if len(columns) > 20 else ""
+        return ", ".join(f"{self.columns[column]!r:.40}" for column in columns[:20]) + more
 
     def listing(self) -> str:
         more = ", ..." if len(self.columns) > 40 else ""

@@ -143,7 +143,7 @@ def test_missing_numbers_and_thousands(tmp_path):
         ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', "one label a row"),
         ("a.json", "[" * 101 + "]" * 101, "nested"),
         ("a.json", "[" * 100_000, "nested"),
-        ("a.csv.gz", gzip.compress(as_csv().encode())[:-20], "cannot be unpacked"),
+        ("a.csv.gz", gzip.compress(as_csv().encode(), mtime=0)[:-20], "cannot be unpacked"),
         ("a.xlsx", b"not a workbook", "not a readable xlsx"),
         ("a.parquet", b"not a table", "not a readable Parquet"),
         ("a.xls", b"old", "Save a.xls as CSV"),

@@ -1,0 +1,112 @@
+"""Choose which of a table's columns hold the items, and so what kind of item they are."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import PurePath
+from statistics import median
+
+from aal.data.files.columns import is_numeric, is_prose, is_row_number, named_like, sample_of
+from aal.data.files.names import TEXT_NAMES
+from aal.data.files.numbers import is_blank, is_number
+from aal.data.files.table import Table, as_text
+from aal.data.files.values import path_in
+from aal.data.roles import role_of
+from aal.errors import AalError
+from aal.items.pictures import SUFFIXES, size_of
+from aal.items.words import count_words
+from aal.records import Kind
+
+STRAYS, FEWEST_STRAYS = 0.05, 2  # So few words among numbers are slips. More make the column one of codes.
+FEWEST_TO_BE_NAMES = 8
+ID_NAME = re.compile(r"(?:[a-z]Id|[a-z]ID|[_ .-](?i:id|no|nr))$")
+
+
+def item_columns(table: Table, apart: Collection[int]) -> tuple[Kind, list[int]]:
+    """Work them out. The columns that are set `apart` hold labels."""
+    others = [column for column in range(len(table.columns)) if column not in apart]
+    usable = [column for column in others if not is_row_number(table, column) and sample_of(table, column)]
+    if text := _one(table, _named_text(table, others), "text"):
+        return "text", text
+    if photos := _one(table, [column for column in usable if holds_photos(table, column)], "photos"):
+        return "photo", photos
+    prose = [column for column in others if is_prose(table, column)]
+    # A name among many other fields is one more field. A long text beside a few is a document.
+    if prose and sum(_usual_words(table, column) for column in prose) >= len(usable) - len(prose):
+        return "text", _one(table, prose, "text")
+    if len(others) == 1 and not is_numeric(table, others[0]):
+        return "text", others
+    usable = [column for column in usable if holds_numbers(table, column) or not _names_each_row(table, column)]
+    if not usable:
+        raise AalError(
+            f"{table.name} has no column to learn from. {table.listing()} "
+            "Name some with --text or --use or, in a simulation, dataset.text= or dataset.use=."
+        )
+    if all(holds_numbers(table, column) for column in usable):
+        return "table", usable
+    return "mixed", [it for it in usable if not (ID_NAME.search(table.columns[it]) and _names_each_row(table, it))]
+
+
+def text_columns(table: Table, apart: Collection[int]) -> list[int]:
+    """Return the column that is likeliest to hold documents, if there is one."""
+    others = [column for column in range(len(table.columns)) if column not in apart]
+    found = _named_text(table, others) or [column for column in others if is_prose(table, column)]
+    return _one(table, found, "text") or (others if len(others) == 1 and not is_numeric(table, others[0]) else [])
+
+
+def kind_in(table: Table, columns: Sequence[int]) -> Kind:
+    """Return the kind of item that the columns which a user has named come to."""
+    if photos := [column for column in columns if holds_photos(table, column)]:
+        if len(columns) > 1:
+            name = table.columns[photos[0]]
+            raise AalError(f"A photo is learned from alone. Use --use {name}, and name the other columns with --show.")
+        return "photo"
+    if all(holds_numbers(table, column) for column in columns):
+        return "table"
+    return "text" if len(columns) == 1 and role_of(table.texts(columns[0])) == "text" else "mixed"
+
+
+def holds_numbers(table: Table, column: int) -> bool:
+    if not is_numeric(table, column):
+        return False
+    cells = sample_of(table, column)
+    return len(cells) - sum(map(is_number, cells)) <= max(FEWEST_STRAYS, STRAYS * len(cells))
+
+
+def holds_photos(table: Table, column: int) -> bool:
+    """Web addresses are not fetched."""
+    cells = [as_text(cell).strip() for cell in sample_of(table, column)]
+    named = [cell for cell in cells if PurePath(cell).suffix.lower() in SUFFIXES and "://" not in cell]
+    if len(named) <= len(cells) / 2:
+        return False
+    is_alone = sum(not is_numeric(table, other) for other in range(len(table.columns))) <= 2
+    return is_alone or any(size_of(path_in(table, cell)) is not None for cell in named)
+
+
+def _named_text(table: Table, among: Sequence[int]) -> list[int]:
+    return named_like(table, TEXT_NAMES, [column for column in among if not is_numeric(table, column)])
+
+
+def _one(table: Table, found: list[int], what: str) -> list[int]:
+    if len(found) < 2:
+        return found
+    names = [table.columns[column] for column in found]
+    flag, key, chosen = ("--text", "text", ",".join(names)) if what == "text" else ("--use", "use", names[0])
+    raise AalError(
+        f"The {what} of {table.name} may be in {' or '.join(map(repr, names))}. {table.listing()} Name "
+        f"{'one or more' if what == 'text' else 'one'} with {flag} {chosen} or, in a simulation, "
+        f'"dataset.{key}=[{chosen}]".'
+    )
+
+
+def _usual_words(table: Table, column: int) -> float:
+    return median(count_words(as_text(cell)[:2_000]) for cell in sample_of(table, column))
+
+
+def _names_each_row(table: Table, column: int) -> bool:
+    """Nothing can be learned from a code that hardly ever comes twice."""
+    cells = [text for text in table.texts(column) if not is_blank(text)]
+    if len(cells) < FEWEST_TO_BE_NAMES or len(set(cells)) < 0.98 * len(cells):
+        return False
+    return role_of(cells) in ("category", "number")
