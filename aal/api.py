@@ -10,7 +10,7 @@ from typing import Any
 from aal import checks
 from aal.config.assemble import Assembler, pool_settings, stream_settings
 from aal.config.stored import from_stored
-from aal.data.items import as_items, as_label, readable
+from aal.data.items import as_items, readable
 from aal.errors import AalError
 from aal.events import Entry
 from aal.items.kinds import item_set, stored_item_set
@@ -27,13 +27,15 @@ def pool_learner(
     overrides: Sequence[str] = (),
     seed: int | None = None,
     *,
-    labels: Iterable[Label | None] | None = None,
+    multi_label: bool = False,
+    labels: Iterable[Any] | None = None,
     descriptions: Mapping[Label, str] | None = None,
     config_dir: str | Path | None = None,
 ) -> PoolLearner:
     """Return a learner that asks about `items`: documents, rows of numbers, mixed rows or photos.
 
-    Mixed rows come as a data frame or as dicts, and photos as `pathlib.Path`s.
+    Mixed rows come as a data frame or as dicts, and photos as `pathlib.Path`s. With `multi_label` an item may
+    have several of the classes, as tags, and each label is a list.
     `labels` holds any that you already have: one for each item, with None for the rest. The classes' names are
     evidence about documents, and so are any `descriptions` of them.
 
@@ -47,16 +49,13 @@ def pool_learner(
     held = item_set(readable(as_items(items)), map(str, getattr(items, "columns", ())))
     if not len(held):
         raise AalError("There are no items. Pass a list of documents, rows or photos, or a data frame.")
-    known = [None] * len(held) if labels is None else [as_label(label) for label in labels]
+    known = [None] * len(held) if labels is None else list(labels)
     if len(known) != len(held):
         raise AalError(f"There are {len(held):,} items but {len(known):,} labels. Put None where there is no label.")
     settings = pool_settings(_seeded(overrides, seed), config_dir, kind=held.kind)
-    assembler = Assembler.for_pool(settings, held.kind, config_dir)
+    assembler = Assembler.for_pool(settings, held.kind, config_dir, checks.flag("multi_label", multi_label))
     learner = assembler.pool_learner(assembler.pool(held), classes)
-    given = [(int(item), label) for item, label in zip(held.original, known, strict=True) if label is not None]
-    learner.add_classes(dict.fromkeys(label for _, label in given))
-    for item, label in dict(given).items():  # Once for identical items, since twice would count as a correction.
-        learner.teach(item, label)
+    _teach_all(learner, known)
     learner.describe({} if descriptions is None else descriptions)
     return learner
 
@@ -105,13 +104,26 @@ def resume(path: str | PathLike[str], *, config_dir: str | Path | None = None) -
     if checkpoint["checkpoint"] == "stream":
         learner = Assembler.for_stream(settings, config_dir).stream_learner(settings.budget)
     else:
-        log = EventLog(stored_item_set(**checkpoint["items"]))
+        log = EventLog(stored_item_set(**checkpoint["items"]), checkpoint.get("multi_label", False))
         for entry in checkpoint["events"]:
             log.replay(Entry(**entry))
-        assembler = Assembler.for_pool(settings, log.items.kind, config_dir)
+        assembler = Assembler.for_pool(settings, log.items.kind, config_dir, log.task.multi_label)
         learner = assembler.pool_learner(assembler.pool(log.items), log=log)
     learner.restore(checkpoint)
     return learner
+
+
+def _teach_all(learner: PoolLearner, labels: list[Any]) -> None:
+    """Every class is added first, so that each of these labels rules out the tags that only others have."""
+    task, items = learner.log.task, learner.log.items.original.tolist()
+    given = [
+        (item, verdict)
+        for item, label in zip(items, labels, strict=True)
+        if (verdict := task.verdict(label, ())) is not None
+    ]
+    learner.add_classes(dict.fromkeys(name for _, verdict in given for name in sorted(task.names_in(verdict), key=str)))
+    for item, verdict in dict(given).items():  # Once for identical items, since twice would count as a correction.
+        learner.teach(item, learner.log.label_in(verdict))
 
 
 def _seeded(overrides: Sequence[str], seed: int | None) -> list[str]:

@@ -32,6 +32,13 @@ class NeedsBins(Protocol):
 
 
 @runtime_checkable
+class NeedsOneClass(Protocol):
+    """A strategy or oracle that cannot work with several tags an item."""
+
+    needs_one_class: bool
+
+
+@runtime_checkable
 class Resumable(Protocol):
     """A strategy or model that keeps something between calls, which a checkpoint must hold."""
 
@@ -168,3 +175,7 @@ def can_read(part: object, kind: Kind) -> bool:
 
 def needs_bins(part: object) -> bool:
     return isinstance(part, NeedsBins) and part.needs_bins
+
+
+def needs_one_class(part: object) -> bool:
+    return isinstance(part, NeedsOneClass) and part.needs_one_class

@@ -70,8 +70,9 @@ def check(group: str, option: str, config_dir: str | Path | None = None, overrid
 def _check_dataset(source: Any) -> None:
     dataset = source.load()
     _require(len(dataset.items) == len(dataset.targets) > 0, "there must be one target for each item")
-    in_range = (dataset.targets >= UNLABELLED) & (dataset.targets < len(dataset.classes))
-    _require(in_range.all() and len(set(dataset.classes)) > 1, "targets must index two or more classes")
+    outcomes = dataset.classes if dataset.tag_sets is None else dataset.tag_sets
+    in_range = (dataset.targets >= UNLABELLED) & (dataset.targets < len(outcomes))
+    _require(in_range.all() and len(outcomes) > 1, "targets must index two or more classes")
 
 
 def _check_model(model: Any) -> None:

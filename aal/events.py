@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import lru_cache
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 from aal.items.base import ItemSet
-from aal.records import WHOLE, Label, Query
+from aal.records import WHOLE, Label, Query, Tags, Verdict
 
 Purpose: TypeAlias = Literal["chosen", "check", "ranked", "study", "second"]
 """Why a question was asked: the strategy chose it, it is a random check, it was the likeliest hit, a study planned
@@ -52,7 +54,7 @@ class ClassDeleted:
 class ItemsAdded:
     kind: ClassVar[str] = "items"
     values: list[Any]
-    labels: list[Label | None]
+    labels: list[Verdict | None]
     """Those that they came with."""
     suggested: list[Label | None]
     """A model's labels of them."""
@@ -90,7 +92,7 @@ class ShownMore:
 class Answered:
     kind: ClassVar[str] = "answer"
     query: int
-    label: Label | None
+    label: Verdict | None
     seconds: float | None
 
 
@@ -98,7 +100,7 @@ class Answered:
 class Changed:
     kind: ClassVar[str] = "change"
     query: int
-    label: Label | None
+    label: Verdict | None
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class Taught:
 
     kind: ClassVar[str] = "teach"
     item: int
-    label: Label | None
+    label: Verdict | None
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ class Labelled:
 
     kind: ClassVar[str] = "label"
     items: list[int]
-    label: Label | None
+    label: Verdict | None
 
 
 @dataclass(frozen=True)
@@ -184,14 +186,38 @@ class Entry:
 
 def body_of(event: Event) -> dict[str, Any]:
     """A whole item's text is left out, since the items are stored too."""
-    body = dict(vars(event))
+    body = _with_labels(vars(event), as_stored)
     if shown := body.get("shown"):
         body["shown"] = vars(shown) | ({"text": ""} if shown.view == WHOLE else {})
     return body
 
 
 def event_in(entry: Entry, items: ItemSet) -> Event:
-    body = dict(entry.body)
+    body = _with_labels(entry.body, from_stored)
     if shown := body.get("shown"):
         body["shown"] = items.query(shown["item"]) if shown["view"] == WHOLE else Query(**shown)
     return EVENTS[entry.kind](**body)
+
+
+def as_stored(label: Any) -> Any:
+    if not isinstance(label, Tags):
+        return label
+    return {part: sorted(names, key=repr) for part, names in vars(label).items() if names}
+
+
+def from_stored(label: Any) -> Any:
+    return _tags(*(tuple(label.get(it.name, ())) for it in fields(Tags))) if isinstance(label, dict) else label
+
+
+@lru_cache(maxsize=4_096)  # So that the rows of a large file share their sets.
+def _tags(*parts: tuple[Label, ...]) -> Tags:
+    return Tags(*map(frozenset, parts))
+
+
+def _with_labels(body: dict[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
+    changed = dict(body)
+    if "label" in body:
+        changed["label"] = change(body["label"])
+    if isinstance(body.get("labels"), list):
+        changed["labels"] = list(map(change, body["labels"]))
+    return changed

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -41,10 +42,56 @@ class Query:
 
 
 @dataclass(frozen=True)
+class Tags:
+    """What is known of an item's tags. A tag that is in none of the three sets is unknown."""
+
+    present: frozenset[Label] = frozenset()
+    absent: frozenset[Label] = frozenset()
+    unseen: frozenset[Label] = frozenset()
+    """Not found in a snippet, so the rest of the item may have them."""
+
+    @classmethod
+    def among(cls, present: Iterable[Label], offered: Iterable[Label], whole: bool = True) -> Tags:
+        chosen = frozenset(present)
+        rest = frozenset(offered) - chosen
+        return cls(chosen, absent=rest) if whole else cls(chosen, unseen=rest)
+
+    @property
+    def known(self) -> frozenset[Label]:
+        return self.present | self.absent
+
+    @property
+    def mentioned(self) -> frozenset[Label]:
+        return self.present | self.absent | self.unseen
+
+    def then(self, later: Tags) -> Tags:
+        """Return what holds once `later` has been said too. A snippet overrules nothing.
+
+        >>> Tags.among("a", "ab").then(Tags.among("c", "bc", whole=False)) == Tags.among("ac", "abc")
+        True
+        """
+        present, absent = self.present - later.absent | later.present, self.absent - later.present | later.absent
+        return Tags(present, absent, (self.unseen | later.unseen) - present - absent)
+
+    def mapped(self, rename: Callable[[Label], Label | None]) -> Tags:
+        """None drops a tag. Of tags that become one, any that is present makes it so."""
+        parts = (self.present, self.absent, self.unseen)
+        present, absent, unseen = (frozenset(new for it in part if (new := rename(it)) is not None) for part in parts)
+        return Tags(present, absent - present - unseen, unseen - present)
+
+    def listed(self, classes: Sequence[Label]) -> list[Label]:
+        return [name for name in classes if name in self.present]
+
+
+Verdict: TypeAlias = Label | Tags
+"""What is said of an item: its class, or its tags."""
+
+
+@dataclass(frozen=True)
 class Answer:
     """A label, or None for "can't tell", and the seconds that it took, if they were timed."""
 
-    label: Label | None
+    label: Verdict | None
     seconds: float | None = None
 
 
@@ -54,7 +101,7 @@ class Dataset:
 
     items: Items
     targets: Array
-    """One index into `classes` per item, or UNLABELLED."""
+    """One index per item into `classes`, or into `tag_sets` if there are any. UNLABELLED is none."""
     classes: tuple[str, ...]
     description: str
     """One line, shown with every result."""
@@ -68,6 +115,8 @@ class Dataset:
     """The class names in plain words, where `classes` has abbreviations."""
     answers: Array | None = None
     """What people answered for each item, mistakes included, where that was recorded. UNLABELLED is "can't tell"."""
+    tag_sets: Array | None = None
+    """Where an item may have several tags: for each combination that occurs, whether it has each of `classes`."""
 
     @property
     def kind(self) -> Kind:

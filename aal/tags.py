@@ -38,6 +38,9 @@ TAGS = {
     "naive_bayes": Stored("aal.models.naive_bayes.NaiveBayes", version=2),
     "scikit": Stored("aal.models.scikit.ScikitClassifier", version=2),
     "self_trained": Stored("aal.models.self_trained.SelfTrained"),
+    "one_per_tag": Stored("aal.models.tagger.OnePerTag"),
+    "tag_kernel": Stored("aal.models.tagger.TagKernel"),
+    "tag_mix": Stored("aal.models.tagger.TagMix"),
     "trees": Stored("aal.models.trees.Trees"),
 }
 

@@ -11,7 +11,7 @@ from aal.data.files.descriptions import read_descriptions
 from aal.data.files.extract import FileItems
 from aal.errors import AalError
 from aal.events import ClassAdded, Event, Suggested
-from aal.labelling.additions import read_suggestions
+from aal.labelling.additions import NO_SUGGESTED_TAGS, read_suggestions
 from aal.learners.event_log import EventLog
 from aal.learners.goal import Goal
 from aal.learners.interview import new_descriptions
@@ -35,7 +35,9 @@ def first_events(
         suggested = _suggestions(source, known, classes, options)
         classes = list(dict.fromkeys([*classes, *filter(None, suggested)]))
         events += [Suggested(suggested)] * (suggested != scheme.suggestions.labels())
-    classes = goal.first_classes(classes) if is_new else classes
+    if is_new:  # With tags, to answer that none applies takes no class of its own.
+        offered = goal.first_classes(classes)
+        classes = [name for name in offered if not source.multi_label or name in classes or goal.needs(name)]
     if options.describe is not None:
         given = {
             name: text for name, text in read_descriptions(options.describe).items() if name not in scheme.successors
@@ -52,6 +54,8 @@ def _suggestions(source: FileItems, known: EventLog, classes: list, options: arg
     table = replace(source.table, notes=[])
     if not (columns := named_columns(table, options.suggest)):
         return [None] * len(source.items)
+    if source.multi_label:
+        raise AalError(NO_SUGGESTED_TAGS)
     if len(columns) > 1:
         raise AalError("--suggest takes one column.")
     only = bool(options.classes or known.classes)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import logging
 import shlex
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -55,6 +56,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = Parser("label", __doc__)
     parser.add_argument("words", nargs="*", metavar="FILE | key=value", help="the file, and settings: budget=3600")
     parser.add_argument("--classes", metavar="A,B", help="more can be added on the page")
+    parser.add_argument("--multi-label", action="store_true", help="an item may have several of them, as tags")
     parser.add_argument("--describe", type=path, metavar="FILE", help="a line for each class: name: description")
     parser.add_argument("--check-share", type=float, metavar="SHARE", help="of questions that test the model: 0.1")
     parser.add_argument("--overlap", type=float, metavar="SHARE", help="of answers that a second person gives too: 0")
@@ -86,10 +88,16 @@ def _open(
     if source is None or Workspace.exists(folder):
         workspace = workspaces.reopen(folder, "label", read)
         source, known = workspace.source, workspace.log
+        if options.multi_label and not source.multi_label:
+            raise AalError(
+                f"{folder} has one class an item. To go on with tags, export it and start another workspace."
+            )
         learning = Learning.of(workspace, options.overrides, options.config_dir)
     else:
-        workspace, known = None, EventLog(source.items)
-        learning = Learning.new(source.items, options.overrides, options.config_dir, source.items.kind == "text")
+        workspace, known = None, EventLog(source.items, source.multi_label)
+        learning = Learning.new(
+            source.items, options.overrides, options.config_dir, source.items.kind == "text", source.multi_label
+        )
     wanted = _settings(source, learning, options)
     if workspace is not None and options.suggest is None and not known.scheme.suggestions.codes:
         options.suggest = workspace.settings["suggest"]  # It was stopped between storing the name and the labels.
@@ -132,6 +140,7 @@ def _read(options: argparse.Namespace, own: FileItems | None) -> FileItems:
     table, texts = read_file(options, *listed(options.use), *filter(None, [options.label, options.suggest]))
     suggest, use = named_columns(table, options.suggest), named_columns(table, options.use)
     wanted = Wanted(texts, label=options.label, classes=options.classes, decimal=options.decimal, use=use)
+    wanted = replace(wanted, multi_label=own.multi_label if own else options.multi_label)
     if own and not wanted.named and all(map(table.has, own.items.columns)):
         wanted = wanted.like(own.items.kind, own.items.columns, own.items.numeric)
     return items_beside(table, next(iter(suggest), None), wanted)
@@ -147,4 +156,4 @@ def _demo(options: argparse.Namespace, own: FileItems | None) -> FileItems:
     log.info("No file is named, so this is the demo. For your own: aal label FILE --workspace DIR --classes a,b")
     options.classes = [*demo.classes, *options.classes]
     table = Table(demo.description, ["text"], [[text] for text in demo.items], [])
-    return FileItems(table, item_set(demo.items, ["text"]), [None] * len(demo.items))
+    return FileItems(table, item_set(demo.items, ["text"]), [None] * len(demo.items), None, options.multi_label)

@@ -37,17 +37,24 @@ NO_MODEL = "There is no model to save, because nothing is labelled yet. Label so
 
 
 class Learning:
-    def __init__(self, items: ItemSet, settings: Settings, config_dir: Path | None) -> None:
-        self.assembler = Assembler.for_pool(settings, items.kind, config_dir)
+    def __init__(self, items: ItemSet, settings: Settings, config_dir: Path | None, multi_label: bool = False) -> None:
+        self.assembler = Assembler.for_pool(settings, items.kind, config_dir, multi_label)
         self._pool: Pool | None = None
         self._fitting = threading.Lock()
         torch.set_num_threads(settings.threads)
 
     @classmethod
-    def new(cls, items: ItemSet, words: Sequence[str], config_dir: Path | None, pretrained: bool = False) -> Self:
+    def new(
+        cls,
+        items: ItemSet,
+        words: Sequence[str],
+        config_dir: Path | None,
+        pretrained: bool = False,
+        multi_label: bool = False,
+    ) -> Self:
         """`pretrained` says whether that is the default."""
         stored.refuse_code(words)
-        return cls(items, pool_settings(words, config_dir, pretrained, items.kind), config_dir)
+        return cls(items, pool_settings(words, config_dir, pretrained, items.kind), config_dir, multi_label)
 
     @classmethod
     def of(cls, workspace: Workspace, words: Sequence[str] = (), config_dir: Path | None = None) -> Self:
@@ -58,7 +65,7 @@ class Learning:
             settings = history.pop()
             own = settings.get("learner") or format_1.workspace_settings(settings["overrides"], items.kind, config_dir)
             if not history or cls(items, stored.from_stored(own, config_dir), config_dir)._works_on(workspace):
-                return cls(items, stored.changed(own, words, config_dir), config_dir)
+                return cls(items, stored.changed(own, words, config_dir), config_dir, workspace.source.multi_label)
 
     def pool_of(self, items: ItemSet) -> Pool:
         """Items are only ever added, so their number tells whether the features are still theirs."""
@@ -74,7 +81,7 @@ class Learning:
         some = np.flatnonzero(items.askable)[1 : TRIAL_LABELS + 1].tolist()
         try:
             for item, label in zip(some, cycle([*trial.classes, "one", "other"][:2])):
-                trial.teach(item, label)
+                trial.teach(item, [label] if self.assembler.multi_label else label)
             trial.state()
             trial.ask()
         except AalError:

@@ -14,7 +14,7 @@ def run(arguments: list[str]) -> None:
     parser = Parser("report", __doc__)
     parser.add_argument("folders", type=path, nargs="+", metavar="DIR")
     parser.add_argument("--out", type=path, metavar="DIR", help="by default report/ in the first folder")
-    metrics = ("auc", "accuracy", "balanced_accuracy", "macro_f1")
+    metrics = ("auc", "accuracy", "balanced_accuracy", "macro_f1", "micro_f1")
     parser.add_argument("--metric", choices=metrics, default="auc", help="for the area, the target and the tests")
     parser.add_argument("--target", type=float, metavar="SCORE", help="report the time taken to reach this score")
     options = parser.parse_intermixed_args(arguments)

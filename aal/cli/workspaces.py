@@ -70,7 +70,7 @@ def _begins_with(own: FileItems, given: FileItems) -> bool:
     from aal.cache import fingerprint
 
     size = len(given.items)
-    return fingerprint(given.items.values, given.labels) == fingerprint(own.items.values[:size], own.labels[:size])
+    return fingerprint(given.items.values) == fingerprint(own.items.values[:size]) and given.labels == own.labels[:size]
 
 
 def _has_moved(own: FileItems, given: FileItems) -> bool:

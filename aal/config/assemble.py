@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -29,6 +29,7 @@ from aal.learners.student import Student
 from aal.learners.team import Team
 from aal.learners.training import BackgroundTraining, Training
 from aal.protocols import State
+from aal.randomness import Generators
 from aal.records import Kind, Label
 from aal.strategies.pool.state import PoolStrategy
 
@@ -55,13 +56,16 @@ class Assembler:
     composed: Settings
     kind: Kind
     config_dir: str | Path | None = None
+    multi_label: bool = False
 
     @classmethod
-    def for_pool(cls, settings: Settings, kind: Kind, config_dir: str | Path | None = None) -> Self:
+    def for_pool(
+        cls, settings: Settings, kind: Kind, config_dir: str | Path | None = None, multi_label: bool = False
+    ) -> Self:
         if is_stream(settings):
             name = settings.choices["strategy"]
             raise AalError(f"strategy={name} is for streams. Use strategy=recommended, or aal.stream_learner.")
-        return cls(settings, kind, config_dir and use_config_dir(config_dir))
+        return cls(settings, kind, config_dir and use_config_dir(config_dir), multi_label)
 
     @classmethod
     def for_stream(cls, settings: Settings, config_dir: str | Path | None = None) -> Self:
@@ -73,7 +77,7 @@ class Assembler:
 
     @cached_property
     def settings(self) -> Settings:
-        return in_use(self.composed, self.kind)
+        return in_use(self.composed, self.kind, self.multi_label)
 
     @cached_property
     def stored(self) -> State:
@@ -102,12 +106,12 @@ class Assembler:
         """It has random checks only if they are asked for."""
         build, share = Builder(self.settings), self.settings.check_share * ("check_share" in self.settings.typed())
         training = Training(_student(build, pool), runs_ahead=True)
-        parts = log or EventLog(pool.item_set), training, *self._choosers(build)
+        parts = log or EventLog(pool.item_set, self.multi_label), training, *self._choosers(build)
         return PoolLearner(*parts, classes, self.settings.batch_size, RandomChecks(pool.item_set, share))
 
     def simulated_learner(self, pool: Pool, classes: Iterable[Label], trial: int = 0) -> PoolLearner:
         build, checks = Builder(self.settings, trial), RandomChecks(pool.item_set, self.settings.check_share, (), trial)
-        parts = EventLog(pool.item_set), Training(_student(build, pool)), *self._choosers(build)
+        parts = EventLog(pool.item_set, self.multi_label), Training(_student(build, pool)), *self._choosers(build)
         return PoolLearner(*parts, classes, self.settings.batch_size, checks)
 
     def page_learner(self, pool: Pool, log: EventLog, checks: RandomChecks, team: Team) -> PoolLearner:
@@ -119,7 +123,11 @@ class Assembler:
     def trial_learner(self, pool: Pool, classes: Iterable[Label]) -> PoolLearner:
         """One to throw away, which waits for no encoder."""
         build = Builder(self.settings)
-        parts = EventLog(pool.item_set), Training(_student(build, pool, waits=False)), *self._choosers(build)
+        parts = (
+            EventLog(pool.item_set, self.multi_label),
+            Training(_student(build, pool, waits=False)),
+            *self._choosers(build),
+        )
         return PoolLearner(*parts, classes, reviews_itself=False)
 
     def stream_learner(
@@ -127,10 +135,7 @@ class Assembler:
     ) -> StreamLearner:
         build, stream = Builder(self.settings, trial), self.settings.stream
         pacer = Pacer(build.generators("pacer"), budget, self.settings.rate, length, stream.random_share)
-
-        def parts_for(kind: Kind) -> Parts:
-            return _stream_parts(Builder(in_use(self.composed, kind), generators=build.generators), kind)
-
+        parts_for = partial(_stream_parts, self.composed, build.generators)
         parts = parts_for(self.kind), parts_for, build("strategy"), pacer, Origin(self, build.generators)
         return StreamLearner(*parts, stream.warm_up, stream.memory, stream.half_life, stream.drift, columns)
 
@@ -152,7 +157,8 @@ def _student(build: Builder, pool: Pool, waits: bool = True) -> Student:
     )
 
 
-def _stream_parts(build: Builder, kind: Kind) -> Parts:
+def _stream_parts(composed: Settings, generators: Generators, kind: Kind) -> Parts:
+    build = Builder(in_use(composed, kind), generators=generators)
     settings, features = build.settings, build("features")
     if settings.reducer:
         reducer = build.reducer()

@@ -35,7 +35,7 @@ def run_job(composed: Settings, folder: Path, plots: bool = True, request: str |
     if is_stream(composed):
         refuse_goal_of_a_pool(composed)
     dataset = build("dataset").load()
-    assembler = Assembler(composed, dataset.kind)
+    assembler = Assembler(composed, dataset.kind, multi_label=dataset.tag_sets is not None)
     settings = assembler.settings
     build = Builder(settings)
     cost, sizes = build("cost"), (settings.limit, settings.test_limit)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from aal.capabilities import can_read, needs_bins
+from aal.capabilities import can_read, needs_bins, needs_one_class
 from aal.config.build import Builder, target_of
 from aal.config.compose import OWN_FEATURES, STAND_INS
 from aal.config.settings import Settings, Tree
@@ -38,11 +38,12 @@ def likely_kind(settings: Settings) -> Kind:
     return next((kind for kind in kinds if not is_chosen or can_read(_class_of(settings, "features"), kind)), "photo")
 
 
-def in_use(settings: Settings, kind: Kind) -> Settings:
+def in_use(settings: Settings, kind: Kind, multi_label: bool = False) -> Settings:
     """Return the settings with only the options that will run. Items that must become a table keep a reducer."""
     if kind == "photo" and is_stream(settings):
         raise AalError("A stream cannot take photos, since each would have to be encoded. Use strategy=recommended.")
     settings = _with_image_model(settings) if kind == "photo" else settings
+    settings = _for_tags(settings) if multi_label else settings
     stand_ins = _stand_ins(settings, kind)
     if unused := unused_keys(settings, kind):
         raise _refusal(settings, kind, unused[0], stand_ins[unused[0].partition(".")[0]])
@@ -83,6 +84,19 @@ def _with_model(settings: Settings, name: str) -> Settings:
     typed = {key: value for key, value in settings.components["model"].items() if f"model.{key}" in settings.typed()}
     components = settings.components | {"model": settings.stand_ins[name] | typed}
     return replace(settings, components=components, choices=settings.choices | {"model": name})
+
+
+def _for_tags(settings: Settings) -> Settings:
+    if is_stream(settings) or needs_one_class(_class_of(settings, "strategy")):
+        raise AalError(
+            f"strategy={settings.choices['strategy']} needs one class an item. For tags, use strategy=recommended."
+        )
+    if not needs_one_class(_class_of(settings, "oracle")):
+        return settings
+    if any(key.partition(".")[0] == "oracle" for key in settings.typed()):
+        raise AalError(f"oracle={settings.choices['oracle']} gives one class an item. For tags, use oracle=perfect.")
+    components = settings.components | {"oracle": settings.stand_ins["perfect"]}
+    return replace(settings, components=components, choices=settings.choices | {"oracle": "perfect"})
 
 
 def _with_image_model(settings: Settings) -> Settings:

@@ -94,7 +94,8 @@ def _distinct_items(dataset: Dataset) -> tuple[Array, Array]:
     firsts, groups = np.unique(item_set(dataset.items).original, return_inverse=True)
     targets = np.full(len(firsts), UNLABELLED)
     np.maximum.at(targets, groups, dataset.targets)
-    return groups, targets
+    # Most combinations of tags are too rare to be shared out.
+    return groups, targets if dataset.tag_sets is None else targets.clip(max=0)
 
 
 def _split_by(dataset: Dataset, in_test: Array) -> Split:

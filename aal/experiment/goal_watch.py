@@ -44,7 +44,8 @@ class FindWatch(Watch):
     def __init__(self, learner: PoolLearner, data: TrialData, goal: Find) -> None:
         super().__init__(learner, data)
         self.goal, self.sought = goal, goal.target_in(learner.classes)
-        self.hits = np.flatnonzero((data.train_targets == self.sought) & learner.log.items.askable)
+        is_hit = data.memberships(data.train_targets)[:, self.sought]
+        self.hits = np.flatnonzero(is_hit & learner.log.items.askable)
         self.at_stop: Scores = {"share_read_at_stop": None, "recall_at_stop": None}
 
     def look(self) -> None:
@@ -76,8 +77,7 @@ class FindWatch(Watch):
         }
 
     def _found(self) -> Array:
-        targets = self.learner.log.labels.targets
-        return np.array([item for item in self.hits.tolist() if targets.get(item) == self.sought], np.int64)
+        return self.hits[self.goal.marks(self.learner.log)[self.hits] == 1]
 
 
 class FinishWatch(Watch):
@@ -85,8 +85,8 @@ class FinishWatch(Watch):
         return self.stop is not None
 
     def scores(self) -> Scores:
-        truth = np.array(self.data.classes)[self.data.train_targets]
-        return {"file_accuracy": float(np.mean(np.array(self.learner.completed_labels()) == truth))}
+        pairs = zip(self.learner.completed_labels(), self.data.train_targets.tolist(), strict=True)
+        return {"file_accuracy": float(np.mean([label == self.data.label(target) for label, target in pairs]))}
 
     def outcome(self) -> Scores:
         figures = self.learner.standing().figures

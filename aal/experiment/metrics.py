@@ -13,8 +13,8 @@ from aal.records import Array
 Scores: TypeAlias = dict[str, float | None]
 
 SCORES = ("auc", "accuracy", "balanced_accuracy")
-LATER_SCORES = ("macro_f1", "found", "file_accuracy")
-"""Older runs lack these. The last two are those of goal=find and goal=finish."""
+LATER_SCORES = ("macro_f1", "found", "file_accuracy", "micro_f1")
+"""Older runs lack these. The last three are those of goal=find, of goal=finish, and of tags."""
 ALL_SCORES = (*SCORES, *LATER_SCORES)
 RECALL = "recall/"
 BINS = 15
@@ -25,6 +25,8 @@ def score(predictions: Predictions) -> Scores:
     probabilities, targets = predictions.probabilities, predictions.targets
     if not len(targets):
         return dict.fromkeys(ALL_SCORES)
+    if predictions.thresholds is not None:
+        return dict.fromkeys(ALL_SCORES) | _tag_scores(probabilities, probabilities > predictions.thresholds, targets)
     present = np.unique(targets)
     predicted = _predicted(probabilities)
     right = predicted == targets
@@ -43,6 +45,12 @@ def final_scores(predictions: Predictions, classes: Sequence[str]) -> Scores:
     probabilities, targets = predictions.probabilities, predictions.targets
     if not len(targets):
         return {}
+    if predictions.thresholds is not None:
+        found, counts = ((probabilities > predictions.thresholds) & targets).sum(axis=0), targets.sum(axis=0)
+        return {
+            RECALL + name: float(hits / of) if of else None
+            for name, hits, of in zip(classes, found, counts, strict=True)
+        }
     right = _predicted(probabilities) == targets
     recalls = {
         RECALL + name: float(right[targets == target].mean()) if target in targets else None
@@ -71,6 +79,23 @@ def screening_loss(is_hit: Array, hits: int, size: int) -> float | None:
         return None
     places = np.append(np.flatnonzero(is_hit), np.arange(size - hits + is_hit.sum(), size))
     return float((places.sum() - hits * (hits - 1) / 2) / (hits * (size - hits)))
+
+
+def _tag_scores(probabilities: Array, predicted: Array, truth: Array) -> Scores:
+    """An item counts as accurate only if all its tags are. Means are over the tags that the test part has."""
+    right, either = (predicted & truth).sum(axis=0), predicted.sum(axis=0) + truth.sum(axis=0)
+    present = np.flatnonzero(truth.any(axis=0))
+    varied = [tag for tag in present if not truth[:, tag].all()]
+    aucs = [_auc(probabilities[:, tag], truth[:, tag]) for tag in varied]
+    return {
+        "auc": float(np.mean(aucs)) if varied else None,
+        "accuracy": float((predicted == truth).all(axis=1).mean()),
+        "balanced_accuracy": float(np.mean([_auc(predicted[:, tag], truth[:, tag]) for tag in varied]))
+        if varied
+        else None,
+        "macro_f1": float(np.mean(2 * right[present] / either[present])) if len(present) else None,
+        "micro_f1": float(2 * right.sum() / either.sum()) if either.any() else None,
+    }
 
 
 def _predicted(probabilities: Array) -> Array:

@@ -20,6 +20,7 @@ NAMES = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
     "macro_f1": "Macro F1",
+    "micro_f1": "Micro F1",
     "found": "Share of the hits found",
     "file_accuracy": "Share of the file right",
 }

@@ -36,7 +36,7 @@ class PoolSession:
         self.learner, self.data, self.test = learner, data, test
         self._trust: dict[str, float] = {}
         for item in data.seeds:
-            learner.teach(item, data.classes[data.train_targets[item]])
+            learner.teach(item, data.label(data.train_targets[item]))
         self.watch = watch(learner, data) if follows_goal else None
 
     def ask(self) -> Query | None:
@@ -59,6 +59,8 @@ class PoolSession:
             return Predictions(np.zeros((0, len(self.data.classes))), self.data.test_targets)
         predictor = self.learner.predictor(calibrated)
         probabilities = predictor.from_features(self.test.under(predictor.features))
+        if self.data.tag_sets is not None:
+            return Predictions(probabilities, self.data.tag_sets[self.data.test_targets], predictor.thresholds)
         return Predictions.aligned(probabilities, predictor.classes, self.data.classes, self.data.test_targets)
 
     def goal_scores(self) -> Scores:

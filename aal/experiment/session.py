@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import compress
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -32,6 +33,15 @@ class TrialData:
     knowledge: Knowledge
     """For the oracle alone."""
     spelled_out: tuple[str, ...] = ()
+    tag_sets: Array | None = None
+    """As a data set's. If there are any, the targets index them."""
+
+    def label(self, target: int) -> Any:
+        return self.classes[target] if self.tag_sets is None else list(compress(self.classes, self.tag_sets[target]))
+
+    def memberships(self, targets: Array) -> Array:
+        """Return whether each of these targets has each class."""
+        return targets[:, None] == np.arange(len(self.classes)) if self.tag_sets is None else self.tag_sets[targets]
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,8 @@ class Predictions:
 
     probabilities: Array
     targets: Array
+    thresholds: Array | None = None
+    """With several tags an item, `targets` has the shape of the probabilities."""
 
     @classmethod
     def aligned(cls, probabilities: Array, known: list, classes: tuple[str, ...], targets: Array) -> Predictions:

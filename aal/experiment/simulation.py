@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -42,12 +43,12 @@ def simulate(
 ) -> None:
     """Fill in the trial. It is scored on reaching each checkpoint, which is an amount spent, and at its end."""
     spent, labels, passed = 0.0, 0, 0
-    found = set(data.train_targets[data.seeds].tolist())
+    found = data.memberships(data.train_targets[data.seeds]).any(axis=0)
 
     def measure() -> None:
         counts = {"spent": round(spent, 6), "queries": len(trial.queries), "labels": labels}
         scores = score(session.predictions()) | session.goal_scores()
-        trial.curve.append({**counts, **scores, "classes_found": len(found)})
+        trial.curve.append({**counts, **scores, "classes_found": int(found.sum())})
 
     def timed(step: Callable[..., Any], *arguments: Any) -> Any:
         start, result = time.perf_counter(), step(*arguments)
@@ -59,13 +60,13 @@ def simulate(
             passed = reached
             measure()
         target = oracle.answer(query, int(data.train_targets[query.item]))
-        label = None if target is None else data.classes[target]
+        label = None if target is None else data.label(target)
         price = charge(query)
         timed(session.tell, query, Answer(label, price))
         spent += price
         if target is not None:
             labels += 1
-            found.add(target)
+            found |= data.memberships(np.array([target]))[0]
         step = len(trial.queries)
         item = int(data.positions[query.item])
         trial.queries.append(
@@ -73,7 +74,7 @@ def simulate(
                 "step": step,
                 "item": item,
                 "size": query.size,
-                "answer": label,
+                "answer": json.dumps(label, ensure_ascii=False) if isinstance(label, list) else label,
                 "seconds": round(price, 6),
                 "view": query.view,
             }

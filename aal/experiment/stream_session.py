@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from aal.capabilities import diagnostics_of
+from aal.data.items import as_label
 from aal.experiment.metrics import Scores, final_scores
 from aal.experiment.session import Predictions, TrialData
 from aal.items.kinds import item_set
@@ -33,7 +34,7 @@ class StreamSession:
         return None
 
     def tell(self, query: Query, answer: Answer) -> None:
-        self.learner.tell(self.data.train[query.item], answer.label)
+        self.learner.tell(self.data.train[query.item], as_label(answer.label))
         if answer.label is not None:
             self._last_target = self.data.classes.index(str(answer.label))
 

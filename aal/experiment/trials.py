@@ -46,10 +46,10 @@ class Trials:
         data = self._last
         count = len(data.train_targets)
         order = np.arange(count) if data.test is None else generator(self.seed, trial, "order").permutation(count)
-        commonest = np.argsort(-np.bincount(data.train_targets), kind="stable")[: self.seed_classes]
-        in_order = data.train_targets[order]
-        firsts = [order[np.argmax(in_order == target)] for target in commonest if (in_order == target).any()]
-        return replace(data, order=order, seeds=np.array(firsts, dtype=np.int64))
+        members = data.memberships(data.train_targets[order])
+        commonest = np.argsort(-members.sum(axis=0), kind="stable")[: self.seed_classes]
+        firsts = dict.fromkeys(order[members[:, target].argmax()] for target in commonest if members[:, target].any())
+        return replace(data, order=order, seeds=np.array(list(firsts), dtype=np.int64))
 
     def _gather(self, train: Array, test: Array | None) -> TrialData:
         dataset = self.dataset
@@ -83,6 +83,7 @@ class Trials:
             seeds=train[:0],
             knowledge=knowledge,
             spelled_out=dataset.spelled_out,
+            tag_sets=dataset.tag_sets,
         )
 
     def _held_out(self, items: Array, original: Array) -> tuple[Array, Array]:

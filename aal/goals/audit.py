@@ -10,13 +10,13 @@ import numpy as np
 from aal.events import Reviewed
 from aal.goals.error_bound import most_wrong
 from aal.learners.event_log import EventLog
-from aal.records import UNLABELLED, Array
+from aal.records import Array
 
 
-def targets_by_row(log: EventLog) -> tuple[Array, Array]:
-    """Return each row's class index, and whether it was read whole and got none."""
-    labels, original = log.labels, log.items.original
-    return labels.target_of[original], np.isin(original, list(labels.undecided()))
+def open_rows(log: EventLog) -> tuple[Array, Array]:
+    """Return whether each row still lacks a label, or part of one, and whether it does after being read whole."""
+    is_open, original = ~log.labels.is_complete, log.items.original
+    return is_open[original], np.isin(original, list(log.labels.undecided(is_open)))
 
 
 def rows_to_label(log: EventLog) -> Array:
@@ -42,8 +42,8 @@ class Audit:
 
     @cached_property
     def is_checked(self) -> Array:
-        targets, is_undecided = self._now
-        return (targets[self.rows] != UNLABELLED) | is_undecided[self.rows]
+        is_open, is_undecided = self._now
+        return ~is_open[self.rows] | is_undecided[self.rows]
 
     @cached_property
     def outcomes(self) -> Array:
@@ -54,17 +54,18 @@ class Audit:
     @cached_property
     def most_wrong(self) -> int:
         """The bound, for the file as it is now."""
-        targets, _ = self._now
-        is_open = targets[self.rows] == UNLABELLED
+        is_open = self._now[0][self.rows]
         mended = int((self._differs & ~is_open).sum())
         among_frozen = min(max(0, most_wrong(self.outcomes, len(self.rows), self.alpha) - mended), int(is_open.sum()))
-        taken_back = int((rows_to_label(self.log) & (targets == UNLABELLED)).sum() - is_open.sum())
+        taken_back = int((rows_to_label(self.log) & self._now[0]).sum() - is_open.sum())
         return among_frozen + taken_back
 
     @cached_property
     def _now(self) -> tuple[Array, Array]:
-        return targets_by_row(self.log)
+        return open_rows(self.log)
 
     @cached_property
     def _differs(self) -> Array:
-        return self._now[0][self.rows] != np.array(self.frozen.findings["targets"], np.int64)
+        return self.log.task.differ(
+            self.frozen.findings["targets"], self.log.labels, self.log.items.original[self.rows]
+        )

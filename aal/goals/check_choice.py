@@ -38,7 +38,8 @@ def next_check(learner: PoolLearner, held: set[int]) -> Asked | None:
 
 def _chances(learner: PoolLearner, items: Array) -> Array:
     least = max(LEAST_CHANCE, ENOUGH_CHECKS / len(learner.checks.reserve))
-    if least >= 1 or learner.pool.lazy_rows is not None or len(set(learner.log.labels.targets.values())) < 2:
+    is_even = least >= 1 or learner.pool.lazy_rows is not None or learner.log.task.multi_label
+    if is_even or len(set(learner.log.labels.targets.values())) < 2:
         return np.ones(len(items))
     probabilities = learner.state().probabilities(items).cpu().numpy()
     predicted = probabilities.argmax(axis=1)

@@ -16,7 +16,7 @@ from aal.learners.event_log import EventLog
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.names import class_text
 from aal.learners.pool import PoolLearner
-from aal.records import UNLABELLED, WHOLE, Array, Label, Query
+from aal.records import UNLABELLED, Array, Label, Query
 
 RANKINGS = ("relevance", "model", "random")
 LABELS_PER_EXTRA_QUESTION = 100  # Between refits. Late labels change the ranking little.
@@ -70,8 +70,10 @@ class Find(Goal):
 
     def choose(self, learner: PoolLearner, held: set[int], count: int) -> list[Query]:
         labels = learner.log.labels
-        unasked, unanswered = labels.unlabelled(held)
-        if seen_in_part := sorted(set(unanswered.tolist()) - labels.undecided()):
+        if self.title_first and learner.log.task.multi_label:
+            raise AalError("A title cannot rule a tag out. Leave out goal.title_first, or use one class an item.")
+        unasked, seen_in_part = labels.to_ask(self.marks(learner.log) == UNLABELLED, held)
+        if seen_in_part:
             return [learner.pool.query(item) for item in seen_in_part]
         shuffled = np.random.default_rng(self._seed).permutation(len(learner.pool))
         unasked = shuffled[np.isin(shuffled, unasked)]
@@ -82,26 +84,31 @@ class Find(Goal):
     def review(self, learner: PoolLearner, asking: bool) -> Review | None:
         return None
 
+    def marks(self, log: EventLog) -> Array:
+        """Return for each item 1 if it is a hit, 0 if it is ruled out, and UNLABELLED if neither."""
+        return log.labels.marks(self.target_in(log.classes))
+
     def read_in_order(self, log: EventLog, after: int = 0) -> list[int]:
         """Return the items that were ranked `after` an entry and then decided on, or read whole and left undecided.
 
         What was asked for another goal was not the likeliest hit, so the test must not take it as a sample.
         """
-        targets = log.labels.targets
+        marks = self.marks(log)
         ranked = (q.query for q in log.answered.values() if q.purpose == self.purpose and q.id > after)
-        return list(dict.fromkeys(query.item for query in ranked if query.item in targets or query.view == WHOLE))
+        undecided = log.labels.undecided(marks == UNLABELLED)
+        return list(dict.fromkeys(it.item for it in ranked if marks[it.item] != UNLABELLED or it.item in undecided))
 
     def reading(self, log: EventLog) -> Reading:
         """What was read before rows were added says nothing of those, so the test starts again from there."""
-        labels, order, sought = log.labels, self.read_in_order(log, log.grown), self.target_in(log.classes)
-        hits = tuple(np.flatnonzero(labels.target_of[order] == sought).tolist())
-        is_unread = log.items.askable & (labels.target_of == UNLABELLED)
-        is_unread[[*order, *labels.undecided()]] = False
-        found = 0 if sought is None else labels.counts()[sought]
-        return Reading(hits, len(order), int(is_unread.sum()), found - len(hits))
+        marks, order = self.marks(log), self.read_in_order(log, log.grown)
+        hits = tuple(np.flatnonzero(marks[order] == 1).tolist())
+        is_unread = log.items.askable & (marks == UNLABELLED)
+        is_unread[list(log.labels.undecided(is_unread))] = False
+        return Reading(hits, len(order), int(is_unread.sum()), int((marks == 1).sum()) - len(hits))
 
     def standing(self, log: EventLog) -> Standing:
-        reading, alpha, undecided = self.reading(log), 1 - self.confidence, len(log.labels.undecided())
+        reading, alpha, marks = self.reading(log), 1 - self.confidence, self.marks(log)
+        undecided = len(log.labels.undecided(marks == UNLABELLED))
         done = not reading.unread or (reading.found > 0 and reading.has_reached(self.recall, alpha))
         recall = max(reading.recall_at_least(alpha), self.recall * done) if reading.found or done else 0.0
         to_read = 0 if done else reading.still_to_read(self.recall, alpha)
@@ -116,7 +123,9 @@ class Find(Goal):
             self._message(reading, done, recall, to_read),
             self._warnings(log, reading, to_read, undecided),
         )
-        return Standing(self.name, done, message, warnings, figures, _counts(log, reading, undecided))
+        return Standing(
+            self.name, done, message, warnings, figures, _counts(log, reading, int((marks == 0).sum()), undecided)
+        )
 
     def columns(self, log: EventLog) -> dict[str, list]:
         places = {item: place for place, item in enumerate(self.read_in_order(log), start=1)}
@@ -127,15 +136,15 @@ class Find(Goal):
         sought, targets = self.target_in(log.classes), log.labels.targets
         if self.ranking == "random" or not len(items):
             return np.zeros(len(items))
-        hits = [item for item, target in targets.items() if target == sought]
+        marks = self.marks(log)
+        hits, misses = ([item for item in targets if marks[item] == mark] for mark in (1, 0))
         if self.ranking == "model" or pool.item_set.kind != "text":
-            return _model_scores(learner, items, sought)
+            return _model_scores(learner, items, sought) if hits and misses else np.zeros(len(items))
         student = learner.training.student
         # A name such as "include" says nothing, so without a description it serves only until there is a hit.
         described = student.descriptions(log.labels).get(str(self.label), "")
         description = described or ("" if hits else class_text(self.label, "", True))
         self._relevance = self._relevance or Relevance(pool)
-        misses = [item for item, target in targets.items() if target != sought]
         return self._relevance.scores(hits, misses, description, student.lesson_for(log.labels).encoded)[items]
 
     def _query(self, learner: PoolLearner, item: int) -> Query:
@@ -170,7 +179,7 @@ class Find(Goal):
         return warnings
 
 
-def _counts(log: EventLog, reading: Reading, undecided: int) -> dict[str, int]:
+def _counts(log: EventLog, reading: Reading, ruled_out: int, undecided: int) -> dict[str, int]:
     """Those of a PRISMA flow diagram. Each row is counted in one of the lines after the first."""
     items = log.items
     blank = int((~rows_to_label(log)).sum())
@@ -179,7 +188,7 @@ def _counts(log: EventLog, reading: Reading, undecided: int) -> dict[str, int]:
         "Empty": blank,
         "Duplicates": len(items) - blank - int(items.askable.sum()),
         "Found": reading.found,
-        "Ruled out": len(log.labels.targets) - reading.found,
+        "Ruled out": ruled_out,
         "Undecided": undecided,
         "Not read": reading.unread,
     }
@@ -187,6 +196,6 @@ def _counts(log: EventLog, reading: Reading, undecided: int) -> dict[str, int]:
 
 def _model_scores(learner: PoolLearner, items: Array, sought: int | None) -> Array:
     state = learner.state()
-    if sought is not None and len(set(state.targets.values())) > 1 and sought in state.targets.values():
+    if sought is not None and sought < state.classes:  # On the page, the last fit may be from before the class.
         return state.probabilities(items)[:, sought].cpu().numpy()
     return np.zeros(len(items))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from aal import checks
 from aal.events import Asked, Reviewed
-from aal.goals.audit import Audit, rows_to_label, targets_by_row
+from aal.goals.audit import Audit, open_rows, rows_to_label
 from aal.goals.error_bound import share_to_check
 from aal.goals.finish_plan import cheapest
 from aal.goals.schedule import is_outdated, labels_between_reviews
@@ -17,8 +18,9 @@ from aal.goals.wording import at_most, percent
 from aal.learners.event_log import EventLog
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
+from aal.learners.task import Task
 from aal.learners.understudy import Understudy
-from aal.records import UNLABELLED, Array, Label, Query
+from aal.records import Array, Query
 
 FIRST_ATTEMPT = 0.7  # Each attempt takes this share of the chance of a false claim that is still left.
 SHORTLIST, LEAST_SHORTLIST = 1.5, 30  # The most doubtful items at a review, for each question until the next.
@@ -47,9 +49,9 @@ class Finish(Goal):
 
     def choose(self, learner: PoolLearner, held: set[int], count: int) -> list[Query]:
         labels = learner.log.labels
-        unasked, unanswered = labels.unlabelled(held)
+        (unasked, seen_in_part), unanswered = labels.to_ask(~labels.is_complete, held), labels.unlabelled(held)[1]
         if not len(unasked):
-            return [learner.pool.query(item) for item in sorted(set(unanswered.tolist()) - labels.undecided())]
+            return [learner.pool.query(item) for item in seen_in_part]
         plans = (review.findings for review in reversed(self._reviews(learner.log)))
         shortlist = np.intersect1d(next((plan["doubtful"] for plan in plans if "doubtful" in plan), []), unasked)
         unasked = shortlist.astype(np.int64) if len(shortlist) else unasked
@@ -59,7 +61,7 @@ class Finish(Goal):
         return [learner.pool.query(item) for item in items]
 
     def review(self, learner: PoolLearner, asking: bool) -> Review | None:
-        log, reviews, labels = learner.log, self._reviews(learner.log), len(learner.log.labels.targets)
+        log, reviews, labels = learner.log, self._reviews(learner.log), _complete(learner.log)
         if (audit := self._audit(log)) is not None:
             if labels < reviews[-1].labels + CHECKS_BETWEEN_REVIEWS or audit.most_wrong <= self._allowed(log):
                 return None
@@ -67,17 +69,17 @@ class Finish(Goal):
             return lambda: verdict
         if not is_outdated(reviews, labels):
             return None
-        targets, is_undecided = targets_by_row(log)
-        rows = np.flatnonzero(rows_to_label(log) & (targets == UNLABELLED))
+        is_open, is_undecided = open_rows(log)
+        rows = np.flatnonzero(rows_to_label(log) & is_open)
         surprise = next(
             (review.findings["surprise"] for review in reversed(reviews) if "surprise" in review.findings), 1
         )
         facts = self._allowed(log), self._alpha(self._attempts(log)), surprise, labels >= self._fewest_labels(log)
-        return partial(self._planned, learner.understudy(), rows, is_undecided[rows], *facts)
+        return partial(self._planned, learner.understudy(), log.task, labels, rows, is_undecided[rows], *facts)
 
     def standing(self, log: EventLog) -> Standing:
-        (targets, is_undecided), is_filled, audit = targets_by_row(log), rows_to_label(log), self._audit(log)
-        rows, left = int(is_filled.sum()), int((is_filled & (targets == UNLABELLED)).sum())
+        (is_open, is_undecided), is_filled, audit = open_rows(log), rows_to_label(log), self._audit(log)
+        rows, left = int(is_filled.sum()), int((is_filled & is_open).sum())
         wrong = left if audit is None else audit.most_wrong
         done, error = wrong <= self._allowed(log), wrong / max(rows, 1)
         needed = 0 if done else self._answers_needed(log)
@@ -87,11 +89,14 @@ class Finish(Goal):
         message, warnings = self._message(done, audit, error, needed), self._warnings(log, is_undecided.sum(), needed)
         return Standing(self.name, done, message, warnings, {"error_at_most": error, "answers_needed": needed}, counts)
 
-    def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
+    def completion(self, log: EventLog) -> dict[int, tuple[Any, float]]:
         if (audit := self._audit(log)) is None:
             return {}
         frozen = (audit.frozen.findings[key] for key in ("rows", "targets", "confidences"))
-        return {row: (log.classes[target], confidence) for row, target, confidence in zip(*frozen, strict=True)}
+        return {
+            row: (log.task.guessed(guess, log.classes), confidence)
+            for row, guess, confidence in zip(*frozen, strict=True)
+        }
 
     def _reviews(self, log: EventLog) -> list[Reviewed]:
         """A claim is about one file, so added rows start the audit afresh."""
@@ -100,6 +105,8 @@ class Finish(Goal):
     def _planned(
         self,
         understudy: Understudy,
+        task: Task,
+        labels: int,
         rows: Array,
         is_undecided: Array,
         allowed: int,
@@ -108,11 +115,10 @@ class Finish(Goal):
         is_believed: bool,
     ) -> Reviewed:
         """Freeze the model's labels once answering more of the doubtful rows would save no checks."""
-        labels, original = len(understudy.lesson.targets), understudy.student.pool.item_set.original
+        original = understudy.student.pool.item_set.original
         if not is_believed or not len(rows):
             return Reviewed(self.name, labels, {"answers": None})
-        probabilities = understudy.completing(original[rows])
-        confidences = probabilities.max(axis=1)
+        guesses, confidences = task.safest(understudy.completing(original[rows]))
         doubts = np.minimum(1, surprise * (1 - confidences[~is_undecided]))
         plan = cheapest(doubts, allowed - int(is_undecided.sum()), alpha)
         if not plan.checks or plan.doubtful > labels_between_reviews(labels) / 2:
@@ -120,8 +126,8 @@ class Finish(Goal):
             doubtful = original[rows[~is_undecided]][np.argsort(confidences[~is_undecided], kind="stable")[:length]]
             return Reviewed(self.name, labels, {"answers": plan.answers, "doubtful": doubtful.tolist()})
         order = np.random.default_rng([self._seed, labels]).permutation(len(rows))
-        frozen = {"rows": rows, "targets": probabilities.argmax(axis=1), "confidences": confidences.round(4)}
-        findings = {key: values[order].tolist() for key, values in frozen.items()}
+        frozen = {"rows": rows.tolist(), "targets": guesses, "confidences": confidences.round(4).tolist()}
+        findings = {key: [values[place] for place in order.tolist()] for key, values in frozen.items()}
         return Reviewed(self.name, labels, {"answers": plan.answers, **findings})
 
     def _reconsidered(self, audit: Audit) -> Reviewed:
@@ -137,8 +143,8 @@ class Finish(Goal):
         anew = cheapest(doubts[~audit.is_checked], allowed, self._alpha(self._attempts(log))).answers
         is_far_off = surprise > FAR_OFF and going_on > FAR_OFF * audit.frozen.findings["answers"]
         if (is_far_off or anew < WORTH_A_NEW_START * going_on) and going_on > CHECKS_BETWEEN_REVIEWS:
-            return Reviewed(self.name, len(log.labels.targets), {"answers": anew, "surprise": min(surprise, FAR_OFF)})
-        return Reviewed(self.name, len(log.labels.targets), {"answers": going_on})
+            return Reviewed(self.name, _complete(log), {"answers": anew, "surprise": min(surprise, FAR_OFF)})
+        return Reviewed(self.name, _complete(log), {"answers": going_on})
 
     def _audit(self, log: EventLog) -> Audit | None:
         """An attempt begins with a review that has rows, and is dropped by one that has a surprise."""
@@ -156,14 +162,15 @@ class Finish(Goal):
         return math.floor(self.max_error * rows_to_label(log).sum() + 1e-9)
 
     def _fewest_labels(self, log: EventLog) -> int:
-        return max(FEWEST_LABELS, FEWEST_PER_CLASS * len(log.classes)) if len(log.classes) > 1 else len(log.items)
+        has_choice = len(log.classes) >= log.task.fewest_classes
+        return max(FEWEST_LABELS, FEWEST_PER_CLASS * len(log.classes)) if has_choice else len(log.items)
 
     def _answers_needed(self, log: EventLog) -> int | None:
         reviews = self._reviews(log)
         if not reviews or (planned := reviews[-1].findings["answers"]) is None:
             return None
-        since = len(log.labels.targets) - reviews[-1].labels
-        return min(len(log.labels.unlabelled()[0]), max(1, planned - since))
+        since = _complete(log) - reviews[-1].labels
+        return min(_left_to_ask(log), max(1, planned - since))
 
     def _warnings(self, log: EventLog, undecided: int, needed: int | None) -> list[str]:
         if undecided > self._allowed(log):
@@ -171,7 +178,7 @@ class Finish(Goal):
                 f"{undecided:,} rows got “can't tell”, and count as wrong. That is over {percent(self.max_error)} of "
                 "the file, so the target is out of reach until you label some of them, or raise goal.max_error."
             ]
-        if needed and needed >= NEARLY_ALL * len(log.labels.unlabelled()[0]) > FEWEST_LABELS:
+        if needed and needed >= NEARLY_ALL * _left_to_ask(log) > FEWEST_LABELS:
             return [
                 f"Unless the model gets much better, {percent(self.max_error)} takes labelling nearly every row "
                 "yourself. A larger goal.max_error takes fewer."
@@ -190,3 +197,11 @@ class Finish(Goal):
         if audit is None:
             return f"About {needed:,} more answers are needed, and fewer if the model goes on improving."
         return f"{claim} About {needed:,} more random checks should bring that to {percent(self.max_error)}."
+
+
+def _complete(log: EventLog) -> int:
+    return int(log.labels.is_complete.sum())
+
+
+def _left_to_ask(log: EventLog) -> int:
+    return len(log.labels.to_ask(~log.labels.is_complete)[0])

@@ -10,7 +10,7 @@ import numpy as np
 from aal import checks
 from aal.events import Asked, Reviewed
 from aal.goals.check_choice import next_check
-from aal.goals.quality import Checks, Share
+from aal.goals.quality import Checks, Share, checks_of
 from aal.goals.schedule import is_outdated
 from aal.goals.settling import FEWEST_OF_A_CLASS, changes, has_settled
 from aal.goals.wording import named
@@ -19,7 +19,7 @@ from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
 from aal.learners.understudy import Understudy
 from aal.protocols import State
-from aal.records import Label, Query
+from aal.records import Array, Label, Query
 
 FEWEST_CHECKS = 5  # For an estimate, and for a class to count as tested.
 CHECKS_TO_BE_NARROW = 30  # Fewer give no interval worth a review.
@@ -45,12 +45,15 @@ class BestModel(Goal):
     def review(self, learner: PoolLearner, asking: bool) -> Review | None:
         log, reviews = learner.log, learner.log.reviews_by(self.name)
         has_new_class = bool(reviews) and len(reviews[-1].findings["changed"]) != len(log.classes)
-        if len(log.classes) < 2 or not (has_new_class or is_outdated(reviews, len(log.labels.targets))):
+        if len(log.classes) < log.task.fewest_classes or not (
+            has_new_class or is_outdated(reviews, len(log.labels.targets))
+        ):
             return None
         tested = _checks_in(log)
         if asking and len(tested) < CHECKS_TO_BE_NARROW:
             return None
-        return partial(self._review, learner.understudy(), tested)
+        truth = log.labels.truth(np.array(list(tested), np.int64))
+        return partial(self._review, learner.understudy(), tested, truth, np.array(log.labels.counts()))
 
     def standing(self, log: EventLog) -> Standing:
         reviews, classes = log.reviews_by(self.name), log.classes
@@ -65,6 +68,7 @@ class BestModel(Goal):
         accuracy = tested.accuracy() if len(tested.truth) >= FEWEST_CHECKS else None
         figures = {
             "accuracy": _plain(accuracy),
+            "measure": "Micro F1" if log.task.multi_label else "Accuracy",
             "classes": [
                 {
                     "name": name,
@@ -91,31 +95,30 @@ class BestModel(Goal):
         scarce = [] if is_mostly_suggested else [classes[at] for at in np.flatnonzero(counts < FEWEST_OF_A_CLASS)]
         return Standing(self.name, settled is not None, message, _warnings(classes, scarce, tested, accuracy), figures)
 
-    def _review(self, understudy: Understudy, tested: dict[int, float]) -> Reviewed:
+    def _review(self, understudy: Understudy, tested: dict[int, float], truth: Array, counts: Array) -> Reviewed:
         """Each check is predicted by a model that has all the labels but those of half of the checks."""
         lesson = understudy.lesson
         items, weights = np.array(list(tested), np.int64), 1 / np.array(list(tested.values()))
-        labelled, predicted = list(lesson.targets), np.zeros(len(items), np.int64)
+        labelled, predicted = list(lesson.targets), np.zeros(truth.shape, np.int64)
         model = understudy.never_having_seen(items[::2])
-        predicted[::2] = understudy.predict(model, items[::2]).argmax(axis=1)
+        predicted[::2] = understudy.decide(model, items[::2])
         if len(items) > 1:
-            predicted[1::2] = understudy.predict(understudy.never_having_seen(items[1::2]), items[1::2]).argmax(axis=1)
+            predicted[1::2] = understudy.decide(understudy.never_having_seen(items[1::2]), items[1::2])
         sample = understudy.sample(SAMPLE)
-        earlier = understudy.predict(understudy.fitted(without=labelled[len(labelled) // 2 :]), sample).argmax(axis=1)
-        changed = changes(earlier, understudy.predict(model, sample).argmax(axis=1), len(lesson.classes))
+        earlier = understudy.decide(understudy.fitted(without=labelled[len(labelled) // 2 :]), sample)
+        changed = changes(earlier, understudy.decide(model, sample), len(lesson.classes))
         findings: State = {
             "predicted": [items.tolist(), predicted.tolist()],
             "changed": changed.round(4).tolist(),
-            "settled": has_settled(np.bincount(list(lesson.targets.values()), minlength=len(changed)), changed),
+            "settled": has_settled(counts, changed),
         }
-        truth = np.array([lesson.targets[item] for item in items.tolist()])
-        if len(items) >= FEWEST_CHECKS:
-            findings["accuracy"] = _plain(Checks(truth, predicted, weights).accuracy())
+        if len(items) >= FEWEST_CHECKS and (accuracy := checks_of(truth, predicted, weights).accuracy()):
+            findings["accuracy"] = _plain(accuracy)
         return Reviewed(self.name, len(labelled), findings)
 
     def _tested(self, log: EventLog) -> Checks:
         """Remembered until a review or a corrected label, so that asking costs no more as the checks add up."""
-        key = log.labels, log.labels.revisions, len(log.reviews)
+        key = log.labels, log.labels.revisions, len(log.reviews), log.regrouped
         if self._last_tested is None or self._last_tested[0] != key:
             reviews = log.reviews_by(self.name)
             self._last_tested = key, _outcomes(log, reviews[-1] if reviews else None)
@@ -125,7 +128,7 @@ class BestModel(Goal):
         reviews = log.reviews_by(self.name)
         if not reviews or not (accuracy := reviews[-1].findings.get("accuracy")):
             return False
-        is_tested = np.bincount(self._tested(log).truth, minlength=len(log.classes)) >= FEWEST_CHECKS
+        is_tested = self._tested(log).of_each(len(log.classes)) >= FEWEST_CHECKS
         return accuracy["high"] - accuracy["low"] <= 2 * self.margin and bool(is_tested.all())
 
 
@@ -137,12 +140,12 @@ def _checks_in(log: EventLog) -> dict[int, float]:
 
 def _outcomes(log: EventLog, review: Reviewed | None) -> Checks:
     """Compare the review's predictions with the labels as they are now, since some may have been corrected."""
-    chances, targets = _checks_in(log), log.labels.targets
+    chances = _checks_in(log)
     predicted = dict(zip(*review.findings["predicted"], strict=True)) if review else {}
     items = [item for item in predicted if item in chances]
-    return Checks(
-        truth=np.array([targets[item] for item in items], np.int64),
-        predicted=np.array([predicted[item] for item in items], np.int64),
+    return checks_of(
+        truth=log.labels.truth(np.array(items, np.int64)),
+        predicted=np.array([predicted[item] for item in items]),
         weights=1 / np.array([chances[item] for item in items]),
     )
 
@@ -161,13 +164,13 @@ def _advice(settled: Reviewed | None, last: Reviewed | None, classes: list[Label
 
 
 def _warnings(classes: list[Label], scarce: list[Label], tested: Checks, accuracy: Share | None) -> list[str]:
-    warnings, checked = [], np.bincount(tested.truth, minlength=len(classes))
+    warnings, checked = [], tested.of_each(len(classes))
     if scarce:
         warnings.append(f"Too few labels, under {FEWEST_OF_A_CLASS}, to learn {named(scarce)} well.")
     untested = [name for name, count in zip(classes, checked, strict=True) if count < FEWEST_CHECKS]
     if untested and accuracy is not None:
         warnings.append(
-            f"Untested, with under {FEWEST_CHECKS} checks: {named(untested)}. The accuracy can be high although "
+            f"Untested, with under {FEWEST_CHECKS} checks: {named(untested)}. The estimate can be high although "
             "the model misses most of such a class."
         )
     return warnings

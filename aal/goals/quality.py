@@ -7,6 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from aal.records import Array
 
 Z = 1.959964  # For 95% intervals.
@@ -22,7 +24,6 @@ class Share(NamedTuple):
 def share_of(right: Array, weights: Array) -> Share | None:
     """Return a weighted share, with an interval that is Agresti and Coull's when the weights are equal.
 
-    >>> import numpy as np
     >>> [round(value, 2) for value in share_of(np.arange(10) < 8, np.ones(10))]
     [0.8, 0.48, 0.95, 10]
     """
@@ -50,6 +51,10 @@ class Checks:
     def accuracy(self) -> Share | None:
         return share_of(self.truth == self.predicted, self.weights)
 
+    def of_each(self, classes: int) -> Array:
+        """Return how many of the checks have each class."""
+        return np.bincount(self.truth, minlength=classes)
+
     def recall(self, target: int) -> Share | None:
         return self._right_among(self.truth == target)
 
@@ -63,3 +68,37 @@ class Checks:
 
     def _right_among(self, some: Array) -> Share | None:
         return share_of((self.truth == self.predicted)[some], self.weights[some])
+
+
+class TagChecks(Checks):
+    """`truth` and `predicted` have a column for each tag. A negative truth is unknown, and counts for nothing."""
+
+    def accuracy(self) -> Share | None:
+        """Return the micro F1. It follows from the share that is right of the tags that either side gives."""
+        share = self._right_among((self.truth == 1) | self.predicted)
+        if share is None:
+            return None
+        value, low, high = (2 * end / (1 + end) for end in (share.value, share.low, share.high))
+        return Share(value, low, high, len(self.truth))
+
+    def of_each(self, classes: int) -> Array:
+        return (self.truth == 1).sum(axis=0)
+
+    def recall(self, target: int) -> Share | None:
+        return self._right_among((self.truth == 1) & (np.arange(self.truth.shape[1]) == target))
+
+    def precision(self, target: int) -> Share | None:
+        return self._right_among(self.predicted & (np.arange(self.truth.shape[1]) == target))
+
+    def confusions(self, most: int) -> list[tuple[tuple[int, int], int]]:
+        return []
+
+    def _right_among(self, some: Array) -> Share | None:
+        items, tags = np.nonzero(some & (self.truth >= 0))
+        return share_of((self.truth == self.predicted)[items, tags], self.weights[items])
+
+
+def checks_of(truth: Array, predicted: Array, weights: Array) -> Checks:
+    if truth.ndim == 1:
+        return Checks(truth, predicted.astype(np.int64), weights)
+    return TagChecks(truth, predicted.astype(bool).reshape(truth.shape), weights)

@@ -18,12 +18,11 @@ def changes(before: Array, now: Array, classes: int) -> Array:
     >>> changes(np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1]), 3).round(2).tolist()
     [0.33, 0.2, 1.0]
     """
-    both = np.bincount(now[before == now], minlength=classes)
-    either = np.bincount(before, minlength=classes) + np.bincount(now, minlength=classes)
-    return 1 - 2 * both / np.maximum(either, 1)
+    before, now = (it[:, None] == np.arange(classes) if it.ndim == 1 else it for it in (before, now))
+    return 1 - 2 * (before & now).sum(axis=0) / np.maximum(before.sum(axis=0) + now.sum(axis=0), 1)
 
 
 def has_settled(labels: Array, changed: Array) -> bool:
     """Both have an entry for each class. `changed` is what the later half of the labels did."""
-    has_enough = len(labels) > 1 and labels.sum() >= FEWEST_LABELS and labels.min() >= FEWEST_OF_A_CLASS
+    has_enough = labels.sum() >= FEWEST_LABELS and labels.min() >= FEWEST_OF_A_CLASS
     return bool(has_enough and changed.mean() <= MOST_CHANGE and changed.max() <= MOST_OF_A_CLASS)

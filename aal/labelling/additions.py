@@ -19,6 +19,8 @@ from aal.items.base import ItemSet
 from aal.learners.classes import Classes
 from aal.records import MAX_CLASSES, Label
 
+NO_SUGGESTED_TAGS = "--suggest needs one class an item. To see a model's tags beside each item, use --show."
+
 
 @dataclass(frozen=True)
 class Addition:
@@ -38,7 +40,8 @@ class Addition:
     def after(self, source: FileItems, items: ItemSet) -> FileItems:
         gap = [None] * (len(self.columns) - len(source.table.columns))
         rows = [*([*row, *gap] for row in source.table.rows), *self.rows] if gap else source.table.rows + self.rows
-        return FileItems(replace(source.table, columns=self.columns, rows=rows), items, source.labels + self.labels)
+        table = replace(source.table, columns=self.columns, rows=rows)
+        return replace(source, table=table, items=items, labels=source.labels + self.labels)
 
 
 @dataclass(frozen=True)
@@ -84,17 +87,18 @@ def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], sche
     suggest = settings["suggest"] if settings["suggest"] and table.has(settings["suggest"]) else None
     chosen = wanted.like(own.kind, columns, own.numeric)
     suggested = read_suggestions(table, suggest, classes) if suggest else [None] * len(table.rows)
-    file = items_beside(table, suggest, replace(chosen, label=label, classes=classes))
+    file = items_beside(table, suggest, replace(chosen, label=label, classes=classes, multi_label=source.multi_label))
     if file.items.width != own.width:
         raise AalError(f"The workspace's rows have {own.width} numbers, and those of {table.name} {file.items.width}.")
-    labels: list[Any] = [scheme.now(name) for name in file.labels]
-    if len({*scheme.names, *labels} - {None}) > MAX_CLASSES:
+    labels = list(map(scheme.today, file.labels))
+    if len({*scheme.names, *map(scheme.now, file.classes)} - {None}) > MAX_CLASSES:
         raise AalError(f"The labels of {table.name} would take the workspace past {MAX_CLASSES:,} classes.")
-    own_names = [*own.columns, None if settings.get("label") == "none" else settings.get("label")]
+    own_names = [*own.columns, settings.get("label") if source.table.has(settings.get("label") or "none") else None]
     pairs = zip([*file.items.columns, file.label_column], own_names, strict=False)
     same = {name: as_own for name, as_own in pairs if as_own} if len(file.items.columns) == len(own.columns) else {}
     table = replace(table, columns=[same.get(name, name) for name in table.columns])
     set_apart = {*own.columns, *filter(None, [file.label_column, settings.get("label"), suggest])}
+    set_apart |= set((file.label_column or "").split(",") if source.multi_label else ())
     set_apart |= {name for name in table.columns if name.startswith("aal_")}
     return Arrival(FileItems(table, file.items, labels), list(map(scheme.now, suggested)), set(map(plain, set_apart)))
 
@@ -103,6 +107,8 @@ def items_beside(table: Table, suggest: str | None, wanted: Wanted) -> FileItems
     """Read a table's items and labels, without ever taking a model's column for either."""
     if suggest is None:
         return labelled_items(table, wanted)
+    if wanted.multi_label:
+        raise AalError(NO_SUGGESTED_TAGS)
     column = table.find(suggest)
     label = named_label_column(table, wanted.label) if wanted.label else None
     if label == column:

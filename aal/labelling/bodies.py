@@ -24,9 +24,14 @@ async def caller_of(
 Who = Annotated[Caller, Depends(caller_of)]
 
 
-class Change(BaseModel):
+class Said(BaseModel):
+    label: str | list[str] | None
+    among: list[str] | None = None
+    """With several tags an item: those that the person chose among, if not all. Nothing is said of the rest."""
+
+
+class Change(Said):
     query: int
-    label: str | None
 
 
 class Answer(Change):
@@ -62,9 +67,8 @@ class Rename(BaseModel):
     """Whether `to` is meant as a class that exists, which may have been renamed meanwhile."""
 
 
-class Labelling(BaseModel):
+class Labelling(Said):
     items: list[int]
-    label: str | None
     seen: int
 
 

@@ -15,8 +15,8 @@ from aal.labelling.search import TextSearch, folded, terms_in
 from aal.labelling.service import Service
 from aal.learners.labels import Lesson
 from aal.learners.statements import Question, Statement
-from aal.learners.suspects import SecondLook
-from aal.records import UNLABELLED, Array
+from aal.learners.suspects import Look, second_look
+from aal.records import UNLABELLED, Array, Tags, Verdict
 
 PREVIEW, LEAD = 400, 80  # Characters, and those before the first match.
 OUTDATED = 0.02  # The share of labels that may change before the model takes another look.
@@ -37,14 +37,14 @@ class Browser:
         self.service, self.workspace, self.log = service, service.workspace, service.log
         as_typed = self.log.items.columns if row_as_typed(self.workspace, 0) else ()
         self._search = TextSearch([*as_typed, *self.workspace.settings["show"]])
-        self._look: SecondLook | None = None
+        self._look: Look | None = None
         self._looking = threading.Lock()
 
     def page(self, annotator: str, wanted: Filter, count: int) -> dict[str, Any]:
         rows, look = self._slow_parts(wanted)
         with self.service.turn():
-            items, opinions = self._items(wanted, rows, look), self._opinions(look)
-            entries = [self._entry(item, wanted.text, opinions) for item in items[:count].tolist()]
+            items = self._items(wanted, rows, look := self._if_current(look))
+            entries = [self._entry(item, wanted.text, look) for item in items[:count].tolist()]
             people = {"annotators": sorted(self.log.labels.last_by), "last_labelling": self._last_labelling(annotator)}
             return {"documents": entries, "total": len(items), **people, **self._facts()}
 
@@ -52,15 +52,13 @@ class Browser:
         """Return every match, and how many have each label, for whoever is about to label them all."""
         rows, look = self._slow_parts(wanted)
         with self.service.turn():
-            items = self._items(wanted, rows, look)
-            targets = self.log.labels.target_of[items]
-            counts = np.bincount(targets[targets != UNLABELLED], minlength=len(self.log.classes))
-            return {"items": items.tolist(), "counts": counts.tolist(), **self._facts()}
+            items = self._items(wanted, rows, self._if_current(look))
+            return {"items": items.tolist(), "counts": self.log.labels.counts_among(items), **self._facts()}
 
     def document(self, item: int) -> dict[str, Any]:
         with self.service.turn():
             items = self.log.items
-            entry = self._entry(items.original_of(item), "", self._opinions(self._look))
+            entry = self._entry(items.original_of(item), "", self._if_current(self._look))
             return entry | {"whole": shown_text(self.workspace, items.query(item)), **self._facts()}
 
     def _facts(self) -> dict[str, Any]:
@@ -71,9 +69,9 @@ class Browser:
         last = self.log.labels.last_by.get(annotator)
         if last is None or last.kind == "vote" or (entry := labelling(self.log, last.entry)) is None:
             return None
-        return {"entry": entry.id, "label": last.label, "count": len(entry.body["items"])}
+        return {"entry": entry.id, **self._plain(last.label), "count": len(entry.body["items"])}
 
-    def _slow_parts(self, wanted: Filter) -> tuple[Array | None, SecondLook | None]:
+    def _slow_parts(self, wanted: Filter) -> tuple[Array | None, Look | None]:
         """These are done out of turn, so that others can go on answering."""
         needs_model = wanted.only in ("differs", "suspects")
         with self.service.turn():
@@ -88,13 +86,19 @@ class Browser:
                     raise AalError("The model is still reading the new rows. Try again in a minute.")
                 lesson = learner.understudy().lesson
             if self._look is None or _is_outdated(self._look.lesson, lesson):
-                self._look = SecondLook.at(learner.pool, lesson)
+                self._look = second_look(learner.pool, lesson)
             return rows, self._look
 
-    def _opinions(self, look: SecondLook | None) -> dict[int, int]:
-        return look.opinions if look and look.lesson.classes == tuple(self.log.classes) else {}
+    def _if_current(self, look: Look | None) -> Look | None:
+        return look if look and look.lesson.classes == tuple(self.log.classes) else None
 
-    def _items(self, wanted: Filter, rows: Array | None, look: SecondLook | None) -> Array:
+    def _plain(self, verdict: Verdict | None) -> dict[str, Any]:
+        """With several tags an item, `among` are those that it settles."""
+        if not isinstance(verdict, Tags):
+            return {"label": verdict}
+        return {"label": self.log.label_in(verdict), "among": [it for it in self.log.classes if it in verdict.known]}
+
+    def _items(self, wanted: Filter, rows: Array | None, look: Look | None) -> Array:
         """What people spoke of last comes first, and the rest follow in the file's order."""
         labels, items = self.log.labels, self.log.items
         keep = items.askable | (labels.target_of != UNLABELLED)
@@ -105,7 +109,7 @@ class Browser:
             keep &= self._mask(items.original[rows]) | self._mask(noted)
         if wanted.label is not None:
             name = self.log.scheme.now(wanted.label)
-            keep &= name in self.log.classes and labels.target_of == self.log.classes.index(name)
+            keep &= name in self.log.classes and labels.marks(self.log.classes.index(name)) == 1
         if wanted.annotator is not None:
             keep &= self._mask(items.original[[it.item for it in self.log.said if it.annotator == wanted.annotator]])
         if wanted.source is not None:
@@ -117,8 +121,7 @@ class Browser:
         if wanted.only in ("flagged", "disputed"):
             keep &= self._mask(list(self.log.notes.flagged if wanted.only == "flagged" else labels.votes.disputed))
         elif wanted.only is not None:
-            opinions = self._opinions(look).items()
-            keep &= self._mask([item for item, opinion in opinions if labels.targets.get(item, opinion) != opinion])
+            keep &= self._mask(look.differing(labels) if look else [])
         if wanted.only == "suspects" and look is not None and keep.any():
             order = np.array(look.suspects(labels), np.int64)
             return order[keep[order]]
@@ -130,23 +133,26 @@ class Browser:
         mask[items] = True
         return mask
 
-    def _entry(self, item: int, typed: str, opinions: dict[int, int]) -> dict[str, Any]:
+    def _entry(self, item: int, typed: str, look: Look | None) -> dict[str, Any]:
         log, labels = self.log, self.log.labels
         whole, label = shown_text(self.workspace, log.items.query(item)), labels.label_of(item)
         suggested = UNLABELLED if labels.suggested is None else labels.suggested.targets[item]
+        votes = labels.votes.cast[item].values() if item in labels.votes.disputed else ()
         return {
             "item": item,
             "text": _excerpt(whole, typed),
             "is_cut": len(whole) > PREVIEW - LEAD,
             "row": row_as_typed(self.workspace, item),
             "fields": shown_fields(self.workspace, item),
-            "label": label,
+            **self._plain(label),
             "by": labels.votes.behind(item, label),
             "is_decided": item in labels.votes.decisions,
-            "votes": list(dict.fromkeys(labels.votes.cast[item].values())) if item in labels.votes.disputed else [],
-            "opinion": log.classes[opinions[item]] if item in opinions else None,
+            "votes": list(map(log.label_in, dict.fromkeys(votes))),
+            "opinion": look and look.opinion_of(item, labels),
             "suggested": None if suggested == UNLABELLED else log.classes[suggested],
-            "said": [_told(statement) for statement in reversed(labels.said.get(item, ()))],
+            "said": [
+                _told(statement) | self._plain(statement.label) for statement in reversed(labels.said.get(item, ()))
+            ],
             "flagged": item in log.notes.flagged,
             "notes": list(log.notes.texts.get(item, {}).items()),
         }
@@ -163,7 +169,7 @@ def _excerpt(whole: str, typed: str) -> str:
 
 
 def _told(said: Statement) -> dict[str, Any]:
-    facts: dict[str, Any] = {"annotator": said.annotator, "label": said.label, "kind": said.kind}
+    facts: dict[str, Any] = {"annotator": said.annotator, "kind": said.kind}
     if isinstance(said, Question):
         facts |= {"seconds": said.seconds, "view": said.query.view, "size": said.query.size}
     return facts

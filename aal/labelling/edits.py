@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from aal.data.files.table import plain
 from aal.errors import AalError
 from aal.learners.event_log import EventLog
 from aal.learners.interview import new_descriptions
-from aal.records import MAX_CLASSES, Label
+from aal.records import MAX_CLASSES, WHOLE, Label, Verdict
 
 Needs: TypeAlias = Callable[[Label], bool]
 """Whether the learner's settings name a class."""
@@ -29,6 +29,18 @@ def known_class(log: EventLog, label: str | None) -> Label | None:
     if label in log.scheme.successors:
         raise StaleError(f"The class {label!r:.60} has been deleted, so nothing was stored.")
     raise _no_class(log, label)
+
+
+def verdict_of(log: EventLog, label: Any, among: Sequence[str] | None = None, whole: bool = True) -> Verdict | None:
+    """Check a label from the page. `among` are the tags that it showed, of which some may have been deleted since."""
+    if label is not None and isinstance(label, list) != log.task.multi_label:
+        raise AalError("Here a label is a list of tags." if log.task.multi_label else "Here an item has one class.")
+    if not isinstance(label, list):
+        return known_class(log, label)
+    offered = log.classes if among is None else [name for name in map(log.scheme.now, among) if name in log.classes]
+    if not (label or offered):
+        raise AalError("There is no tag to rule out. Add one first.")
+    return log.task.verdict([known_class(log, name) for name in label], offered, whole)
 
 
 def class_added(log: EventLog, name: str) -> events.ClassAdded | None:
@@ -55,28 +67,28 @@ def class_deleted(log: EventLog, name: str, needs: Needs) -> events.ClassDeleted
             return None
         raise _no_class(log, name)
     _keep_needed(name, needs)
-    rows = np.flatnonzero(log.labels.target_of[log.items.original] == log.classes.index(name))
-    return events.ClassDeleted(name, rows.tolist())
+    has_it = log.labels.marks(log.classes.index(name))[log.items.original] == 1
+    return events.ClassDeleted(name, [] if log.task.multi_label else np.flatnonzero(has_it).tolist())
 
 
 def described(log: EventLog, name: str, description: str) -> events.Described | None:
     return next(iter(new_descriptions(log, {known_class(log, name): description}, log.classes)), None)
 
 
-def changed(log: EventLog, number: int, label: str | None) -> events.Changed:
+def changed(log: EventLog, number: int, label: Any, among: Sequence[str] | None = None) -> events.Changed:
     if number not in log.answered:
         raise StaleError("That answer has been taken back.")
-    return events.Changed(number, known_class(log, label))
+    return events.Changed(number, verdict_of(log, label, among, log.answered[number].query.view == WHOLE))
 
 
 def labelled(
-    log: EventLog, annotator: str, items: Sequence[int], label: str | None, seen: int
+    log: EventLog, annotator: str, items: Sequence[int], label: Any, seen: int, among: Sequence[str] | None = None
 ) -> events.Labelled | None:
     """`seen` is the last entry that the person knew of. What others have said since is not overruled unseen."""
-    name, labels = known_class(log, label), log.labels
+    name, labels = verdict_of(log, label, among), log.labels
     chosen = sorted({log.items.original_of(item) for item in items})
     if len(chosen) > 1:  # Those that have the label keep their annotators' credit.
-        chosen = [item for item in chosen if labels.label_of(item) != name]
+        chosen = [item for item in chosen if not log.task.adds_nothing(name, labels.label_of(item))]
     newer = {
         item
         for item in chosen

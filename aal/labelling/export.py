@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aal.data.files.table import Table
+from aal.data.files.tags import UNKNOWN, UNSEEN
 from aal.data.files.write import write_table
 from aal.items.base import ItemSet
 from aal.labelling.workspace import Workspace
@@ -38,23 +39,34 @@ class Trained(NamedTuple):
 def export(workspace: Workspace, path: Path, guesses: dict[str, list] | None, goal: Goal | None) -> int:
     """Return how many rows have a label from a person or the file."""
     source, log = workspace.source, workspace.log
-    labels, sources, annotators = map(list, zip(*_given_labels(workspace), strict=True))
-    labelled, blank = len(labels) - labels.count(None), [None] * len(labels)
+    verdicts, sources, annotators = map(list, zip(*_given_labels(workspace), strict=True))
+    labels, blank = list(map(log.label_in, verdicts)), [None] * len(verdicts)
+    labelled, fills_in = len(labels) - labels.count(None), goal is not None and goal.fills_in
     guesses = guesses or {"aal_prediction": blank.copy(), "aal_confidence": blank.copy()}
     for row, (label, confidence) in ({} if goal is None else goal.completion(log)).items():
         guesses["aal_prediction"][row], guesses["aal_confidence"][row] = label, confidence
+    is_open = ~log.labels.is_complete[log.items.original]
     for row, guess in enumerate(guesses["aal_prediction"]):
-        if labels[row] is None and guess is not None:
-            labels[row], sources[row] = guess if goal and goal.fills_in else None, "model"
+        if guess is not None and fills_in and is_open[row]:
+            labels[row], sources[row] = log.task.completed(verdicts[row], guess, log.classes), "model"
+            verdicts[row] = None
+        elif guess is not None and labels[row] is None:
+            sources[row] = "model"
     columns = {"aal_label": labels, **guesses, "aal_source": sources, "aal_annotator": annotators}
-    write_table(path, source.table, columns | ({} if goal is None else goal.columns(log)) | _notes(workspace))
+    columns |= {} if goal is None else goal.columns(log)
+    write_table(path, source.table, columns | _open_tags(workspace, verdicts) | _notes(workspace))
     return labelled
 
 
 def export_votes(workspace: Workspace, path: Path) -> int:
     """Return how many there are."""
     rows = [
-        [said.item, said.annotator, said.label, said.seconds if isinstance(said, Question) else None]
+        [
+            said.item,
+            said.annotator,
+            workspace.log.label_in(said.label),
+            said.seconds if isinstance(said, Question) else None,
+        ]
         for said in workspace.log.said
         if said.kind != "file"
     ]
@@ -78,6 +90,18 @@ def _given_labels(workspace: Workspace) -> list[tuple]:
         else:
             given.append((own.get(row, label), "file", None))
     return given
+
+
+def _open_tags(workspace: Workspace, verdicts: list) -> dict[str, list]:
+    """A list of tags cannot tell one that is absent from one that nobody has looked for."""
+    log, table = workspace.log, workspace.source.table
+    if not log.task.multi_label:
+        return {}
+    columns = {
+        UNKNOWN: [tags and ([name for name in log.classes if name not in tags.mentioned] or None) for tags in verdicts],
+        UNSEEN: [tags and ([name for name in log.classes if name in tags.unseen] or None) for tags in verdicts],
+    }
+    return {name: cells for name, cells in columns.items() if any(cells) or table.has(name)}
 
 
 def _notes(workspace: Workspace) -> dict[str, list]:

@@ -108,7 +108,8 @@ def _browsing(router: APIRouter, service: Service) -> None:
 
     @router.post("/label")
     def label(body: bodies.Labelling, caller: Who) -> Reply:
-        entry = service.edit(caller, lambda: edits.labelled(log, caller.annotator, body.items, body.label, body.seen))
+        said = body.items, body.label, body.seen, body.among
+        entry = service.edit(caller, lambda: edits.labelled(log, caller.annotator, *said))
         stored = edits.labelling(log, entry)
         return {"entry": entry, "changed": len(stored.body["items"]) if stored else 0}
 

@@ -46,7 +46,7 @@ def make_app(service: Service, export: Export, token: str | None = None) -> Fast
         settings, source = service.workspace.settings, service.workspace.source
         facts = {key: settings[key] for key in ("id", "mode", "guidelines")}
         facts |= {"name": source.table.name, "kind": source.items.kind, "planned": len(settings.get("plan", ()))}
-        return facts | {"shared": token is not None}
+        return facts | {"shared": token is not None, "multi_label": source.multi_label}
 
     @app.get("/api/photo")
     def photo(item: int, size: Annotated[int, Query(ge=32, le=4_096)] = 1_600) -> Response:
@@ -79,7 +79,7 @@ def _question_routes(service: Service) -> APIRouter:
 
     @router.post("/answer")
     def answer(body: bodies.Answer, caller: Who) -> Reply:
-        return {"new": service.answer(caller, body.query, body.label, body.seconds)}
+        return {"new": service.answer(caller, body.query, body.label, body.seconds, body.among)}
 
     @router.post("/more")
     def more(body: bodies.More, caller: Who) -> Reply:
@@ -91,7 +91,7 @@ def _question_routes(service: Service) -> APIRouter:
 
     @router.post("/change")
     def change(body: bodies.Change, caller: Who) -> Reply:
-        service.edit(caller, lambda: edits.changed(log, body.query, body.label))
+        service.edit(caller, lambda: edits.changed(log, body.query, body.label, body.among))
         return {}
 
     @router.post("/name")

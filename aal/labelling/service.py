@@ -16,12 +16,13 @@ from aal.features.views import BUILT_IN, First
 from aal.labelling.additions import outcome, read_arrival
 from aal.labelling.card import Cards, can_grow
 from aal.labelling.coach import Coach
-from aal.labelling.edits import StaleError, known_class
+from aal.labelling.edits import StaleError, verdict_of
 from aal.labelling.study import Study
 from aal.labelling.summary import summary
 from aal.labelling.workspace import Workspace
 from aal.learners.interview import Interview
 from aal.learners.statements import Question
+from aal.records import WHOLE
 
 GROWTH = 3
 PATIENCE = 2.0  # Seconds for which a question waits for the learner to read new rows.
@@ -77,18 +78,21 @@ class Service:
             except Exception as error:  # It may be a user's own, and the page should say what went wrong.
                 raise AalError(f"The strategy failed: {error}") from error
 
-    def answer(self, caller: Caller, number: int, label: str | None, seconds: float | None) -> bool:
+    def answer(
+        self, caller: Caller, number: int, label: Any, seconds: float | None, among: list[str] | None = None
+    ) -> bool:
         """Return whether it was stored now. The same answer again is not, and is no error."""
         with self.turn(caller.request):
             if caller.request in self.workspace.requests:
                 return False
-            name = known_class(self.log, label)
-            if (earlier := self.log.answered.get(number)) is not None:
-                if earlier.annotator != caller.annotator or earlier.label != name:
+            log, question = self.log, self.log.answered.get(number) or self.log.open.get(number)
+            verdict = verdict_of(log, label, among, question is None or question.query.view == WHOLE)
+            if (earlier := log.answered.get(number)) is not None:
+                if earlier.annotator != caller.annotator or log.label_in(earlier.label) != log.label_in(verdict):
                     raise StaleError("That question already has another answer. You can change it in Browse.")
                 return False
             query = self._open_question(caller.annotator, number).query
-            self.interview.tell(query, name, seconds, annotator=caller.annotator)
+            self.interview.tell(query, verdict, seconds, annotator=caller.annotator)
             self._notify()
             return True
 

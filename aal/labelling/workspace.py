@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from aal.data.files.extract import FileItems
 from aal.data.files.table import Table
 from aal.errors import AalError
-from aal.events import Answered, ClassAdded, Entry, ItemsAdded, body_of
+from aal.events import Answered, ClassAdded, Entry, ItemsAdded, as_stored, body_of, from_stored
 from aal.files import atomic_path
 from aal.items.kinds import stored_item_set
 from aal.labelling.additions import Addition
@@ -41,7 +41,7 @@ class Workspace:
         self.folder, self.first, self.journal = folder, first, Journal(folder / JOURNAL)
         self.source = first
         """With the rows that were added since."""
-        self.log = EventLog(first.items)
+        self.log = EventLog(first.items, first.multi_label)
         self.settings: dict[str, Any] = dict(LATER_SETTINGS)
         self.unproven: list[dict[str, Any]] = []
         """The settings before each change that an earlier aal stored untried, and under which nothing was asked."""
@@ -105,7 +105,7 @@ class Workspace:
         return self._noted(entry)
 
     def add(self, addition: Addition, annotator: str = "") -> None:
-        self._apply(self.append(ItemsAdded.kind, annotator, vars(addition)))
+        self._apply(self.append(ItemsAdded.kind, annotator, vars(addition) | body_of(addition.event)))
 
     def _noted(self, entry: Entry) -> Entry:
         """Return the entry without what is the workspace's own business."""
@@ -119,7 +119,7 @@ class Workspace:
         if entry.kind == "settings":
             self._change_settings(entry)
         elif entry.kind == ItemsAdded.kind:
-            addition = Addition(**entry.body)
+            addition = Addition(**entry.body | {"labels": list(map(from_stored, entry.body["labels"]))})
             self.log.replay(replace(entry, body=body_of(addition.event)))
             self.source = addition.after(self.source, self.log.items)
         elif entry.kind != "score":  # Format 1 kept the checks' predictions, which a review now works out.
@@ -146,7 +146,8 @@ def _write_rows(path: Path, source: FileItems) -> None:
         "items": values if isinstance(values, list) else values.tolist(),
         "kind": source.items.kind,
         "item_columns": source.items.columns,
-        "labels": source.labels,
+        "labels": list(map(as_stored, source.labels)),
+        "multi_label": source.multi_label,
     }
     with atomic_path(path) as scratch:
         scratch.write_bytes(gzip.compress(json.dumps(stored, default=str).encode(), compresslevel=1, mtime=0))
@@ -160,7 +161,7 @@ def _read_rows(path: Path) -> FileItems:
     rows = stored["rows"]
     table = Table(stored["name"], stored["columns"], rows, list(range(1, len(rows) + 1)))
     items = stored_item_set(stored["items"], stored["item_columns"], stored.get("kind"))
-    return FileItems(table, items, stored["labels"])
+    return FileItems(table, items, list(map(from_stored, stored["labels"])), None, stored.get("multi_label", False))
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +62,13 @@ class Classes:
             self.names.append(name)
             self.successors.pop(name, None)
 
+    def add_those_in(self, label: Any) -> None:
+        self.add(label)
+
+    def today(self, label: Any) -> Any:
+        """Return a label under the names that its classes have now."""
+        return self.now(label)
+
     def now(self, name: Label | None) -> Label | None:
         """Return what a name stands for today."""
         return None if name is None else self.successors.get(name, name)
@@ -75,11 +83,10 @@ class Classes:
             case Described(_, text):
                 self.descriptions[str(name)] = text
             case ClassRenamed(_, to):
-                change.statements.extend(self.said.change(lambda it: it.label == name, label=to))
+                change.statements.extend(self._rename(name, to, is_merge))
                 self._succeed(name, to)
             case ClassDeleted(_, items):
-                afresh = set(items)
-                change.statements.extend(self.said.remove(lambda it: it.label == name or it.item in afresh))
+                change.statements.extend(self._delete(name, set(items)))
                 self._succeed(name, None)
 
     def undo(self) -> None:
@@ -87,13 +94,12 @@ class Classes:
         name = change.event.name
         match change.event:
             case ClassRenamed(_, to) if not change.is_merge:  # Answers given since then follow the class back.
-                self.said.change(lambda it: it.label == to, label=name)
+                self._rename(to, name, is_merge=False)
                 self._succeed(to, name)
             case ClassRenamed(_, to):
-                merged = {(statement.entry, statement.item) for statement in change.statements}
-                self.said.change(lambda it: it.label == to and (it.entry, it.item) in merged, label=name)
+                self._unmerge(change.statements, name, to)
             case ClassDeleted():
-                self.said.put_back(change.statements)
+                self._undelete(change.statements, name)
         if name not in self.names:
             self.names.insert(change.place, name)
         for code in change.meanings:
@@ -102,6 +108,20 @@ class Classes:
         self.descriptions.update(change.descriptions)
         successors = self.successors | change.successors
         self.successors = {former: now for former, now in successors.items() if former not in self.names}
+
+    def _rename(self, name: Label, to: Label, is_merge: bool) -> list[Statement]:
+        """Return the statements as they were, as `_delete` does."""
+        return self.said.change(lambda it: it.label == name, label=to)
+
+    def _delete(self, name: Label, afresh: set[int]) -> list[Statement]:
+        return self.said.remove(lambda it: it.label == name or it.item in afresh)
+
+    def _unmerge(self, before: list[Statement], name: Label, to: Label) -> None:
+        merged = {(statement.entry, statement.item) for statement in before}
+        self.said.change(lambda it: it.label == to and (it.entry, it.item) in merged, label=name)
+
+    def _undelete(self, before: list[Statement], name: Label) -> None:
+        self.said.put_back(before)
 
     def _succeed(self, name: Label, successor: Label | None) -> None:
         place, description = self.names.index(name), self.descriptions.pop(str(name), "")

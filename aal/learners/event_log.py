@@ -9,11 +9,11 @@ from typing import Any, Protocol
 from aal import events
 from aal.events import Entry, Event, Reviewed, body_of, event_in
 from aal.items.base import ItemSet
-from aal.learners.classes import Classes
 from aal.learners.labels import Labels
 from aal.learners.notes import Notes
 from aal.learners.statements import Kind, Question, Remark, Statement, Statements
-from aal.records import Label
+from aal.learners.task import OneClass, SeveralTags
+from aal.records import Label, Verdict
 
 
 class Store(Protocol):
@@ -24,12 +24,12 @@ class Store(Protocol):
 class EventLog:
     """Nothing changes but by an event. With a `store`, an event takes effect only once it is stored."""
 
-    def __init__(self, items: ItemSet) -> None:
-        self.items = items
+    def __init__(self, items: ItemSet, multi_label: bool = False) -> None:
+        self.items, self.task = items, SeveralTags() if multi_label else OneClass()
         self.store: Store | None = None
         self.entries: list[Entry] = []
         self.said, self.notes = Statements(), Notes()
-        self.scheme = Classes(self.said)
+        self.scheme = self.task.classes_type(self.said)
         self.classes, self.descriptions, self.answered = self.scheme.names, self.scheme.descriptions, self.said.answered
         self.open: dict[int, Question] = {}
         """By id, in the order in which to show them. An undo puts its question first."""
@@ -48,8 +48,12 @@ class EventLog:
         """Kept up as statements come, and made afresh when earlier ones change."""
         if self._labels is None:
             suggested = self.scheme.suggestions.targets(self.classes)
-            self._labels = Labels(self.items, self.classes, self.descriptions, self.said, suggested)
+            self._labels = self.task.labels_type(self.items, self.classes, self.descriptions, self.said, suggested)
         return self._labels
+
+    def label_in(self, verdict: Verdict | None) -> Any:
+        """Return it as a user sees it: a class, a list of tags, or None."""
+        return self.task.label(verdict, self.classes)
 
     def reviews_by(self, goal: str, of_these_items: bool = False) -> list[Reviewed]:
         """With `of_these_items`, only those since items were last added."""
@@ -78,6 +82,7 @@ class EventLog:
         self._apply(entry, event_in(entry, self.items))
 
     def _apply(self, entry: Entry, event: Event) -> None:
+        count = len(self.classes)
         match event:
             case events.ClassAdded(name):
                 self.scheme.add(name)
@@ -102,6 +107,8 @@ class EventLog:
                 self.reviews.append(event)
             case _:
                 self._follow_question(entry, event)
+        if self.task.multi_label and len(self.classes) > count:  # Nothing that a goal found covers the new tag.
+            self._regroup(entry)
         self.entries.append(entry)
 
     def _follow_question(self, entry: Entry, event: events.QuestionEvent) -> None:
@@ -147,7 +154,10 @@ class EventLog:
         if not isinstance(change, events.Described):
             self._labels = None
             if len(self.classes) != count:
-                self.reviews, self._earlier_reviews, self.regrouped = [], 0, entry.id
+                self._regroup(entry)
+
+    def _regroup(self, entry: Entry) -> None:
+        self.reviews, self._earlier_reviews, self.regrouped = [], 0, entry.id
 
     def _add_items(self, entry: Entry, added: events.ItemsAdded) -> None:
         start, self.items = len(self.items), self.items.extended(added.values)
@@ -162,7 +172,7 @@ class EventLog:
         self.scheme.suggestions.extend([*labels, *[None] * (len(self.items) - start - len(labels))], start)
         self._labels = None
 
-    def _remark(self, entry: Entry, items: list[int], label: Label | None, kind: Kind) -> None:
+    def _remark(self, entry: Entry, items: list[int], label: Verdict | None, kind: Kind) -> None:
         """Other people's questions about the items stay open, since their answers are votes too."""
         for item in items:
             self._say(Remark(entry.id, item, entry.annotator, label, kind))
@@ -172,7 +182,7 @@ class EventLog:
             self.open = {number: question for number, question in self.open.items() if number not in closed}
 
     def _say(self, statement: Statement) -> None:
-        self.scheme.add(statement.label)
+        self.scheme.add_those_in(statement.label)
         self.said.put(statement)
         if self._labels is not None:
             self._labels.add(statement)

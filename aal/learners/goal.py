@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 from aal.events import Asked, Purpose, Reviewed
 from aal.learners.event_log import EventLog
@@ -67,7 +67,7 @@ class Goal(Protocol):
 
     def standing(self, log: EventLog) -> Standing: ...
 
-    def completion(self, log: EventLog) -> dict[int, tuple[Label, float]]:
+    def completion(self, log: EventLog) -> dict[int, tuple[Any, float]]:
         """Return the model's labels that the goal vouches for, by row, each with its probability."""
         return {}
 

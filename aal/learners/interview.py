@@ -13,7 +13,7 @@ from aal.events import NOBODY_NAMED, Answered, Asked, ClassAdded, Described, Eve
 from aal.learners.event_log import EventLog
 from aal.learners.names import checked_descriptions
 from aal.learners.statements import Question
-from aal.records import MAX_CLASSES, NOUNS, Label, Query
+from aal.records import MAX_CLASSES, NOUNS, WHOLE, Label, Query, Tags, Verdict
 
 
 class Interview(ABC):
@@ -27,9 +27,9 @@ class Interview(ABC):
         return list(self.log.classes)
 
     @property
-    def labels(self) -> list[Label | None]:
+    def labels(self) -> list[Any]:
         """The label that each item has been given, or None."""
-        return self.log.labels.of_each_item()
+        return list(map(self.log.label_in, self.log.labels.of_each_item()))
 
     def ask(self, *, annotator: str = NOBODY_NAMED) -> Query | None:
         """Return the next question, the same one until it is answered, or None when nothing is left."""
@@ -47,27 +47,26 @@ class Interview(ABC):
             missing -= 1
         return [question.query for question in self.log.open_for(annotator)[:count]]
 
-    def tell(
-        self, query: Query, label: Label | None, seconds: float | None = None, *, annotator: str = NOBODY_NAMED
-    ) -> None:
-        """Answer a question. None means "can't tell", and a new label adds a class.
+    def tell(self, query: Query, label: Any, seconds: float | None = None, *, annotator: str = NOBODY_NAMED) -> None:
+        """Answer a question. None means "can't tell", and a new label adds a class. With several tags
+        an item, a label is a list, and [] means that none applies.
 
         Other annotators may answer the same question, once each, and their votes are merged.
         """
-        name, label = str(annotator), self._allowed(label)
+        name, label = str(annotator), self._allowed(label, not isinstance(query, Query) or query.view == WHOLE)
         seconds = None if seconds is None else checks.number("seconds", seconds)
         if self._is_second_opinion(query, name):
             self.record(Asked(query, "second"), name)
         self.record(Answered(self._open_question(query, name).id, label, seconds), name)
 
-    def teach(self, item: int, label: Label, *, annotator: str = "") -> None:
+    def teach(self, item: int, label: Any, *, annotator: str = "") -> None:
         """Give an item a label without being asked. With an `annotator` it is their vote, and otherwise it stands."""
         original, name = self.log.items.original_of(item), self._allowed(label)
         if name is None:
             raise AalError("teach needs a label. To take one back, use correct(item, None).")
         self.record(Taught(original, name), str(annotator))
 
-    def correct(self, item: int | Query, label: Label | None) -> None:
+    def correct(self, item: int | Query, label: Any) -> None:
         """Decide an item's label, whatever the votes. None turns it into "can't tell"."""
         original = self.log.items.original_of(item.item if isinstance(item, Query) else item)
         if self.log.labels.is_untouched(original):
@@ -79,8 +78,9 @@ class Interview(ABC):
         return self.log.labels.votes.agreement()
 
     def add_class(self, label: Label, *, annotator: str = "") -> None:
-        if (name := self._allowed(label)) is None:
+        if (name := as_label(label)) is None:
             raise AalError("A class needs a name.")
+        self._check_room([name])
         if name not in self.log.classes:
             self.record(ClassAdded(name), annotator)
 
@@ -124,11 +124,16 @@ class Interview(ABC):
                 return question
         raise AalError(f"Item {query.item} is not waiting for an answer. To change an answer, use correct.")
 
-    def _allowed(self, label: Any) -> Label | None:
-        name = as_label(label)
-        if name is not None and len(self.log.classes) >= MAX_CLASSES and name not in self.log.classes:
+    def _allowed(self, label: Any, whole: bool = True) -> Verdict | None:
+        verdict = self.log.task.verdict(label, self.log.classes, whole)
+        if verdict == Tags():
+            raise AalError("There are no tags yet, so there is nothing to rule out. Add one first.")
+        self._check_room(self.log.task.names_in(verdict))
+        return verdict
+
+    def _check_room(self, names: Iterable[Label]) -> None:
+        if len({*self.log.classes, *names}) > MAX_CLASSES:
             raise AalError(f"There can be at most {MAX_CLASSES:,} classes. Are these the labels?")
-        return name
 
 
 def new_descriptions(log: EventLog, descriptions: Mapping[Any, str], classes: Sequence[Label]) -> list[Described]:

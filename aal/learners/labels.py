@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from aal.items.base import ItemSet
 from aal.learners.merging import Merged
 from aal.learners.statements import Question, Remark, Statement
 from aal.learners.votes import Votes
-from aal.records import UNLABELLED, WHOLE, Answer, Array, Label, Query
+from aal.records import UNLABELLED, WHOLE, Answer, Array, Label, Query, Tags, Verdict
 
 UNTIMED_SECONDS = 3.0  # An answer that was not timed is taken to be as quick as any.
 
@@ -41,6 +42,8 @@ class Lesson:
     unseen: tuple[int, ...] = ()
     """Items that must stay new to the model, so it does not learn its own guesses about them."""
     suggested: ModelLabels | None = None
+    tag_sets: tuple[Tags, ...] | None = None
+    """Where an item may have several tags, these are what `targets` index."""
 
 
 class Labels:
@@ -56,7 +59,7 @@ class Labels:
     ) -> None:
         self.items, self.classes, self.descriptions = items, classes, descriptions
         self.suggested = None if suggested is None else ModelLabels(suggested)
-        self.votes, self.seconds = Votes(), 0.0
+        self.votes, self.seconds = self._new_votes(), 0.0
         self.history: list[tuple[Query, Answer]] = []
         """All that was shown, with its answer. A snippet that was too short counts as "can't tell"."""
         self.said: dict[int, list[Statement]] = {}
@@ -86,7 +89,7 @@ class Labels:
 
     @property
     def targets(self) -> dict[int, int]:
-        """The class index of each labelled item."""
+        """For each labelled item, its index into `outcomes`."""
         self._settle()
         return self._targets
 
@@ -96,10 +99,32 @@ class Labels:
         self._settle()
         return self._target_of
 
+    @property
+    def outcomes(self) -> Sequence[Verdict]:
+        """What the targets index."""
+        return self.classes
+
+    @property
+    def is_complete(self) -> Array:
+        """For each item, whether all that there is to say of it has been."""
+        return self.target_of != UNLABELLED
+
+    def marks(self, target: int | None) -> Array:
+        """Return for each item 1 if it is of this class, 0 if it is not, and UNLABELLED if that is not known."""
+        return np.where(self.target_of == UNLABELLED, UNLABELLED, self.target_of == target)
+
+    def truth(self, items: Array) -> Array:
+        """Return the labelled items' targets, in the form of a model's `decisions`."""
+        return self.target_of[items]
+
     def counts(self) -> list[int]:
         """Return how many items each class has."""
         self._settle()
         return [self._counts[target] for target in range(len(self.classes))]
+
+    def counts_among(self, items: Array) -> list[int]:
+        targets = self.target_of[items]
+        return np.bincount(targets[targets != UNLABELLED], minlength=len(self.classes)).tolist()
 
     def add(self, statement: Statement) -> None:
         item = int(self.items.original[statement.item])
@@ -119,13 +144,13 @@ class Labels:
     def lesson(self) -> Lesson:
         return Lesson(tuple(self.classes), dict(self.targets), suggested=self.suggested)
 
-    def label_of(self, item: int) -> Label | None:
+    def label_of(self, item: int) -> Any:
         target = self.targets.get(int(self.items.original[item]))
-        return None if target is None else self.classes[target]
+        return None if target is None else self.outcomes[target]
 
-    def of_each_item(self) -> list[Label | None]:
+    def of_each_item(self) -> list[Any]:
         targets = map(self.targets.get, self.items.original.tolist())
-        return [None if target is None else self.classes[target] for target in targets]
+        return [None if target is None else self.outcomes[target] for target in targets]
 
     def is_untouched(self, item: int) -> bool:
         return not self._asked[item] and item not in self._targets
@@ -136,15 +161,33 @@ class Labels:
         unlabelled[list(leave_out)] = False
         return np.flatnonzero(unlabelled & ~self._asked), np.flatnonzero(unlabelled & self._asked)
 
+    def to_ask(self, is_open: Array, leave_out: Iterable[int] = ()) -> tuple[Array, list[int]]:
+        """Of the items that are open, return those to choose among, and those whose snippet got "can't tell"."""
+        is_open = is_open & self.items.askable
+        is_open[[*leave_out, *self.undecided(is_open)]] = False
+        is_unanswered = self._asked & (self._target_of == UNLABELLED)
+        return np.flatnonzero(is_open & ~is_unanswered), np.flatnonzero(is_open & is_unanswered).tolist()
+
     def unlabelled_rows(self) -> int:
         """Copies are counted, and empty rows are not."""
         return int((self.items.askable & (self._target_of == UNLABELLED))[self.items.original].sum())
 
-    def undecided(self) -> set[int]:
-        """Return the items that were shown whole, and still have no label."""
-        original = self.items.original
-        last_shown = (self.history[self._last_answer[item]][0] for item in self.unlabelled()[1].tolist())
-        return {int(original[query.item]) for query in last_shown if query.view == WHOLE}
+    def undecided(self, is_open: Array | None = None) -> set[int]:
+        """Return the items that were shown whole, and still have no label or are still open."""
+        is_open = self._target_of == UNLABELLED if is_open is None else is_open
+        items = np.flatnonzero(is_open & self.items.askable & self._asked).tolist()
+        last = ((item, *self.history[self._last_answer[item]]) for item in items)
+        return {
+            item
+            for item, query, answer in last
+            if query.view == WHOLE and (answer.label is None or item not in self._targets)
+        }
+
+    def _new_votes(self) -> Votes:
+        return Votes()
+
+    def _index(self, label: Any) -> int:
+        return self.classes.index(label)
 
     def _add_answer(self, item: int, question: Question) -> None:
         before = 0.0
@@ -169,8 +212,8 @@ class Labels:
             for item in self.votes.disputed:
                 self._set(item, self._merged.labels[item])
 
-    def _set(self, item: int, label: Label | None) -> None:
-        before, target = self._targets.get(item, UNLABELLED), UNLABELLED if label is None else self.classes.index(label)
+    def _set(self, item: int, label: Verdict | None) -> None:
+        before, target = self._targets.get(item, UNLABELLED), UNLABELLED if label is None else self._index(label)
         if target == before:
             return
         if label is None:

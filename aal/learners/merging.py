@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from aal.records import Array, Label
+from aal.records import Array
 
 RIGHT_BEFOREHAND, WRONG_BEFOREHAND = 4, 1  # Everyone starts as if seen on so many items.
 VOTES_TO_SHOW_A_HABIT = 5  # On one class. With fewer, a person's mistakes are taken to be spread evenly.
@@ -28,12 +28,12 @@ class Reliability(NamedTuple):
 
 @dataclass(frozen=True)
 class Merged:
-    labels: dict[int, Label]
-    confidences: dict[int, float]
+    labels: dict[Any, Any]
+    confidences: dict[Any, float]
     annotators: dict[str, Reliability]
 
 
-def merge(votes: Mapping[int, Mapping[str, Label]], known: Mapping[int, Label]) -> Merged:
+def merge(votes: Mapping[Any, Mapping[str, Hashable]], known: Mapping[Any, Hashable]) -> Merged:
     """Learn each annotator's confusions together with the items' labels (Dawid and Skene 1979).
 
     `known` has the labels that a reviewer has decided. An item never gets a label that nobody gave it.
@@ -79,13 +79,13 @@ def merge(votes: Mapping[int, Mapping[str, Label]], known: Mapping[int, Label]) 
     )
 
 
-def alpha(units: Iterable[Collection[Label]]) -> float | None:
+def alpha(units: Iterable[Collection[Hashable]]) -> float | None:
     """Return Krippendorff's alpha for nominal labels, or None if no two labels that can be paired differ.
 
     >>> round(alpha([["a", "a"], ["a", "b"], ["b", "b"], ["b", "b", "b"], ["a"]]), 3)
     0.556
     """
-    totals: Counter[Label] = Counter()
+    totals: Counter[Hashable] = Counter()
     observed = 0.0
     for labels in units:
         if len(labels) > 1:
@@ -94,7 +94,7 @@ def alpha(units: Iterable[Collection[Label]]) -> float | None:
     return None if len(totals) < 2 else 1 - observed * (totals.total() - 1) / _differing_pairs(totals)
 
 
-def _differing_pairs(counts: Counter[Label]) -> int:
+def _differing_pairs(counts: Counter[Hashable]) -> int:
     return counts.total() ** 2 - sum(count**2 for count in counts.values())
 
 

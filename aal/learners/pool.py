@@ -21,7 +21,7 @@ from aal.learners.interview import Interview
 from aal.learners.predictor import Predictor
 from aal.learners.random_checks import RandomChecks
 from aal.learners.student import Polish
-from aal.learners.suspects import SecondLook
+from aal.learners.suspects import second_look
 from aal.learners.team import Team
 from aal.learners.training import Training
 from aal.learners.understudy import Understudy
@@ -76,18 +76,20 @@ class PoolLearner(Interview):
         self._review(asking=False)
         return self.goal.standing(self.log)
 
-    def completed_labels(self) -> list[Label]:
+    def completed_labels(self) -> list[Any]:
         """Return a label for each item: the person's where there is one, or else the model's."""
-        labels, vouched = self.labels, self.goal.completion(self.log)
-        guesses = {row: label for row, (label, _) in vouched.items()}
-        if missing := [row for row, label in enumerate(labels) if label is None and row not in guesses]:
+        log, guesses = self.log, {row: label for row, (label, _) in self.goal.completion(self.log).items()}
+        if missing := [
+            row for row in np.flatnonzero(~log.labels.is_complete[log.items.original]).tolist() if row not in guesses
+        ]:
             guesses.update(zip(missing, self.predict(take(self.pool.items, np.array(missing))), strict=True))
-        return [guesses[row] if label is None else label for row, label in enumerate(labels)]
+        given = enumerate(log.labels.of_each_item())
+        return [log.task.completed(verdict, guesses.get(row), log.classes) for row, verdict in given]
 
     def suspects(self, count: int) -> list[int]:
         """Return the numbers of labelled items, the likeliest mistakes first. A corrected one is no suspect."""
         labels, count = self.log.labels, whole_number("The number of suspects", count, least=0)
-        return SecondLook.at(self.pool, self.understudy().lesson).suspects(labels)[:count]
+        return second_look(self.pool, self.understudy().lesson).suspects(labels)[:count]
 
     def likeliest(self, item: int, count: int) -> list[Label]:
         """Return an item's likeliest classes by the last fit, or none if that had nothing to go by."""
@@ -97,7 +99,7 @@ class PoolLearner(Interview):
         probabilities = student.state(labels).probabilities(np.array([item]))[0]
         return [student.lesson.classes[target] for target in probabilities.argsort(descending=True)[:count].tolist()]
 
-    def predict(self, items: Iterable[Any]) -> list[Label]:
+    def predict(self, items: Iterable[Any]) -> list[Any]:
         return self.predictor(calibrated=False).predict(items)
 
     def predict_proba(self, items: Iterable[Any]) -> Array:
@@ -113,6 +115,7 @@ class PoolLearner(Interview):
         items = self.log.items
         content = {
             "items": {"values": items.stored(), "columns": items.columns, "kind": items.kind},
+            "multi_label": self.log.task.multi_label,
             "events": [vars(entry) for entry in self.log.entries],
             "batch": [vars(query) for query in self._batch],
             "student": self.training.student.snapshot(),

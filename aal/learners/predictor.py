@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,6 +57,8 @@ class Predictor:
     calibration: Calibration = UNCALIBRATED
     numeric: tuple[str, ...] = ()
     """Those columns of a mixed row that hold numbers."""
+    thresholds: Array | None = None
+    """Where an item may have several tags, the probability above which it gets each."""
 
     def predict_proba(self, items: Iterable[Any]) -> Array:
         """Return probabilities of shape (items, classes), with columns in the order of `classes`.
@@ -84,13 +87,25 @@ class Predictor:
         return probabilities
 
     def predict(self, items: Iterable[Any]) -> list[Any]:
-        """Return the likeliest class of each item, or None for a photo that cannot be read."""
+        """Return each item's likeliest class or its list of tags, and None for a photo that cannot be read."""
         if not self.classes:
             raise AalError("There are no classes to predict yet. Tell the learner a label first.")
         return self.labels_from(self.predict_proba(items))
 
+    def decisions(self, probabilities: Array) -> Array:
+        """Return a class index for each item, or whether it gets each tag."""
+        return probabilities.argmax(axis=1) if self.thresholds is None else probabilities > self.thresholds
+
     def labels_from(self, probabilities: Array) -> list[Any]:
-        return [None if np.isnan(row[0]) else self.classes[row.argmax()] for row in probabilities]
+        decisions, classes = self.decisions(probabilities).tolist(), self.classes
+        labels = (classes[it] if self.thresholds is None else list(compress(classes, it)) for it in decisions)
+        return [None if is_unread else it for it, is_unread in zip(labels, np.isnan(probabilities[:, 0]), strict=True)]
+
+    def confidences(self, probabilities: Array) -> Array:
+        """Return the chance that each item's label is wholly right."""
+        if self.thresholds is None:
+            return probabilities.max(axis=1)
+        return np.where(self.decisions(probabilities), probabilities, 1 - probabilities).prod(axis=1)
 
     def save(self, path: str | PathLike[str], light: bool = False) -> None:
         """Write one file, for `aal.load_model` and `python -m aal predict`. A light one has no encoder."""
@@ -121,14 +136,8 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predi
     state = read_state(path, trusted, check)
     facts = state["classes"], state["kind"], tuple(state["columns"]), state["width"]
     calibration = Calibration(*state.get("calibration", ()))
-    return Predictor(
-        state["features"],
-        state["model"],
-        *facts,
-        state.get("words_alone"),
-        calibration,
-        tuple(state.get("numeric", ())),
-    )
+    later = tuple(state.get("numeric", ())), state.get("thresholds")
+    return Predictor(state["features"], state["model"], *facts, state.get("words_alone"), calibration, *later)
 
 
 def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> dict[str, list]:
@@ -140,6 +149,6 @@ def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> 
             chunk = items[start : start + CHUNK]
             probabilities = model.predict_proba(chunk) if encodes else model.without_encoding(chunk)
             labels += model.labels_from(probabilities)
-            confidences += [None if math.isnan(it) else it for it in probabilities.max(axis=1).round(6).tolist()]
+            confidences += [None if math.isnan(it) else it for it in model.confidences(probabilities).round(6).tolist()]
             advance(len(probabilities))
     return {"aal_prediction": labels, "aal_confidence": confidences}

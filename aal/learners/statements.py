@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 from aal.events import Purpose
-from aal.records import Label, Query
+from aal.records import Query, Verdict
 
 Kind: TypeAlias = Literal["vote", "file", "decision", "bulk"]
 """A vote is given blind. A decision is made in sight of the item's label, and a bulk one for many items at once."""
@@ -23,7 +23,7 @@ class Question:
     purpose: Purpose
     too_short: tuple[tuple[Query, float], ...] = ()
     """What was on show before each "show more", and the question's seconds until then."""
-    label: Label | None = None
+    label: Verdict | None = None
     seconds: float | None = None
     """With those before any "show more" or undo."""
     chance: float = 1.0
@@ -44,7 +44,7 @@ class Remark:
     entry: int
     item: int
     annotator: str
-    label: Label | None
+    label: Verdict | None
     kind: Kind
 
 
@@ -59,6 +59,10 @@ class Statements:
 
     def __iter__(self) -> Iterator[Statement]:
         return iter(self._all.values())
+
+    def as_it_is(self, statement: Statement) -> Statement | None:
+        """Return its present form, unless it has been taken back."""
+        return self._all.get((statement.entry, statement.item))
 
     def put(self, statement: Statement) -> None:
         """Add it, or put it in the place of its earlier form."""

@@ -22,6 +22,7 @@ from aal.learners.labels import Labels, Lesson
 from aal.learners.names import class_text
 from aal.learners.polish import Mixed
 from aal.learners.predictor import Calibration, Predictor
+from aal.learners.tagging import Tagging
 from aal.learners.understudy import Understudy
 from aal.protocols import Classifier, Predicts, State, Transforms
 from aal.records import Array, Label
@@ -69,7 +70,7 @@ class Student:
         self.lesson: Lesson | None = None
         """What the model was last fitted on."""
         self.blend: Blend | None = None
-        self._informed: Informed | None = None
+        self._informed: Informed | Tagging | None = None
         self._predictor: Predictor | None = None
         self._calibration: Calibration | None = None
 
@@ -117,8 +118,12 @@ class Student:
             self.lesson.targets,
             labels.unlabelled(leave_out),
         )
-        knows = self.blend or self._informed
-        return PoolState(self.pool, self.model, classes, targets, labels.history, *unlabelled, knows)
+        state = PoolState(
+            self.pool, self.model, classes, targets, labels.history, *unlabelled, self.blend or self._informed
+        )
+        if not isinstance(self._informed, Tagging):
+            return state
+        return replace(state, student=self._informed.words_alone, thresholds=self._informed.thresholds)
 
     def predictor(self, labels: Labels, calibrated: bool = True) -> Predictor:
         """Calibration may take a refit, and does not change which class is likeliest."""
@@ -129,7 +134,7 @@ class Student:
         if self.blend is not None:
             return self.untaught().predictor_for(self.blend.corrected_lesson(), calibrated)
         if self._predictor is None:
-            self._predictor, self._calibration = self._polished(lesson, labels or Labels.of(self.pool.item_set, lesson))
+            self._predictor, self._calibration = self._polished(lesson, labels)
         if not (calibrated and self.calibrates):
             return self._predictor
         if self._calibration is None:
@@ -153,7 +158,8 @@ class Student:
         return other
 
     def snapshot(self) -> State:
-        lesson = None if self.lesson is None else vars(self.lesson)
+        """Tags' models are not kept, since a refit gives the same."""
+        lesson = None if self.lesson is None or self.lesson.tag_sets is not None else vars(self.lesson)
         models = {"model": snapshot_of(self.model), "encoder_model": snapshot_of(self.encoder_model)}
         return {**models, "lesson": lesson, "features": self._probe(self.lesson)}
 
@@ -166,14 +172,18 @@ class Student:
             if has_its_encoder and self._probe(lesson) == snapshot["features"]:
                 self.lesson, self._informed = lesson, self._inform(lesson)
 
-    def _polished(self, lesson: Lesson, labels: Labels) -> tuple[Predictor, Calibration | None]:
+    def _polished(self, lesson: Lesson, labels: Labels | None) -> tuple[Predictor, Calibration | None]:
         """Return its calibration too, if the polish has held-out scores to find that from."""
         items = self.pool.item_set
         facts = list(lesson.classes), items.kind, items.columns, items.width
-        if self._informed is None or not isinstance(self.polish, PolishesMix):
-            features, model = self.polish(self.state(labels, lesson.unseen))
+        if isinstance(informed := self._informed, Tagging):
+            reader, stand_in = self.pool.reader(bool(lesson.encoded)), informed.words_alone if lesson.encoded else None
+            predictor = Predictor(reader, informed.verdict.mix, *facts, stand_in, numeric=items.numeric)
+            return replace(predictor, thresholds=informed.thresholds), Calibration()
+        if informed is None or not isinstance(self.polish, PolishesMix):
+            features, model = self.polish(self.state(labels or Labels.of(items, lesson), lesson.unseen))
             return Predictor(features, model, *facts, numeric=items.numeric), None
-        features, model, words_alone, held_out = self.polish.mixed(self._informed)
+        features, model, words_alone, held_out = self.polish.mixed(informed)
         calibration = None if held_out is None else calibration_of_mix(held_out, lesson)
         return Predictor(features, model, *facts, words_alone), calibration
 
@@ -192,7 +202,9 @@ class Student:
             seconds = max(seconds + encoding.head_start, encoding.seconds_for(labelled) + encoding.head_start / 2)
         return encoding.affordable(seconds, labelled)
 
-    def _inform(self, lesson: Lesson) -> Informed | None:
+    def _inform(self, lesson: Lesson) -> Informed | Tagging | None:
+        if lesson.tag_sets is not None and lesson.classes:
+            return Tagging(self.pool, lesson, self.model)
         is_plain = not (self.names or lesson.encoded or any(lesson.texts) or self.pool.item_set.kind == "photo")
         return (
             None if is_plain or len(lesson.classes) < 2 else Informed(self.pool, lesson, self.model, self.encoder_model)

@@ -11,7 +11,8 @@ import numpy as np
 from aal.learners.blend import Blend
 from aal.learners.labels import Lesson
 from aal.learners.predictor import Predictor
-from aal.records import Array
+from aal.learners.tag_labels import ABSENT, cells_of
+from aal.records import Array, Tags
 
 if TYPE_CHECKING:
     from aal.learners.student import Student
@@ -46,7 +47,16 @@ class Understudy:
             return Blend(self.student.pool, self.lesson).probabilities(items).numpy()
         # Smoothing stands for mistakes that no label has shown. Here checks will show them.
         model = self.fitted(calibrated=True)
-        return self.predict(replace(model, calibration=model.calibration._replace(smoothing=0.0)), items)
+        probabilities = self.predict(replace(model, calibration=model.calibration._replace(smoothing=0.0)), items)
+        if (tag_sets := self.lesson.tag_sets) is None:
+            return probabilities
+        # What people have said of some of an item's tags stands.
+        targets = [self.lesson.targets.get(item, -1) for item in items.tolist()]
+        cells = cells_of([*tag_sets, Tags()], self.lesson.classes)[targets]
+        return np.where(cells >= ABSENT, cells, probabilities)
+
+    def decide(self, predictor: Predictor, items: Array) -> Array:
+        return predictor.decisions(self.predict(predictor, items))
 
     def predict(self, predictor: Predictor, items: Array) -> Array:
         """An item that the encoder has not read goes by its words."""

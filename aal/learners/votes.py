@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from aal.learners.merging import Merged, alpha, merge
 from aal.learners.statements import Statement
-from aal.records import Label
+from aal.records import Verdict
 
 
 class Votes:
     def __init__(self) -> None:
-        self.cast: dict[int, dict[str, Label]] = {}
+        self.cast: dict[int, dict[str, Verdict]] = {}
         """By item, each annotator's last vote, oldest first."""
         self.decisions: dict[int, Statement] = {}
-        self.from_file: dict[int, Label] = {}
+        self.from_file: dict[int, Verdict] = {}
         self.confirmed: set[int] = set()
         """The items whose label someone has looked at again."""
         self.disputed: dict[int, None] = {}
         """The items with differing votes and no decision, oldest first."""
-        self.shared: dict[int, dict[str, Label]] = {}
+        self.shared: dict[int, dict[str, Verdict]] = {}
         """That part of `cast` which has several votes."""
         self._merged: Merged | None = None
 
@@ -25,8 +25,7 @@ class Votes:
     def merged(self) -> Merged:
         """A lone vote says nothing of its annotator, so only items with several take part."""
         if self._merged is None:
-            decided = {item: said.label for item, said in self.decisions.items() if said.label is not None}
-            self._merged = merge(self.shared, decided)
+            self._merged = self._merge()
         return self._merged
 
     def add(self, item: int, said: Statement) -> None:
@@ -38,13 +37,13 @@ class Votes:
             self._vote(item, said.annotator, said.label)
         self._regroup(item)
 
-    def last_word(self, item: int) -> Label | None:
+    def last_word(self, item: int) -> Verdict | None:
         """Return the item's label, unless it is disputed: that takes `merged`."""
         if item in self.decisions:
             return self.decisions[item].label
         return next(reversed(self.cast[item].values())) if item in self.cast else self.from_file.get(item)
 
-    def behind(self, item: int, label: Label | None) -> list[str]:
+    def behind(self, item: int, label: Verdict | None) -> list[str]:
         """Return the people who gave an item its label."""
         if item in self.decisions:
             return [self.decisions[item].annotator]
@@ -53,7 +52,13 @@ class Votes:
     def agreement(self) -> float | None:
         return alpha(votes.values() for votes in self.shared.values())
 
-    def _vote(self, item: int, annotator: str, label: Label) -> None:
+    def _merge(self) -> Merged:
+        return merge(self.shared, {item: said.label for item, said in self.decisions.items() if said.label is not None})
+
+    def _is_disputed(self, item: int) -> bool:
+        return len(set(self.cast[item].values())) > 1 and item not in self.decisions
+
+    def _vote(self, item: int, annotator: str, label: Verdict) -> None:
         votes = self.cast.setdefault(item, {})
         votes.pop(annotator, None)
         votes[annotator] = label
@@ -78,7 +83,7 @@ class Votes:
             self.shared[item], self._merged = votes, None
         elif self.shared.pop(item, None):
             self._merged = None
-        if len(votes) > 1 and len(set(votes.values())) > 1 and item not in self.decisions:
+        if len(votes) > 1 and self._is_disputed(item):
             self.disputed[item] = None
         else:
             self.disputed.pop(item, None)

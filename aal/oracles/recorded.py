@@ -17,6 +17,7 @@ class Recorded(SavedModule):
     """They answered on whole items, so it gives the same answer however little it is shown."""
 
     experience: Experience = "none"
+    needs_one_class = True
     answers: Tensor
 
     def __init__(self) -> None:

@@ -37,6 +37,7 @@ class Reluctant(SavedModule):
     """
 
     reads = ("text",)
+    needs_one_class = True
     saved = ("rates", "C", "wanted_threshold", "threshold", "guesses", "features")
 
     def __init__(

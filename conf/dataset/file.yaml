@@ -4,7 +4,8 @@ dataset:
   _target_: aal.data.files.source.File
   path: ???
   text: null  # A column, or several to join, such as [title,abstract].
-  label: null
+  label: null  # A column, or with multi_label one for each tag: [spam,urgent].
+  multi_label: false  # Whether a row may have several tags.
   answers: null  # The column of what people answered, for oracle=recorded.
   use: null  # The columns to learn from, of any kind, such as [age,sex,name].
   numeric: null  # Columns of numbers to learn from. Beside text, they make a mixed row.

@@ -5,8 +5,9 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from aal.data.files import choice, columns, values
+from aal.data.files import choice, columns, tags, values
 from aal.data.files.labels import read_labels
 from aal.data.files.names import LABEL_NAMES
 from aal.data.files.table import Table, plain
@@ -33,6 +34,7 @@ class Wanted:
     decimal: str | None = None
     use: Sequence[str] = ()
     """Columns of any kind."""
+    multi_label: bool = False
 
     @property
     def named(self) -> list[str]:
@@ -51,50 +53,75 @@ class Wanted:
 class FileItems:
     table: Table
     items: ItemSet
-    labels: list[str | None]
-    """Those that the file came with."""
+    labels: list[Any]
+    """Those that the file came with: for each row a class, its Tags, or None."""
     label_column: str | None = None
+    multi_label: bool = False
 
     @property
     def classes(self) -> list[str]:
-        return sorted({label for label in self.labels if label is not None})
+        given = set(self.labels) - {None}
+        return sorted({name for tags in given for name in tags.mentioned} if self.multi_label else given)
 
 
 def labelled_items(table: Table, wanted: Wanted) -> FileItems:
-    label = _label_column(table, wanted)
-    if label is None:
-        labels: list[str | None] = [None] * len(table.rows)
+    held_in = _tag_columns(table, wanted) if wanted.multi_label else _label_columns(table, wanted)
+    labels: list[Any] = [None] * len(table.rows)
+    if not held_in:
         table.notes.append("No column is taken as labels. If one has some, name it with --label.")
+    elif wanted.multi_label:
+        labels = tags.read_tags(table, held_in, wanted.classes, wanted.exact_labels)
     else:
-        labels = read_labels(table, label, wanted.classes, wanted.exact_labels)
-        _note_model_labels(table, label, labels)
-    if wanted.classes and (others := sorted(set(filter(None, labels)) - set(wanted.classes))):
+        labels = read_labels(table, held_in[0], wanted.classes, wanted.exact_labels)
+    _note_model_labels(table, held_in, labels)
+    name = ",".join(table.columns[column] for column in held_in) or None
+    found = FileItems(table, _items(table, wanted, held_in), labels, name, wanted.multi_label)
+    if wanted.classes and (others := [name for name in found.classes if name not in wanted.classes]):
         table.notes.append(f"These labels become classes too: {', '.join(others)}.")
-    items = _items(table, wanted, [] if label is None else [label])
-    return FileItems(table, items, labels, None if label is None else table.columns[label])
+    _tell(table)
+    return found
 
 
 def unlabelled_items(table: Table, wanted: Wanted) -> ItemSet:
     """A label column is not read. It is looked for only to keep it out of a row of numbers."""
     label = columns.named_label_column(table, None) if wanted.kind == "table" and not wanted.named else None
-    return _items(table, wanted, [] if label is None else [label])
+    items = _items(table, wanted, [] if label is None else [label])
+    _tell(table)
+    return items
 
 
-def _label_column(table: Table, wanted: Wanted) -> int | None:
+def _tell(table: Table) -> None:
+    log.info("%s", "\n  ".join([f"{table.name}:", *table.notes]))
+
+
+def _tag_columns(table: Table, wanted: Wanted) -> list[int]:
+    taken = list(map(table.find, wanted.named))
+    found = tags.tag_columns(table, wanted.label and str(wanted.label), wanted.classes, taken)
+    if found or wanted.label is not None:
+        return found
+    # Beside documents or photos, columns of yes and no are hardly anything else. In a table they may be features.
+    ticked = [column for column in tags.ticked_columns(table) if column not in taken]
+    if len(ticked) > 1 and not wanted.classes and _chosen(table, wanted, ticked, [])[0] in ("text", "photo"):
+        return ticked
+    return _label_columns(table, wanted)
+
+
+def _label_columns(table: Table, wanted: Wanted) -> list[int]:
     if wanted.label is None and wanted.classes:
-        return columns.column_with_classes(table, set(map(plain, wanted.classes)), wanted.named)
-    label = columns.named_label_column(table, wanted.label, wanted.named)
+        label = columns.column_with_classes(table, set(map(plain, wanted.classes)), wanted.named)
+    else:
+        label = columns.named_label_column(table, wanted.label, wanted.named)
     if label is None and wanted.needs_labels:
         photos = [column for column in range(len(table.columns)) if choice.holds_photos(table, column)]
         taken = list(map(table.find, wanted.named)) or photos or choice.text_columns(table, ())
-        return columns.only_label_column(table, taken)
-    return label
+        label = columns.only_label_column(table, taken)
+    return [] if label is None else [label]
 
 
-def _note_model_labels(table: Table, label: int, labels: list[str | None]) -> None:
+def _note_model_labels(table: Table, held_in: list[int], labels: list[Any]) -> None:
     """goal=finish exports the model's labels beside people's."""
     names = list(map(plain, table.columns))
-    if names[label] == "aal_label" and "aal_source" in names:
+    if [names[column] for column in held_in] == ["aal_label"] and "aal_source" in names:
         sources = (plain(str(row[names.index("aal_source")])) for row in table.rows)
         if count := sum(source == "model" and name is not None for source, name in zip(sources, labels, strict=True)):
             table.notes.append(
@@ -115,7 +142,6 @@ def _items(table: Table, wanted: Wanted, labels: list[int]) -> ItemSet:
     if left_out := [column for column in left_out if not table.columns[column].startswith("aal_")]:
         hint = "" if wanted.kind or kind == "photo" else " To choose the columns yourself: --use, or dataset.use."
         table.notes.append(f"Not learned from: {table.named(left_out)}.{hint}")
-    log.info("\n  ".join([f"{table.name}:", *table.notes]))
     return items
 
 

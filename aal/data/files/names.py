@@ -9,6 +9,7 @@ LABEL_NAMES = (
     {"label"},
     {"labels", "class", "category", "target", "y", "sentiment", "topic", "tag", "intent"},
 )
+TAG_NAMES = (*LABEL_NAMES[:2], {"tags", "labels"}, {"categories", "topics", "genres", *LABEL_NAMES[2]})
 NOT_FEATURES = {"id", "index", "row", "unnamed: 0", "aal_label", "aal_prediction", "aal_confidence"}
-NOT_FEATURES |= {"aal_source", "aal_annotator", "aal_order"}
-KNOWN_NAMES = NOT_FEATURES.union(*TEXT_NAMES, *LABEL_NAMES)
+NOT_FEATURES |= {"aal_source", "aal_annotator", "aal_order", "aal_unknown", "aal_unseen", "aal_flag", "aal_note"}
+KNOWN_NAMES = NOT_FEATURES.union(*TEXT_NAMES, *LABEL_NAMES, {"tags"})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from aal.records import UNLABELLED, Dataset
 class File:
     path: str
     text: str | list[str] | None = None
-    label: str | None = None
+    label: str | list[str] | None = None
     numeric: list[str] | None = None
     exact_labels: bool = False
     header: bool | None = None
@@ -31,6 +31,7 @@ class File:
     sheet: str | None = None
     answers: str | None = None
     use: str | list[str] | None = None
+    multi_label: bool = False
 
     def load(self) -> Dataset:
         if self.header is not None:
@@ -45,26 +46,36 @@ class File:
 
         given = None if self.answers is None else _taken_out(table, str(self.answers))
         exact = checks.flag("dataset.exact_labels", self.exact_labels)
-        wanted = Wanted(
-            texts, numeric, self.label, needs_labels=True, exact_labels=exact, decimal=self.decimal, use=use
-        )
-        found = labelled_items(table, wanted)
+        wanted = Wanted(texts, numeric, ",".join(_names(self.label)) or None, needs_labels=True, exact_labels=exact)
+        multi_label = checks.flag("dataset.multi_label", self.multi_label)
+        found = labelled_items(table, replace(wanted, decimal=self.decimal, use=use, multi_label=multi_label))
         items, classes = found.items, found.classes
-        if len(classes) < 2:
+        # A row that leaves some tags open can be neither answered nor scored.
+        labels = (
+            [it if not it or len(it.known) == len(classes) else None for it in found.labels]
+            if multi_label
+            else found.labels
+        )
+        outcomes: list[Any] = list(dict.fromkeys(filter(None, labels))) if multi_label else classes
+        if len(outcomes) < 2:
             raise AalError(
-                f"A simulation needs labels of two or more classes, and {table.name} has {len(classes)}. "
+                f"A simulation needs labels of two or more classes, and {table.name} has {len(outcomes)}. "
                 "To label the file yourself, use: python -m aal label"
             )
-        index: dict[str | None, int] = {name: number for number, name in enumerate(classes)}
-        targets = np.array([index.get(name, UNLABELLED) for name in found.labels])
+        index = {outcome: number for number, outcome in enumerate(outcomes)}
+        targets = np.array([index.get(label, UNLABELLED) for label in labels])
         targets[[not items.is_long_enough(item, 1) for item in range(len(items))]] = UNLABELLED
-        answers = None
-        if given is not None:
-            recorded = read_labels(given, 0, classes, exact)
-            if unknown := sorted(set(filter(None, recorded)) - set(classes)):
-                raise AalError(f"{self.answers!r} has the answer {unknown[0]!r}, which is not among {classes}.")
-            answers = np.array([index.get(name, UNLABELLED) for name in recorded])
-        return Dataset(items.values, targets, tuple(classes), table.name, items.columns, answers=answers)
+        dataset = Dataset(items.values, targets, tuple(classes), table.name, items.columns)
+        if multi_label:
+            return replace(dataset, tag_sets=np.array([[name in it.present for name in classes] for it in outcomes]))
+        return replace(dataset, answers=None if given is None else _answers(given, classes, exact))
+
+
+def _answers(given: Table, classes: list[str], exact: bool) -> Any:
+    recorded = read_labels(given, 0, classes, exact)
+    if unknown := sorted(set(filter(None, recorded)) - set(classes)):
+        raise AalError(f"{given.columns[0]!r} has the answer {unknown[0]!r}, which is not among {classes}.")
+    return np.array([UNLABELLED if name is None else classes.index(name) for name in recorded])
 
 
 def _taken_out(table: Table, name: str) -> Table:

@@ -47,6 +47,8 @@ $("name").textContent = about.name;
 $("guidelines").textContent = about.guidelines;
 $("guidelines-panel").hidden = !about.guidelines;
 for (const part of document.querySelectorAll(".project")) part.hidden = about.mode === "study";
+document.body.dataset.kind = about.kind;
+document.body.classList.toggle("tags", about.multi_label);
 $("who").onclick = () => attempt(changeName).then(showView);
 label.start();
 if (about.shared && session.isGuest) await attempt(changeName);

@@ -1,11 +1,13 @@
 import { call, query } from "./api.js";
 import { confirm, pickClass } from "./dialogs.js";
-import { DocumentList, THINKING_MS, asLabel } from "./documents.js";
-import { $, button, counted, element, number, redraw, write } from "./dom.js";
+import { DocumentList, THINKING_MS, asLabel, items as itemCount } from "./documents.js";
+import { $, button, element, number, redraw, write } from "./dom.js";
 import { attempt, notify } from "./notices.js";
 import { send } from "./outbox.js";
+import { session } from "./session.js";
 
 const TYPING_MS = 250;
+const [ADD, RULE_OUT] = ["Add it to all", "Rule it out for all"];
 const form = $("filters");
 const list = new DocumentList("browse", { onLoad, onChange: () => ($("last-labelling").hidden = true) });
 let typing = null;
@@ -20,14 +22,18 @@ export function showBrowse(values) {
   return list.load(filter());
 }
 
+const isRemoval = ({ label, among }) => among?.length === 1 && !label.length;
+
 function onLoad({ total, classes, annotators, last_labelling: last }) {
   offer(form.elements.label, classes);
   offer(form.elements.annotator, annotators);
-  write($("browse-count"), total ? counted(total, "document") : "No document matches.");
+  write($("browse-count"), total ? itemCount(total) : `No ${itemCount(1).slice(2)} matches.`);
   write($("bulk"), total > 1 ? `Label all ${number(total)}…` : "");
   $("last-labelling").hidden = !last;
   if (!last) return;
-  const text = `Your last change here gave ${counted(last.count, "document")} ${asLabel(last.label)}.`;
+  const text = isRemoval(last)
+    ? `Your last change here ruled out ${asLabel(last.among)} for ${itemCount(last.count)}.`
+    : `Your last change here gave ${itemCount(last.count)} ${asLabel(last.label)}.`;
   $("last-labelling").replaceChildren(element("span", {}, text), button("Undo", () => attempt(() => revert(last.entry))));
 }
 
@@ -47,7 +53,8 @@ async function revert(entry) {
 
 async function labelAll() {
   const { items, counts, classes, seen } = await call(query("browse/all", filter()), { slowMs: THINKING_MS });
-  const documents = counted(items.length, "document");
+  const documents = itemCount(items.length);
+  if (session.about.multi_label) return tagAll({ items, counts, classes, seen }, documents);
   const picked = await pickClass(`Label ${documents} as`, classes, { none: "No label" });
   if (!picked) return;
   const { label } = picked;
@@ -56,7 +63,19 @@ async function labelAll() {
   if (!(await confirm(`Give ${documents} ${asLabel(label)}?`, `${loss} You can undo it.`, "Label them"))) return;
   const { entry, changed } = await send("label", { items, label, seen });
   const rest = changed < items.length ? " The rest had it already, or were just labelled by someone else." : "";
-  notify(`Saved: ${counted(changed, "document")} got ${asLabel(label)}.${rest}`, entry && (() => revert(entry)));
+  notify(`Saved: ${itemCount(changed)} got ${asLabel(label)}.${rest}`, entry && (() => revert(entry)));
+  await list.load();
+}
+
+/** One tag at a time, so that each item keeps its others. */
+async function tagAll({ items, counts, classes, seen }, documents) {
+  const tag = (await pickClass(`Add or rule out a tag on ${documents}`, classes))?.label;
+  if (tag === undefined) return;
+  const title = `${number(counts[classes.indexOf(tag)])} of them have ${asLabel(tag)}. Their other tags stay, and you can undo it.`;
+  const picked = await pickClass(title, [ADD, RULE_OUT]);
+  if (!picked) return;
+  const { entry, changed } = await send("label", { items, label: picked.label === ADD ? [tag] : [], among: [tag], seen });
+  notify(`Saved: ${asLabel(tag)} is ${picked.label === ADD ? "added to" : "ruled out for"} ${itemCount(changed)}.`, entry && (() => revert(entry)));
   await list.load();
 }
 

@@ -17,7 +17,8 @@ export const buttonFor = (key) => [...$("controls").querySelectorAll("[data-key]
 
 export const searchesAsYouType = () => !$("filter").hidden && !$("choices").querySelector("[data-key]");
 
-export function showChoices({ classes, suggestions = [] }, isEnabled, onChoose) {
+/** `ticks` are the tags that are on, where an item may have several. */
+export function showChoices({ classes, suggestions = [] }, isEnabled, onChoose, ticks) {
   const before = recall("keys") ?? {};
   const assigned = keysFor(classes, before);
   if (classes.some((name) => Object.hasOwn(before, name) && before[name] !== assigned.keys.get(name))) {
@@ -41,5 +42,8 @@ export function showChoices({ classes, suggestions = [] }, isEnabled, onChoose) 
   $("choices").classList.toggle("many", hasMany);
   $("suggestions").hidden = $("filter").hidden = !hasMany;
   $("filter").placeholder = searchesAsYouType() ? "Type to find a class" : "Find a class: /";
-  for (const button of $("controls").querySelectorAll(".choices button")) button.disabled = !isEnabled;
+  for (const button of $("controls").querySelectorAll(".choices button")) {
+    button.disabled = !isEnabled;
+    if (ticks) button.ariaPressed = String(ticks.includes(button.value));
+  }
 }

@@ -1,5 +1,6 @@
 import { call } from "./api.js";
 import { askFor, confirm, pickClass } from "./dialogs.js";
+import { items } from "./documents.js";
 import { $, button, className, counted, element, quoted } from "./dom.js";
 import { attempt, notify } from "./notices.js";
 import { send } from "./outbox.js";
@@ -60,7 +61,8 @@ function row({ name, labels, description }, others) {
       if (picked) await merge(picked.label);
     },
     async Delete() {
-      const text = `${counted(labels, "document")} will lose the label, and may be asked about again. You can undo it.`;
+      const then = session.about.multi_label ? "the tag, and keep their others" : "the label, and may be asked about again";
+      const text = `${items(labels)} will lose ${then}. You can undo it.`;
       if (await confirm(`Delete ${quoted(name)}?`, text, "Delete")) await change("classes/delete", { name }, CHANGES.delete({ name }));
     },
   };

@@ -44,6 +44,22 @@ export async function pickClass(title, classes, { none = null } = {}) {
   return picked;
 }
 
+/** Resolves to {label, among}, or to null. With `none`, the label can be taken away. */
+export async function pickTags(title, classes, before, { none = null } = {}) {
+  let isCleared = false;
+  const choice = (name) => {
+    const made = button(className(name), () => (made.ariaPressed = String(made.ariaPressed !== "true")), { value: name });
+    made.ariaPressed = String(before.includes(name));
+    return made;
+  };
+  const holder = element("div", { className: "choices many" }, ...classes.map(choice));
+  const input = element("input", { type: "search", placeholder: "Find a tag", ariaLabel: "Find a tag", autocomplete: "off" });
+  searchable(input, holder, () => dialog.close(""));
+  const clear = none && button(none, () => ((isCleared = true), dialog.close("ok")), { className: "quiet" });
+  if (!(await show(title, [input, holder, ...(clear ? [element("p", {}, clear)] : [])], { ok: "Save" }))) return null;
+  return { label: isCleared ? null : [...holder.querySelectorAll('[aria-pressed="true"]')].map((it) => it.value), among: classes };
+}
+
 /** Resolves to the note and the flag, or to null. */
 export async function askForNote(text, flagged) {
   const note = element("input", { value: text, dir: "auto", maxLength: 2000, autocomplete: "off" });

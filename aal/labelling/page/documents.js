@@ -1,16 +1,25 @@
 // A list of documents, each with its label, its earlier answers and its notes.
 
 import { call, query } from "./api.js";
-import { askForNote, pickClass, show } from "./dialogs.js";
-import { $, button, className, counted, element, fields, quoted } from "./dom.js";
+import { askForNote, pickClass, pickTags, show } from "./dialogs.js";
+import { $, button, cells, className, counted, element, fields, quoted } from "./dom.js";
 import { attempt, notify } from "./notices.js";
 import { send } from "./outbox.js";
+import { THUMBNAIL, openPhoto, showPhoto } from "./photos.js";
 import { session } from "./session.js";
 
 const PAGE = 20;
+const LONGEST_CELL = 320;
 export const THINKING_MS = 40000; // The model may have to look at every label first.
 
-export const asLabel = (label) => (label === null ? "no label" : quoted(label));
+const NOUNS = { text: "document", photo: "photo" };
+
+export const items = (count) => counted(count, NOUNS[session.about.kind] ?? "row");
+
+export function asLabel(label) {
+  if (!Array.isArray(label)) return label === null ? "no label" : quoted(label);
+  return label.map(quoted).join(", ") || "no tag";
+}
 
 export class DocumentList {
   #filter = {};
@@ -53,10 +62,10 @@ export class DocumentList {
       if (hadFocus) holder.querySelector(".label").focus({ preventScroll: true });
       this.onChange();
     };
-    const relabel = async (label) => {
+    const relabel = async (label, among) => {
       holder.querySelector(".by").textContent = `Saving ${asLabel(label)}…`;
       try {
-        const { entry: number } = await send("label", { items: [entry.item], label, seen: entry.seen });
+        const { entry: number } = await send("label", { items: [entry.item], label, among, seen: entry.seen });
         notify(`Saved: ${asLabel(label)}.`, () => send("revert", { entry: number }).then(() => refresh(false)));
       } catch (error) {
         await refresh(false);
@@ -65,23 +74,26 @@ export class DocumentList {
       await refresh(true);
     };
     const pick = async () => {
-      const picked = await pickClass("Choose its label", entry.classes, { none: entry.label !== null && "No label" });
-      if (picked) await relabel(picked.label);
+      const options = { none: entry.label !== null && "No label" };
+      const picked = await (session.about.multi_label
+        ? pickTags("Choose its tags", entry.classes, entry.label ?? [], options)
+        : pickClass("Choose its label", entry.classes, options));
+      if (picked) await relabel(picked.label, picked.among);
     };
     const note = async () => {
       const noted = await askForNote(Object.fromEntries(entry.notes)[session.annotator] ?? "", entry.flagged);
       if (noted) await send("note", { item: entry.item, ...noted }).then(() => refresh(isSettled));
     };
-    const quick = isSettled ? [] : this.quickChoices(entry).map(([text, label]) => button(text, act(() => relabel(label))));
+    const quick = isSettled ? [] : this.quickChoices(entry).map(([text, label]) => button(text, act(() => relabel(label, entry.among))));
     const controls = [
-      button(className(entry.label ?? "Label it"), act(pick), { className: entry.label === null ? "label" : "label given", title: "Change the label" }),
+      button(className(Array.isArray(entry.label) ? entry.label.join(", ") || "None applies" : (entry.label ?? "Label it")), act(pick), { className: entry.label === null ? "label" : "label given", title: "Change the label" }),
       element("span", { className: "by" }, origin(entry)),
       ...quick,
       entry.is_cut && button("Read it all", act(() => openWhole(entry.item)), { className: "quiet" }),
       button(entry.flagged ? "Flagged" : "Note", act(note), { className: entry.flagged ? "flagged" : "quiet" }),
     ];
     const parts = [
-      element("p", { className: "prose" }, entry.text),
+      preview(entry),
       entry.fields.length > 0 && element("dl", { className: "fields" }, ...fields(entry.fields)),
       element("div", { className: "row" }, ...controls),
       history(entry),
@@ -91,26 +103,37 @@ export class DocumentList {
   }
 }
 
+function preview({ item, text, row }) {
+  if (row) return element("dl", { className: "fields" }, ...cells(row.map(([name, value]) => [name, value.length > LONGEST_CELL ? `${value.slice(0, LONGEST_CELL)} …` : value])));
+  if (session.about.kind !== "photo") return element("p", { className: "prose" }, text);
+  const holder = button(null, () => attempt(() => openPhoto(item)), { className: "photo", ariaLabel: `Enlarge photo ${item + 1}` });
+  showPhoto(holder, item, THUMBNAIL);
+  return holder;
+}
+
 function origin({ label, by, is_decided: isDecided }) {
   if (label === null) return "";
   return by.length ? `${isDecided ? "decided " : ""}by ${by.join(", ")}` : "from the file";
 }
 
-function history({ label, said, notes, opinion, suggested }) {
+function history({ label, among, classes, said, notes, opinion, suggested }) {
+  const open = among ? classes.filter((name) => !among.includes(name)) : [];
   const lines = [
+    open.length > 0 && `Not known yet: ${open.length > 5 ? counted(open.length, "other tag") : asLabel(open)}`,
     ...(said.length > 1 || label === null ? said.map(statement) : []),
-    opinion !== null && label !== null && opinion !== label && `The model expects ${quoted(opinion)}`,
+    opinion !== null && label !== null && asLabel(opinion) !== asLabel(label) && `The model expects ${asLabel(opinion)}`,
     suggested !== null && `Model-labelled in the file: ${quoted(suggested)}`,
     ...notes.map(([annotator, text]) => `Note by ${annotator}: \u2068${text}\u2069`),
   ].filter(Boolean);
   return lines.length > 0 && element("ul", { className: "history" }, ...lines.map((line) => element("li", {}, line)));
 }
 
-function statement({ annotator, label, kind, view, size }) {
-  if (kind === "file") return `The file: ${quoted(label)}`;
+function statement({ annotator, label, among, kind, view, size }) {
+  if (kind === "file") return `The file: ${asLabel(label)}`;
+  if (among?.length === 1 && kind !== "vote") return `${annotator} ${label.length ? "added" : "ruled out"} ${asLabel(among)}`;
   if (kind !== "vote") return `${annotator} set ${asLabel(label)}${kind === "bulk" ? ", with many others" : ""}`;
   const seen = view && view !== "whole" ? `, on ${counted(size, "word")}` : "";
-  return `${annotator} answered ${label === null ? "“can’t tell”" : quoted(label)}${seen}`;
+  return `${annotator} answered ${label === null ? "“can’t tell”" : asLabel(label)}${seen}`;
 }
 
 async function openWhole(item) {

@@ -38,6 +38,12 @@ export function table(heads, rows) {
 export const fields = (pairs) =>
   pairs.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", { dir: "auto" }, value)));
 
+export function cells(pairs) {
+  const made = fields(pairs.map(([name, value]) => [name, value || element("i", {}, "missing")]));
+  made.forEach((cell, place) => cell.classList.toggle("wide", pairs[place][1].length > 40));
+  return made;
+}
+
 /** What has not changed is left alone, so that a selection or the keyboard's focus stays in it. */
 export function write(node, text) {
   if (node.textContent !== text) node.textContent = text;

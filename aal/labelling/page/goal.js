@@ -25,18 +25,18 @@ export function showGoal({ goal, check_share: checkShare }) {
 }
 
 const VIEWS = {
-  model({ accuracy, curve, classes, confusions, checks_have_stopped: haveStopped }, checkShare) {
+  model({ accuracy, measure, curve, classes, confusions, checks_have_stopped: haveStopped }, checkShare) {
     if (!accuracy) {
       const share = `${percent(checkShare)} of the questions are random checks of the model.`;
-      return { estimate: checkShare ? `${share} Its accuracy shows after five or six.` : "" };
+      return { estimate: checkShare ? `${share} Its ${measure === "Accuracy" ? "accuracy" : "score"} shows after five or six.` : "" };
     }
     const points = (key) => curve.map((point) => [point.labels, point[key]]);
     const cell = (share) => (share ? `${percent(share.value)} (${Math.round(100 * share.low)}–${Math.round(100 * share.high)})` : "untested");
     return {
-      estimate: `Accuracy about ${percent(accuracy.value)} (${interval(accuracy)}), from ${accuracy.checks} random checks.${
+      estimate: `${measure} about ${percent(accuracy.value)} (${interval(accuracy)}), from ${accuracy.checks} random checks.${
         haveStopped ? " That is narrow enough, so the checks have stopped." : ""}`,
       curve: curve.length > 1 && {
-        title: "Estimated accuracy against labels",
+        title: `${measure}, estimated, against labels`,
         line: points("value"),
         band: [...points("high"), ...points("low").reverse()],
         first: curve[0].labels,

@@ -9,8 +9,9 @@ import { listenToKeys } from "./keyboard.js";
 import { attempt, notify } from "./notices.js";
 import { flush, send } from "./outbox.js";
 import { showProgress } from "./progress.js";
-import { showMessage, showQuestion } from "./question.js";
+import { isLoading, showMessage, showQuestion } from "./question.js";
 import { recall, remember, session } from "./session.js";
+import { ticked, toggle } from "./ticks.js";
 
 const PROGRESS_MS = 5000;
 const UNREAD_MS = 200; // Nobody reads a question in less, so such an answer was meant for the one before.
@@ -51,16 +52,19 @@ function render() {
   const covered = message();
   showMessage(covered);
   if (question) {
-    showQuestion(question);
-    showChoices(question, !covered, answer);
+    showQuestion(question, render);
+    const ticks = session.about.multi_label ? ticked(question) : null;
+    showChoices(question, !covered, ticks ? tick : answer, ticks);
+    if (ticks) write($("confirm-text"), ticks.length ? `Confirm: ${ticks.join(", ")}` : "None applies");
   }
-  $("cant-tell").disabled = $("flag").disabled = Boolean(covered);
+  $("confirm").disabled = Boolean(covered) || !question.classes.length;
+  $("cant-tell").disabled = $("flag").disabled = $("zoom").disabled = Boolean(covered);
   $("more").disabled = Boolean(covered) || !question.has_more;
   $("undo").disabled = Boolean(covered?.resumable) || !question?.last_answer;
   $("pause").disabled = !question?.query;
   write($("flag"), question?.flagged ? "Flagged" : "Flag");
-  $("label-view").ariaBusy = String(isBusy || state.isFresh);
-  const isInView = !(covered || isBusy || document.hidden || $("label-view").hidden || $("dialog").open);
+  $("label-view").ariaBusy = String(isBusy || state.isFresh || isLoading());
+  const isInView = !(covered || isBusy || isLoading() || document.hidden || $("label-view").hidden || $("dialog").open);
   clock.set(question?.query ?? null, isInView);
 }
 
@@ -83,10 +87,19 @@ export async function act(action = flush) {
 }
 
 function answer(label) {
-  if (state.isFresh || state.isBusy) return;
+  if (state.isFresh || state.isBusy || (label !== null && isLoading())) return;
   endSearch();
   notify(null);
-  act(() => send("answer", { query: state.question.query, label, seconds: clock.seconds }));
+  // A tag that someone has added meanwhile was not on show, so the answer must not rule it out.
+  const { query, classes } = state.question;
+  act(() => send("answer", { query, label, among: Array.isArray(label) ? classes : undefined, seconds: clock.seconds }));
+}
+
+function tick(name) {
+  if (state.isFresh || state.isBusy) return;
+  endSearch();
+  toggle(state.question, name);
+  render();
 }
 
 function undo() {
@@ -137,6 +150,11 @@ function showTime() {
 
 export function start() {
   $("cant-tell").onclick = () => answer(null);
+  $("confirm").onclick = () => answer(ticked(state.question));
+  $("confirm").hidden = !session.about.multi_label;
+  $("zoom").onclick = () => $("photo").click();
+  $("zoom").hidden = session.about.kind !== "photo";
+  $("more").hidden ||= session.about.kind !== "text";
   $("more").onclick = () => {
     const { query, size } = state.question;
     act(() => call("more", { body: { query, size, seconds: clock.seconds } }));
@@ -146,7 +164,7 @@ export function start() {
   $("add").onclick = () => act(addClass);
   $("flag").onclick = () => act(flag);
   // A double click's second half would otherwise answer the next question, unread.
-  $("controls").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
+  $("controls").addEventListener("click", (event) => event.detail > 1 && !event.target.closest("[aria-pressed]") && event.stopPropagation(), true);
   for (const change of ["shown", "close"]) $("dialog").addEventListener(change, render);
   document.addEventListener("visibilitychange", () => (document.hidden || $("label-view").hidden ? render() : act()));
   addEventListener("pagehide", () => clock.save());

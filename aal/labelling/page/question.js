@@ -1,6 +1,8 @@
 // The card of the question screen.
 
-import { $, counted, element, fields, redraw, write } from "./dom.js";
+import { $, cells, counted, element, fields, redraw, write } from "./dom.js";
+import { CARD, showPhoto, unzoom, zoomable } from "./photos.js";
+import { session } from "./session.js";
 
 const LONG = 450;
 const LINES_KEPT = 2;
@@ -8,12 +10,27 @@ const EXTENTS = { first: "First", sentences: "First", last: "Last", ends: "Both 
 
 let shown = { query: null, text: "" };
 
-export function showQuestion(question) {
-  const { query, text, view, size } = question;
+let loading = null;
+
+zoomable($("photo"));
+
+/** Nobody can have looked at a photo before it is there. */
+export const isLoading = () => loading !== null;
+
+export function showQuestion(question, onLoad) {
+  const { query, text, view, size, row, item } = question;
   if (text === null) return;
+  const isPhoto = session.about.kind === "photo";
+  Object.entries({ snippet: !row && !isPhoto, row, photo: isPhoto }).forEach(([id, isUsed]) => ($(id).hidden = !isUsed));
+  if (row) redraw($("row"), [query, row], () => cells(row));
+  if (query !== shown.query) $("row").scrollTop = 0;
+  if (isPhoto && query !== shown.query) {
+    unzoom($("photo"));
+    const own = (loading = showPhoto($("photo"), item, CARD).then(() => loading === own && ((loading = null), onLoad())));
+  }
   $("cut-before").hidden = !question.cut_before;
   $("cut-after").hidden = !question.cut_after;
-  write($("extent"), view === "whole" ? "Shown whole" : `${EXTENTS[view] ?? ""} ${counted(size, "word")}`);
+  write($("extent"), row || isPhoto ? "" : view === "whole" ? "Shown whole" : `${EXTENTS[view] ?? ""} ${counted(size, "word")}`);
   redraw($("fields"), question.fields, () => fields(question.fields));
   $("fields").hidden = !question.fields.length;
   if (query !== shown.query || text !== shown.text) showText(text, query === shown.query ? shown.text : "");

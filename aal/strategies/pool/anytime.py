@@ -43,7 +43,7 @@ class Anytime:
         if not len(items):
             return []
         self.annotator.observe(state)
-        utility = 1 - state.probabilities(items).numpy().max(axis=1) if self.utility == "uncertainty" else 1.0
+        utility = 1 - state.rivals(items).numpy().max(axis=1) if self.utility == "uncertainty" else 1.0
         options, values = [], []
         for view in self.views:
             for size, snippets in zip(self.sizes, Snippets.by_size(state.pool, items, view, self.sizes), strict=True):

@@ -41,6 +41,8 @@ class Exploration:
     The coin favours exploring for as long as exploring turns the model's predictions.
     """
 
+    needs_one_class = True
+
     def __init__(
         self, rng: np.random.Generator, learning_rate: float = 1.0, epsilon: float = 0.1, subsample: int = 2_500
     ) -> None:
@@ -88,6 +90,8 @@ class Comb:
 
     The experts are the smallest margin, the farthest item, and, for their costly error reduction, the greatest entropy.
     """
+
+    needs_one_class = True
 
     def __init__(
         self, rng: np.random.Generator, sharpness: float = 100.0, gamma: float = 0.1, subsample: int = 2_500

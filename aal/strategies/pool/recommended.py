@@ -18,6 +18,7 @@ from aal.strategies.pool.state import PoolState
 DISPUTED = 0.15  # The doubt that is added where the words and the encoder disagree.
 UNANSWERED = 0.15  # And where an item's class would be one that has a name, but no answer yet.
 NEAR_DUPLICATE = 0.8
+TAG_CANDIDATES = 8  # For each question.
 MOST_LANDMARKS = 1_000
 LABELS_TO_COMPARE_VIEWS = 10
 TRIAL_SHARE = 0.2  # Of questions whose size is drawn from what may be best, and not what seems so.
@@ -87,8 +88,12 @@ class Recommended:
         asked = np.array([*state.unanswered[-MOST_LANDMARKS:], *list(state.targets)[-MOST_LANDMARKS:]], dtype=np.int64)
         coverage = Coverage(state.pool.rows[items], state.pool.rows[asked])
         seen = sorted({*state.targets.values(), *(state.informed.named.tolist() if state.informed else ())})
-        worth = self._worth(state, items, seen, coverage.gains()) if len(seen) > 1 else None
-        explore = self.explore * (SEARCHING if len(seen) < state.classes else 1)
+        explore = self.explore * (SEARCHING if len(seen) < state.classes and state.thresholds is None else 1)
+        worth = None
+        if state.thresholds is not None:
+            worth = self._worth(state, items, _doubt_in_tags(state, items, count), coverage.gains())
+        elif len(seen) > 1:
+            worth = self._worth(state, items, _doubt_in_classes(state, items, seen), coverage.gains())
         chosen: list[int] = []
         while len(chosen) < min(count, len(items)):
             is_early = len(state.targets) + len(chosen) < self.start
@@ -100,13 +105,8 @@ class Recommended:
             coverage.add(chosen[-1])
         return items[chosen]
 
-    def _worth(self, state: PoolState, items: Array, seen: list[int], gains: Array) -> Array:
+    def _worth(self, state: PoolState, items: Array, doubt: Array, gains: Array) -> Array:
         """Doubt counts for more where an item stands for many others, and where it is quick to read."""
-        probabilities = state.probabilities(items).numpy()
-        doubt = _doubt(probabilities[:, seen])
-        doubt += UNANSWERED * np.delete(probabilities, list(set(state.targets.values())), axis=1).sum(axis=1)
-        if state.informed is not None:
-            doubt += DISPUTED * state.informed.disputed(items)
         shortest = state.pool.shown_words(items, self.views[0], min(self.sizes))
         return doubt * np.sqrt(gains / self.annotator.cost.expected(shortest))
 
@@ -128,6 +128,22 @@ class Recommended:
         # Under label noise, the labels needed grow with the inverse square of the answers' reliability.
         worth = annotator.chance(snippets) * annotator.reliability(snippets.sizes) ** 2 / annotator.seconds(snippets)
         return options[int(worth.argmax())]
+
+
+def _doubt_in_classes(state: PoolState, items: Array, seen: list[int]) -> Array:
+    probabilities = state.probabilities(items).numpy()
+    doubt = _doubt(probabilities[:, seen])
+    doubt += UNANSWERED * np.delete(probabilities, list(set(state.targets.values())), axis=1).sum(axis=1)
+    if state.informed is not None:
+        doubt += DISPUTED * state.informed.disputed(items)
+    return doubt
+
+
+def _doubt_in_tags(state: PoolState, items: Array, count: int) -> Array:
+    """Only a few items compete: the answers must also tell how common each tag is, and so stay near a sample."""
+    doubt, leanings = np.zeros(len(items)), state.leanings(items[: TAG_CANDIDATES * count])
+    doubt[: len(leanings)] = (leanings * (1 - leanings)).sum(axis=1)
+    return doubt
 
 
 def _doubt(probabilities: Array) -> Array:

@@ -17,6 +17,7 @@ ENOUGH = 200  # More words than this are not expected to make an answer any bett
 DECAYS = np.linspace(0.075, 1.5, 58)  # No annotator is taken to be as reliable on a snippet as on the whole.
 # Most annotators lose little on a snippet, but some mostly guess.
 DECAY_PRIOR = 0.75 * softmax(-DECAYS / 0.08) + 0.25 / len(DECAYS)
+DECAY_OF_TAGS = 0.5  # A tag may show anywhere, so an answer is worth as much as it has read.
 RIDGE = 1.0
 HARDNESS = 0.85  # The items asked about are the hard ones, so even true labels follow the predictions only this far.
 
@@ -37,6 +38,9 @@ class Reliability:
 
     def fit(self, state: PoolState) -> None:
         """An answer is reliable in so far as the other answers predict it."""
+        if state.thresholds is not None:
+            self.chances = np.isclose(DECAYS, DECAY_OF_TAGS).astype(float)
+            return
         recent = state.history[-RECENT:]
         labelled = [query for query, answer in recent if answer.label is not None and query.item in state.targets]
         targets = np.array([state.targets[query.item] for query in labelled], dtype=np.int64)

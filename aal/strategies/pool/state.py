@@ -8,10 +8,11 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 import torch
+from scipy.special import expit, logit
 from torch import Tensor
 
 from aal.features.pool import Pool
-from aal.protocols import Classifier
+from aal.protocols import Predicts
 from aal.records import Answer, Array, Query
 
 
@@ -31,7 +32,7 @@ class Knows(Protocol):
 @dataclass(frozen=True)
 class PoolState:
     pool: Pool
-    student: Classifier
+    student: Predicts
     """Fitted on `targets`."""
     classes: int
     targets: Mapping[int, int]
@@ -46,6 +47,10 @@ class PoolState:
     unanswered: Array
     """The items that got nothing but "can't tell", which may be asked again with more text."""
     informed: Knows | None = None
+    thresholds: Array | None = None
+    """Where an item may have several tags, the probability above which it gets each. A target then stands for a
+    combination of tags, and the probabilities of an item need not sum to 1.
+    """
 
     def probabilities(self, items: Array) -> Tensor:
         """Return the student's probabilities for whole items, of shape (items, classes)."""
@@ -55,6 +60,20 @@ class PoolState:
         if 2 * len(items) > len(self.pool) and self.pool.lazy_rows is None:
             return self.student.predict_proba(self.pool.all_rows).index_select(0, torch.from_numpy(items))
         return self.student.predict_proba(self.pool.rows[items])
+
+    def leanings(self, items: Array) -> Array:
+        """Return each tag's probability, shifted so that it is a half at the tag's threshold."""
+        assert self.thresholds is not None
+        return expit(
+            logit(self.probabilities(items).numpy().clip(1e-6, 1 - 1e-6)) - logit(self.thresholds.clip(max=0.999))
+        )
+
+    def rivals(self, items: Array) -> Tensor:
+        """Return probabilities that sum to 1: of the classes, or for and against each item's most doubtful tag."""
+        if self.thresholds is None:
+            return self.probabilities(items)
+        margins = np.abs(self.leanings(items) - 0.5).min(axis=1)
+        return torch.from_numpy(np.column_stack([0.5 + margins, 0.5 - margins]))
 
     def subsample(self, size: int | None, rng: np.random.Generator) -> Array:
         """Return `size` unasked items in random order, or with None all of them."""

@@ -30,7 +30,7 @@ class Uncertainty:
         items = state.subsample(self.subsample and max(self.subsample, count), self.rng)
         if not len(items):
             return []
-        probabilities = state.probabilities(items)
+        probabilities = state.rivals(items)
         doubt = (
             entropy(probabilities)
             if self.measure == "entropy"

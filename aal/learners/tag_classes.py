@@ -1,0 +1,62 @@
+"""Changes to a project's tags. An item keeps its other tags through each of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from aal.learners.classes import Classes
+from aal.learners.statements import Statement
+from aal.records import Label, Tags
+
+
+class TagClasses(Classes):
+    def add_those_in(self, label: Any) -> None:
+        for name in sorted(label.mentioned.difference(self.names), key=str) if label else ():
+            self.add(name)
+
+    def today(self, label: Any) -> Any:
+        return label and label.mapped(self.now)
+
+    def _rename(self, name: Label, to: Label, is_merge: bool) -> list[Statement]:
+        if not is_merge:
+            return self._relabel({name}, lambda said, tags: tags.mapped(lambda it: to if it == name else it))
+        so_far: dict[int, Tags] = {}
+
+        def merged(said: Statement, tags: Tags) -> Tags:
+            """Taking one of the two off an item leaves the other as it was, and so their union may stay."""
+            so_far[said.item] = so_far.get(said.item, Tags()).then(tags)
+            pair = _only(tags if said.kind in ("vote", "file") else so_far[said.item], name, to)
+            is_settled = pair.present or len(pair.mentioned) == 2
+            return _without(tags, name, to).then(pair.mapped(lambda _: to) if is_settled else Tags())
+
+        return self._relabel({name, to}, merged)
+
+    def _delete(self, name: Label, afresh: set[int]) -> list[Statement]:
+        return self._relabel({name}, lambda said, tags: _without(tags, name))
+
+    def _unmerge(self, before: list[Statement], name: Label, to: Label) -> None:
+        self._restore(before, name, to)
+
+    def _undelete(self, before: list[Statement], name: Label) -> None:
+        self._restore(before, name)
+
+    def _relabel(self, names: set[Label], change: Callable[[Statement, Tags], Tags]) -> list[Statement]:
+        before: list[Any] = [it for it in self.said if isinstance(it.label, Tags) and it.label.mentioned & names]
+        for said in before:
+            self.said.put(replace(said, label=change(said, said.label)))
+        return before
+
+    def _restore(self, before: list[Any], *names: Label) -> None:
+        for said in before:
+            if (now := self.said.as_it_is(said)) is not None and isinstance(now.label, Tags):
+                self.said.put(replace(now, label=_without(now.label, *names).then(_only(said.label, *names))))
+
+
+def _only(tags: Tags, *names: Label) -> Tags:
+    return tags.mapped(lambda it: it if it in names else None)
+
+
+def _without(tags: Tags, *names: Label) -> Tags:
+    return tags.mapped(lambda it: None if it in names else it)
