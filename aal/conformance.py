@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from PIL import Image
 
 from aal import protocols
 from aal.capabilities import needs_bins
@@ -64,7 +65,9 @@ def check(group: str, option: str, config_dir: str | Path | None = None, overrid
         return
     if group in RULES:
         RULES[group](component)
-    _check_simulation(compose([*_small_run(group, component), *chosen], config_dir))
+    with tempfile.TemporaryDirectory() as scratch:
+        data = _small_data(group, component, Path(scratch))
+        _check_simulation(compose([*_small_run(group, component), *data, *chosen], config_dir))
 
 
 def _check_dataset(source: Any) -> None:
@@ -105,7 +108,7 @@ RULES = {"model": _check_model, "cost": _check_cost, "view": _check_view}
 
 
 def _small_run(group: str, component: Any) -> list[str]:
-    small = ["trials=1", "checkpoints=1", "logger=none", "oracle=perfect", "dataset=demo", "dataset.documents=120"]
+    small = ["trials=1", "checkpoints=1", "logger=none", "oracle=perfect"]
     small += [] if group == "reader" else ["cost=unit"]
     small += [f"budget={QUESTIONS * 10 if group in ('cost', 'reader') else QUESTIONS}"]
     if group == "features" and "text" not in component.reads:
@@ -117,6 +120,19 @@ def _small_run(group: str, component: Any) -> list[str]:
     if group == "split":  # A stream takes every kind of split.
         small += ["strategy=stream_random"]
     return small
+
+
+def _small_data(group: str, component: Any, folder: Path) -> list[str]:
+    """Features that read neither documents nor numbers get made-up items of their own kind."""
+    if group != "features" or {"text", "table"} & set(component.reads):
+        return ["dataset=demo", "dataset.documents=120"]
+    lines = ["label,size,shade"] if "mixed" in component.reads else ["label,photo"]
+    for number in range(3 * QUESTIONS):
+        name, level = ("dark", number) if number % 2 else ("light", 255 - number)
+        lines.append(f"{name},{level},{name}ish" if "mixed" in component.reads else f"{name},{number}.png")
+        Image.new("L", (32, 24), level).save(folder / f"{number}.png")
+    (folder / "rows.csv").write_text("\n".join(lines))
+    return ["dataset=file", f"dataset.path='{(folder / 'rows.csv').as_posix()}'"]
 
 
 def _check_simulation(settings: Settings) -> None:
@@ -139,7 +155,11 @@ def _check_simulation(settings: Settings) -> None:
         _require(asked["seconds"][:-1].sum() < run.summary["budget"], "only the last question may pass the budget")
         if (folders[0] / "model.aal").exists():
             own = [type(Builder(settings)(group)) for group in ("features", "model")]
-            found = load_model(folders[0] / "model.aal", trusted=own).predict_proba(["The parcel is late.", ""])
+            model = load_model(folders[0] / "model.aal", trusted=own)
+            items = (
+                ["The parcel is late.", ""] if model.kind == "text" else Builder(settings)("dataset").load().items[:2]
+            )
+            found = model.predict_proba(items)
             _require(np.allclose(found.sum(axis=1), 1, atol=1e-4), "the saved model must give probabilities")
 
 

@@ -68,3 +68,16 @@ def static_encoder(tmp_path_factory):
         return folder
 
     return save
+
+
+@pytest.fixture(scope="session")
+def image_model(tmp_path_factory):
+    """Return the settings for a tiny image model with random weights, which tells colours apart."""
+    from transformers import ViTConfig, ViTImageProcessorPil, ViTModel
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1}
+    folder = tmp_path_factory.mktemp("image_model")
+    ViTModel(ViTConfig(image_size=16, patch_size=8, initializer_range=0.2, **sizes)).save_pretrained(folder)
+    ViTImageProcessorPil().save_pretrained(folder)
+    return [f"features.name={folder}", "features.pixels=16"]

@@ -5,10 +5,12 @@ import json
 import subprocess
 import sys
 import tempfile
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from aal.config.compose import compose
 from aal.config.job import run_job
@@ -82,3 +84,45 @@ def letters(number):
 
 def accuracy(model, texts, labels):
     return np.mean(np.array(model.predict(texts), dtype=object) == np.array(labels, dtype=object))
+
+
+def tagged(count, seed=0):
+    """Return documents, and for each the topics that it has: none, one or several."""
+    rng = np.random.default_rng(seed)
+    tags = [[topic for topic in TOPICS if rng.random() < 0.3] for _ in range(count)]
+
+    def document(own):
+        words = [f"{topic}{letters(n)}" for topic in own for n in rng.integers(6, size=4)]
+        return " ".join(rng.permutation([*words, *(f"w{letters(n)}" for n in rng.integers(200, size=6))]))
+
+    return list(map(document, tags)), tags
+
+
+def orders(count, seed=0):
+    """Return mixed rows and their labels. No one column settles a label, and each kind of column has a say."""
+    rng, rows, labels = np.random.default_rng(seed), [], []
+    for _ in range(count):
+        land, amount, day, mood = (
+            rng.choice(["NL", "DE"]),
+            rng.integers(100),
+            rng.integers(700),
+            rng.choice(["glad", "cross"]),
+        )
+        note = " ".join([f"a {mood} customer", *(f"w{letters(n)}" for n in rng.integers(50, size=2))])
+        placed = (date(2023, 1, 1) + timedelta(int(day))).strftime("%d/%m/%Y")
+        rows.append({"land": str(land), "amount": float(amount), "placed": placed, "note": note})
+        labels.append("check" if (land == "DE") + amount / 50 + day / 350 + (mood == "cross") > 3 else "pass")
+    return rows, labels
+
+
+COLOURS = {"red": (200, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 200)}
+
+
+def photos(folder, count, in_class_folders=True, seed=0):
+    """Write noisy photos of one colour each, and return their paths and colours."""
+    rng, paths, names = np.random.default_rng(seed), [], [list(COLOURS)[n % 3] for n in range(count)]
+    for number, name in enumerate(names):
+        paths.append(folder / (name if in_class_folders else "") / f"{number:03}.png")
+        paths[-1].parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray((COLOURS[name] + rng.integers(-30, 30, (24, 32, 3))).astype(np.uint8)).save(paths[-1])
+    return paths, names

@@ -17,6 +17,7 @@ NEEDED = {"file": ["dataset.path=x"], "timings": ["cost.seconds={10: 4, 50: 9}"]
 SMALLER = {
     "encoder": ["features.max_tokens=12"],
     "pretrained": ["features.max_tokens=12"],
+    "photos": ["features.pixels=28"],
     "mlp": ["model.steps=20"],
     "forest": ["model.estimator.n_estimators=5"],
 }

@@ -76,7 +76,7 @@ def test_a_changed_default_changes_no_workspace_before_or_after_its_migration(tm
     before = Journal(folder / "journal.sqlite").read()
     assert_exports_as_it_did(folder, expected)
     command = ["study"] if name == "study" else ["label", "logger=none", "--config-dir", RELEASE_1 / "own"]
-    assert (start(*command, "--workspace", folder), format_of(folder)) == (0, 3)
+    assert (start(*command, "--workspace", folder), format_of(folder)) == (0, 4)
     assert Journal(folder / "journal.sqlite").read()[: len(before)] == before
     assert_exports_as_it_did(folder, expected)
 
@@ -108,4 +108,4 @@ def test_a_kill_at_any_step_of_the_migration_leaves_one_format_or_the_other(tmp_
         steps += 1
         if half_written == 2:
             assert_exports_as_it_did(folder, expected)
-    assert half_written >= 2 and format_of(folder) == 3 and journal.read()[:-1] == before
+    assert half_written >= 2 and format_of(folder) == 4 and journal.read()[:-1] == before
