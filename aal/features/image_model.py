@@ -77,7 +77,7 @@ class ImageModel:
         return np.array([known.get(digest or "", unread) for digest in digests], np.float32).reshape(-1, self.width)
 
     def state(self) -> State:
-        config = json.loads(self.network.config.to_json_string(use_diff=False))
+        config = _plain(json.loads(self.network.config.to_json_string(use_diff=False)))
         return {"config": config, "weights": self._weights(), "colours": self.colours, "pixels": self.pixels}
 
     @classmethod
@@ -119,7 +119,7 @@ class ImageModel:
 
 
 def _plain(config: Any) -> Any:
-    """Leave out the settings by which someone else's file could have code fetched."""
+    """Leave out the folder that it came from, and any setting by which a stored model could have code fetched."""
     if not isinstance(config, dict):
         return config
     kept = (key for key in config if not str(key).startswith(("_", "auto_map")) and "implementation" not in str(key))

@@ -27,8 +27,12 @@ class VectorCache:
         self._recent: dict[bytes, Array] = {}
 
     def get(self, texts: list[str]) -> dict[str, Array]:
-        if not IS_IN_USE.get():
-            return self.put({text: self._recent.pop(key) for text in texts if (key := _key(text)) in self._recent})
+        if IS_IN_USE.get():
+            return self._stored(texts)
+        recent = {text: self._recent.pop(key) for text in texts if (key := _key(text)) in self._recent}
+        return self.put(recent | (self._stored([it for it in texts if it not in recent]) if self.path.exists() else {}))
+
+    def _stored(self, texts: list[str]) -> dict[str, Array]:
         found = {}
         try:
             with self._database() as database:

@@ -16,6 +16,7 @@ CASES = {
         ("streams", "row_by_row", "river", 50_000),
         ("streams", "row_by_row", "scikit_activeml", 10_000),
     ],
+    "text_stream": [("streams", "documents", 20_000), ("streams", "documents", 200_000)],
     "few_labels": [
         ("few_labels", "compared", contender, dataset)
         for dataset in ("banking77", "agnews")

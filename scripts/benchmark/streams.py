@@ -106,3 +106,18 @@ def simulated(length: int) -> dict:
 def _result(seconds: float, length: int, asked: list[int]) -> dict:
     checksum = f"{zlib.crc32(np.array(asked)):08x}"
     return {"microseconds_per_row": 1e6 * seconds / length, "asked": len(asked), "decisions": checksum}
+
+
+def documents(count: int) -> dict:
+    """AG News has 10,000 items, so they come again, each time with some of their words replaced by new ones."""
+    import aal
+    from aal.data.short_texts import AgNews
+
+    news, rng = AgNews().load(), np.random.default_rng(0)
+    stream, start = aal.stream_learner(rate=0.02, classes=news.classes), time.perf_counter()
+    for step in range(count):
+        item = rng.integers(len(news.items))
+        text = " ".join(f"{word}{step // 10_000}" if len(word) > 9 else word for word in news.items[item].split())
+        if stream.wants(text):
+            stream.tell(text, news.classes[news.targets[item]])
+    return {"ms_a_document": 1e3 * (time.perf_counter() - start) / count, "asked": stream.pacer.asked}

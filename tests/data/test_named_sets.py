@@ -49,6 +49,14 @@ def test_a_local_copy_conforms(real_data, name, file):
     conformance.check("dataset", name, overrides=[f"dataset.path='{real_data(file)}'"])
 
 
+def test_goemotions_has_its_published_sizes(real_data):
+    real_data("goemotions/train.tsv")
+    dataset = Builder(compose(["dataset=goemotions"]))("dataset").load()
+    train = dataset.tag_sets[dataset.targets[~dataset.is_test]]
+    assert (train.shape, dataset.is_test.sum()) == ((43_410, 28), 5_427)
+    assert [train[:, dataset.classes.index(name)].sum() for name in ("neutral", "grief")] == [14_219, 77]
+
+
 def test_sraa_as_published_keeps_subject_and_body(tmp_path):
     groups = ("realauto", "simauto", "realaviation", "simaviation")
     post = "Newsgroups: rec.{}\nSubject: Caf\xe9\nFrom: someone\n\nFirst.\n\nSecond."

@@ -124,11 +124,12 @@ def test_named_columns_are_all_used(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name, values, used", [("label", [0, 1], ("x",)), ("class", ["a", "b"], ("x",)), ("y", range(20), ("x", "y"))]
+    "name, values, used",
+    [("label", [0, 1], ("x",)), ("died", [0, 1], ("x",)), ("class", ["a", "b"], ("x",)), ("y", range(20), ("x", "y"))],
 )
 def test_with_label_none_a_column_of_labels_is_neither_shown_nor_learned(tmp_path, name, values, used):
     rows = [["x", name], *([n / 7, values[n % len(values)]] for n in range(20))]
-    found = read(tmp_path, rows, label="none")
+    found = read(tmp_path, rows, label="none", classes=["0", "1"])
     assert (found.items.columns, set(found.labels)) == (used, {None})
 
 

@@ -56,3 +56,29 @@ def test_workspace_format_1(tmp_path):
     assert main(["export", str(tmp_path / "w"), "--out", str(tmp_path / "out.csv")]) == 0
     labels = [row["aal_label"] for row in read_csv(tmp_path / "out.csv")]
     assert labels == (SAMPLES / "workspace_1_labels.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize("name", expected_in("model_2_kinds"))
+def test_models_of_tags_mixed_rows_and_photos(name, monkeypatch):
+    monkeypatch.chdir(SAMPLES / "model_2_kinds")
+    model, expected = aal.load_model(f"{name}.aal"), expected_in("model_2_kinds")[name]
+    assert_predicts(model, expected, 1e-3)
+    assert model.predict(expected["items"]) == expected["labels"]
+
+
+def test_checkpoints_of_tags_and_of_a_stream_of_text():
+    expected = expected_in("checkpoint_1_kinds")
+    stream, tags = (aal.resume(SAMPLES / f"checkpoint_1_kinds/{name}.aal") for name in expected)
+    assert tags.labels == expected["tags"]["labels"]
+    assert_predicts(stream, expected["text_stream"], 2e-3)
+
+
+@pytest.mark.parametrize("name", ["workspace_4_tags", "workspace_4_photos"])
+def test_workspace_format_4(tmp_path, name):
+    """The photos and their model are not there, so only what people said is compared."""
+    assert (
+        main(["export", str(shutil.copytree(SAMPLES / name, tmp_path / "w")), "--out", str(tmp_path / "out.csv")]) == 0
+    )
+    for now, then in zip(read_csv(tmp_path / "out.csv"), read_csv(SAMPLES / f"{name}.csv"), strict=True):
+        said = then.keys() - {"aal_prediction", "aal_confidence", "aal_source"}
+        assert {key: now[key] for key in said} == {key: then[key] for key in said}

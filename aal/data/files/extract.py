@@ -153,7 +153,10 @@ def _like_labels(table: Table, wanted: Wanted) -> list[int]:
     classes = set(map(plain, wanted.classes))
     named = columns.named_like(table, LABEL_NAMES[:2], every)
     named = named or columns.named_like(table, LABEL_NAMES, [it for it in every if columns.has_few_values(table, it)])
-    return named or [it for it in every if classes and columns.holds_only(table, it, classes)]
+    named = named or [it for it in every if classes and columns.holds_only(table, it, classes)]
+    # Classes such as 0 and 1 point to a column only if there is no other like it.
+    alike = [it for it in every if set(map(plain, set(table.texts(it)))) - {""} == classes]
+    return named or (alike if classes and len(alike) == 1 else [])
 
 
 def _chosen(table: Table, wanted: Wanted, labels: list[int], suspects: list[int]) -> tuple[Kind, list[int]]:

@@ -55,7 +55,7 @@ function render() {
     showQuestion(question, render);
     const ticks = session.about.multi_label ? ticked(question) : null;
     showChoices(question, !covered, ticks ? tick : answer, ticks);
-    if (ticks) write($("confirm-text"), ticks.length ? `Confirm: ${ticks.join(", ")}` : "None applies");
+    if (ticks) write($("confirm-text"), ticks.length ? `Confirm ${counted(ticks.length, "tag")}` : "None applies");
   }
   $("confirm").disabled = Boolean(covered) || !question.classes.length;
   $("cant-tell").disabled = $("flag").disabled = $("zoom").disabled = Boolean(covered);

@@ -18,7 +18,7 @@ from aal.strategies.pool.state import PoolState
 DISPUTED = 0.15  # The doubt that is added where the words and the encoder disagree.
 UNANSWERED = 0.15  # And where an item's class would be one that has a name, but no answer yet.
 NEAR_DUPLICATE = 0.8
-TAG_CANDIDATES = 8  # For each question.
+TAG_CANDIDATES = 5  # For each question.
 MOST_LANDMARKS = 1_000
 LABELS_TO_COMPARE_VIEWS = 10
 TRIAL_SHARE = 0.2  # Of questions whose size is drawn from what may be best, and not what seems so.
@@ -91,7 +91,7 @@ class Recommended:
         explore = self.explore * (SEARCHING if len(seen) < state.classes and state.thresholds is None else 1)
         worth = None
         if state.thresholds is not None:
-            worth = self._worth(state, items, _doubt_in_tags(state, items, count), coverage.gains())
+            worth = self._worth(state, items, _doubt_in_tags(state, items, count), np.ones(len(items)))
         elif len(seen) > 1:
             worth = self._worth(state, items, _doubt_in_classes(state, items, seen), coverage.gains())
         chosen: list[int] = []
