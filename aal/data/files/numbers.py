@@ -17,6 +17,7 @@ from aal.records import Array
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "inf", "-inf", "infinity", "-infinity"}
 TRUTH = {"true": 1.0, "false": 0.0}
 MARKS = (".", ",")
+UNIT = re.compile(r"(?<![\w.,])[$€£¥₹]\s?(?=[-\d])|(?<=\d)\s?[$€£¥₹%](?=\)?$)")
 BOOKKEEPERS_MINUS = re.compile(r"\((.+)\)|(.+)-")
 
 
@@ -33,11 +34,13 @@ def parse(cell: Any, mark: str) -> float | None:
 
     >>> parse("1.234,5", ","), parse("1,234.5", "."), parse("1,5", ".")
     (1234.5, 1234.5, None)
+    >>> [parse(cell, ".") for cell in ("-$1,200.50", "(3 €)", "12%", "1$2")]
+    [-1200.5, -3.0, 12.0, None]
     """
     text = (str(cell) if isinstance(cell, Number) else as_text(cell)).strip().lower().replace("−", "-")
     if text in MISSING:
         return math.nan
-    mark = "." if isinstance(cell, Number) else mark
+    mark, text = "." if isinstance(cell, Number) else mark, UNIT.sub("", text, count=1)
     if negative := BOOKKEEPERS_MINUS.fullmatch(text):
         text = f"-{negative[1] or negative[2]}"
     if not PATTERNS[mark].fullmatch(text):
