@@ -63,7 +63,7 @@ class KernelClassifier(SavedModule):
         if self.is_logistic:
             self._adopt(rows[np.random.default_rng(0).permutation(rows.shape[0])[:LANDMARKS]])
             root = self._root(self.weight.new_tensor(JITTER))
-            self.weight = torch.linalg.solve_triangular(root.T, torch.eye(len(root)).to(root), upper=True)
+            self.weight = torch.linalg.solve_triangular(root.T, torch.eye(len(root)).to(root), upper=True).contiguous()
             self.logistic.fit(self._mapped(rows), targets, classes, weights)
         else:
             self._solve(rows, targets, classes, weights)
@@ -101,7 +101,7 @@ class KernelClassifier(SavedModule):
             weights = weights * (counts.sum() / (counts > 0).sum() / counts.clamp(min=LEAST_WEIGHT))[targets]
         wanted = torch.eye(classes).to(self.weight)[targets] - 1 / classes
         root = self._root((1 / (self.logistic.C * weights.clamp(min=LEAST_WEIGHT))).clamp(min=JITTER / 10))
-        self.weight = torch.cholesky_solve(wanted, root)
+        self.weight = torch.cholesky_solve(wanted, root).contiguous()  # As it is once loaded, so both round alike.
         return root, wanted
 
     def _root(self, ridge: Tensor) -> Tensor:

@@ -24,7 +24,7 @@ def test_scores_when_a_class_is_missing():
         np.array([[0.9, 0.1], [0.2, 0.8], [0.6, 0.4]]), ["a", "b"], tuple("abcd"), np.arange(3)
     )
     expected = {"auc": 2.5 / 3, "accuracy": 2 / 3, "balanced_accuracy": 2 / 3, "macro_f1": 5 / 9}
-    assert score(lacking) == pytest.approx(expected | {"found": None, "file_accuracy": None})
+    assert score(lacking) == pytest.approx(expected | {"found": None, "file_accuracy": None, "micro_f1": None})
 
 
 def test_the_run_folder(tmp_path):

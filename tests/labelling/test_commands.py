@@ -123,5 +123,5 @@ def test_a_newer_format_is_refused(tmp_path):
     shutil.copytree(SAMPLES / "workspace_1", tmp_path / "w")
     with closing(sqlite3.connect(tmp_path / "w/journal.sqlite")) as database:
         database.execute("PRAGMA user_version = 5")
-    with pytest.raises(aal.AalError, match=r"format 4.*Upgrade"):
+    with pytest.raises(aal.AalError, match=r"format 5.*Upgrade"):
         Workspace.open(tmp_path / "w")
