@@ -7,6 +7,7 @@ from aal.errors import AalError, ConvergenceWarning
 
 if TYPE_CHECKING:
     from aal.api import pool_learner, resume, stream_learner
+    from aal.classifier import Classifier
     from aal.learners.pool import PoolLearner
     from aal.learners.predictor import Predictor, load_model
     from aal.learners.stream import StreamLearner
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AalError",
+    "Classifier",
     "ConvergenceWarning",
     "PoolLearner",
     "Predictor",
@@ -30,6 +32,7 @@ _HOMES = {
     "pool_learner": "aal.api",
     "stream_learner": "aal.api",
     "resume": "aal.api",
+    "Classifier": "aal.classifier",
     "PoolLearner": "aal.learners.pool",
     "StreamLearner": "aal.learners.stream",
     "Predictor": "aal.learners.predictor",

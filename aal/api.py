@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from aal import checks
+from aal.capabilities import Estimator
 from aal.config.assemble import Assembler, pool_settings, stream_settings
 from aal.config.stored import from_stored
-from aal.data.items import as_items, readable
+from aal.data.items import as_items, as_labels, readable
 from aal.errors import AalError
 from aal.events import Entry
 from aal.items.kinds import item_set, stored_item_set
@@ -30,6 +33,7 @@ def pool_learner(
     multi_label: bool = False,
     labels: Iterable[Any] | None = None,
     descriptions: Mapping[Label, str] | None = None,
+    estimator: Any = None,
     config_dir: str | Path | None = None,
 ) -> PoolLearner:
     """Return a learner that asks about `items`: documents, rows of numbers, mixed rows or photos.
@@ -37,7 +41,8 @@ def pool_learner(
     Mixed rows come as a data frame or as dicts, and photos as `pathlib.Path`s. With `multi_label` an item may
     have several of the classes, as tags, and each label is a list.
     `labels` holds any that you already have: one for each item, with None for the rest. The classes' names are
-    evidence about documents, and so are any `descriptions` of them.
+    evidence about documents, and so are any `descriptions` of them. An `estimator` is a scikit-learn classifier to
+    fit on the items' features, in place of aal's own model.
 
     >>> texts = ["great film", "awful film", "a great cast", "an awful plot"]
     >>> learner = pool_learner(texts, classes=["neg", "pos"], labels=["pos", None, None, None])
@@ -49,12 +54,12 @@ def pool_learner(
     held = item_set(readable(as_items(items)), map(str, getattr(items, "columns", ())))
     if not len(held):
         raise AalError("There are no items. Pass a list of documents, rows or photos, or a data frame.")
-    known = [None] * len(held) if labels is None else list(labels)
+    known = [None] * len(held) if labels is None else as_labels(labels)
     if len(known) != len(held):
         raise AalError(f"There are {len(held):,} items but {len(known):,} labels. Put None where there is no label.")
-    settings = pool_settings(_seeded(overrides, seed), config_dir, kind=held.kind)
+    settings = pool_settings(_completed(overrides, seed, estimator), config_dir, kind=held.kind)
     assembler = Assembler.for_pool(settings, held.kind, config_dir, checks.flag("multi_label", multi_label))
-    learner = assembler.pool_learner(assembler.pool(held), classes)
+    learner = replace(assembler, estimator=estimator).pool_learner(assembler.pool(held), classes)
     _teach_all(learner, known)
     learner.describe({} if descriptions is None else descriptions)
     return learner
@@ -67,6 +72,7 @@ def stream_learner(
     *,
     classes: Iterable[Label] = (),
     descriptions: Mapping[Label, str] | None = None,
+    estimator: Any = None,
     config_dir: str | Path | None = None,
 ) -> StreamLearner:
     """Return a learner that decides on each passing item at once, and asks about a share `rate` of them.
@@ -84,31 +90,38 @@ def stream_learner(
     >>> stream.predict([[10], [90]]), 35 <= asked <= 45
     (['low', 'high'], True)
     """
-    overrides = _seeded(overrides, seed)
+    overrides = _completed(overrides, seed, estimator)
     if rate is not None:
         overrides.append(f"rate={checks.positive('rate', rate):.12f}")
     settings = stream_settings(overrides, config_dir)
-    learner = Assembler.for_stream(settings, config_dir).stream_learner(settings.budget)
+    learner = replace(Assembler.for_stream(settings, config_dir), estimator=estimator).stream_learner(settings.budget)
     learner.name_classes(classes, {} if descriptions is None else descriptions)
     return learner
 
 
-def resume(path: str | PathLike[str], *, config_dir: str | Path | None = None) -> Any:
+def resume(path: str | PathLike[str], *, estimator: Any = None, config_dir: str | Path | None = None) -> Any:
     """Return the pool or stream learner that wrote this checkpoint. It goes on as that one would have.
 
-    A learner with options of your own needs their `config_dir` again.
+    A learner with options of your own needs their `config_dir` again, and one with an `estimator` needs that.
     """
     checkpoint = read_checkpoint(path)
+    if (own := checkpoint["settings"].pop("estimator", None)) != (
+        None if estimator is None else type(estimator).__name__
+    ):
+        raise AalError(
+            f"The learner had {f'a {own}. Pass it again as' if own else 'a model of aal. Leave out'} estimator."
+        )
     settings = from_stored(checkpoint["settings"], config_dir)
     learner: PoolLearner | StreamLearner
     if checkpoint["checkpoint"] == "stream":
-        learner = Assembler.for_stream(settings, config_dir).stream_learner(settings.budget)
+        assembler = Assembler.for_stream(settings, config_dir)
+        learner = replace(assembler, estimator=estimator).stream_learner(settings.budget)
     else:
         log = EventLog(stored_item_set(**checkpoint["items"]), checkpoint.get("multi_label", False))
         for entry in checkpoint["events"]:
             log.replay(Entry(**entry))
         assembler = Assembler.for_pool(settings, log.items.kind, config_dir, log.task.multi_label)
-        learner = assembler.pool_learner(assembler.pool(log.items), log=log)
+        learner = replace(assembler, estimator=estimator).pool_learner(assembler.pool(log.items), log=log)
     learner.restore(checkpoint)
     return learner
 
@@ -126,7 +139,14 @@ def _teach_all(learner: PoolLearner, labels: list[Any]) -> None:
         learner.teach(item, learner.log.label_in(verdict))
 
 
-def _seeded(overrides: Sequence[str], seed: int | None) -> list[str]:
+def _completed(overrides: Sequence[str], seed: int | None, estimator: Any) -> list[str]:
     if isinstance(overrides, str):
         raise AalError(f"overrides must be a list, such as [{overrides!r}].")
-    return [*overrides] if seed is None else [*overrides, f"seed={checks.whole_number('seed', seed, least=0)}"]
+    words = [*overrides] if seed is None else [*overrides, f"seed={checks.whole_number('seed', seed, least=0)}"]
+    if estimator is None:
+        return words
+    if isinstance(estimator, type) or not isinstance(estimator, Estimator):
+        raise AalError(f"estimator must be a scikit-learn classifier such as LinearSVC(), not {estimator!r:.60}.")
+    if clash := [word for word in words if re.match(r"[+~]*model[.=]", word)]:
+        raise AalError(f"{clash[0]} would have no effect, because the estimator is the model. Leave one out.")
+    return [*words, "model=forest"]

@@ -112,6 +112,13 @@ class CachesTransforms(Protocol):
 
 
 @runtime_checkable
+class FitsOnSample(Protocol):
+    """Features of documents that serve a large pool as well when they are fitted on a part of it."""
+
+    fits_on_sample: bool
+
+
+@runtime_checkable
 class LazyRows(Protocol):
     """Fitted rows that are slow to compute, and so are computed when first needed."""
 
@@ -147,6 +154,15 @@ class JudgesLength(Protocol):
 class HasPosterior(Protocol):
     def drawn(self, rng: Generator) -> Self:
         """Return a copy whose beliefs are one draw from its posterior."""
+
+
+@runtime_checkable
+class Estimator(Protocol):
+    """One of scikit-learn's, or one that keeps to its rules."""
+
+    def fit(self, features: Matrix, targets: Array) -> Any: ...
+
+    def get_params(self) -> dict[str, Any]: ...
 
 
 def snapshot_of(part: object) -> State | None:

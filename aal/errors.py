@@ -7,3 +7,7 @@ class AalError(ValueError):
 
 class ConvergenceWarning(UserWarning):
     """A solver stopped before it reached its tolerance."""
+
+
+class NoRowsError(AalError):
+    """A file is sound, but there is nothing in it. Among the parts of a larger whole, that is no fault."""

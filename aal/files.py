@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 import os
+import re
+import socket
+import time
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from aal.errors import AalError
+
+SCRATCH = re.compile(r"\.[0-9a-f]{32}(?:-(?P<machine>\d+)-(?P<process>\d+))?\.partial")
+MACHINE = str(zlib.crc32(socket.gethostname().encode()))
+ABANDONED_SECONDS = 24 * 3_600
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a scratch path to write to. It replaces `path` only if the block ends without an error."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.partial{path.suffix}")
+    scratch = path.with_name(f".{uuid.uuid4().hex}-{MACHINE}-{os.getpid()}.partial{path.suffix}")
+    _tidy_once(path.parent.absolute(), os.getpid())
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
@@ -27,6 +37,30 @@ def atomic_path(path: Path) -> Iterator[Path]:
     finally:
         if os.path.lexists(scratch):
             scratch.unlink()
+
+
+def remove_scratch(folder: Path, patience: float = ABANDONED_SECONDS) -> None:
+    """Remove what a killed process left. Where it is not known who writes a file, wait until it has lain so long."""
+    for path in folder.glob(".*.partial*"):
+        with suppress(OSError):
+            if found := SCRATCH.match(path.name):
+                is_known = found["machine"] == MACHINE and os.name == "posix"
+                if _has_ended(int(found["process"])) if is_known else time.time() - path.stat().st_mtime >= patience:
+                    path.unlink()
+
+
+@cache
+def _tidy_once(folder: Path, process: int) -> None:
+    with suppress(OSError):
+        remove_scratch(folder)
+
+
+def _has_ended(process: int) -> bool:
+    try:
+        os.kill(process, 0)  # Sends nothing.
+    except ProcessLookupError:
+        return True
+    return False
 
 
 def write_text(path: Path, text: str) -> None:

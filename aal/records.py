@@ -9,6 +9,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from aal.spool import Spool
 
 Label: TypeAlias = str | int
 Kind: TypeAlias = Literal["text", "table", "mixed", "photo"]
@@ -124,11 +127,11 @@ class Dataset:
 
 
 def kind_of(items: Items) -> Kind:
-    if isinstance(items, np.ndarray):
+    if isinstance(items, np.ndarray | csr_array):
         return "table"
     first = next(iter(items), "")
     return "mixed" if isinstance(first, dict) else "photo" if isinstance(first, Path) else "text"
 
 
 def take(items: Items, indices: Array) -> Items:
-    return items[indices] if isinstance(items, np.ndarray) else [items[index] for index in indices]
+    return items[indices] if isinstance(items, np.ndarray | csr_array | Spool) else [items[index] for index in indices]

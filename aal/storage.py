@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import pkgutil
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,9 @@ from aal.tags import FORMAT_1_TAGS, TAGS
 
 _TAG_OF = {stored.home: tag for tag, stored in TAGS.items()}
 _MARKS = {"$array", "$tag", "$class", "$pairs"}
+
+TRUSTED: ContextVar[frozenset[str]] = ContextVar("trusted", default=frozenset())
+"""While a file is read, the classes that its reader trusts, by name. A part in another format needs them too."""
 
 
 class DamagedFileError(AalError):
@@ -107,13 +111,22 @@ def _decoded(
             case {"$class": name, "state": state} if name in own_classes:
                 return own_classes[name].from_state(state)
             case {"$class": name}:
-                raise AalError(
-                    f"The file needs the class {name}, which is not part of aal. If you trust it, "
-                    f"pass --trust {name}, or in Python trusted=[{name.rpartition('.')[2]}]."
-                )
+                raise not_trusted([name])
         return value
 
-    return json.loads(text, object_hook=decode)
+    outer = TRUSTED.set(TRUSTED.get() | own_classes.keys())
+    try:
+        return json.loads(text, object_hook=decode)
+    finally:
+        TRUSTED.reset(outer)
+
+
+def not_trusted(names: Sequence[str]) -> AalError:
+    flags, classes = " ".join(f"--trust {name}" for name in names), ", ".join(name.rpartition(".")[2] for name in names)
+    return AalError(
+        f"The file needs the class {' and '.join(names)}, which is not part of aal. If you trust it, "
+        f"pass {flags}, or in Python trusted=[{classes}]."
+    )
 
 
 def _built_in(tag: str, version: int, state: State) -> Any:

@@ -36,6 +36,7 @@ TAGS = {
     "mix": Stored("aal.models.mix.Mix"),
     "mlp": Stored("aal.models.mlp.Mlp"),
     "naive_bayes": Stored("aal.models.naive_bayes.NaiveBayes", version=2),
+    "reordered": Stored("aal.models.reordered.Reordered"),
     "scikit": Stored("aal.models.scikit.ScikitClassifier", version=2),
     "self_trained": Stored("aal.models.self_trained.SelfTrained"),
     "one_per_tag": Stored("aal.models.tagger.OnePerTag"),

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 import torch
 from hypothesis import settings
 
+from aal.cli.main import main
 from tests import shortcuts
 from tests.forked import Server
 
@@ -37,6 +39,34 @@ def real_data(scratch_cache):
         return path
 
     return find
+
+
+@pytest.fixture
+def on_disk(monkeypatch):
+    """Treat a few rows as a million are treated."""
+    for name, value in {"MOST_VALUES": 3, "BLOCK_SIZE": 200, "BATCH_VALUES": 7}.items():
+        monkeypatch.setattr(f"aal.spool.{name}", value)
+
+
+@pytest.fixture(params=["in_memory", "on_disk"])
+def either_size(request):
+    if request.param == "on_disk":
+        request.getfixturevalue("on_disk")
+
+
+@pytest.fixture
+def inspected(tmp_path, capsys):
+    """Return a function that gives the texts and the labels that aal inspect finds in a file, and its notes."""
+
+    def inspect(name, content, *options):
+        if content is not None:
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        status = main(["inspect", str(tmp_path / name), "--json", *options])
+        printed = capsys.readouterr()
+        assert status == 0, printed.err
+        return *json.loads(printed.out).values(), printed.err
+
+    return inspect
 
 
 @pytest.fixture

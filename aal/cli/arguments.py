@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import csv
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -11,7 +12,7 @@ from aal.cli.program import as_typed
 from aal.errors import AalError
 
 if TYPE_CHECKING:
-    from aal.data.files.table import Table
+    from aal.data.files.table import Hints, Table
 
 
 class Parser(argparse.ArgumentParser):
@@ -32,7 +33,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def path(text: str) -> Path:
-    return Path(text).expanduser()
+    return Path(os.path.expanduser(text))  # noqa: PTH111  Path's own raises for ~name, if there is no such user.
 
 
 def listed(text: str | None) -> list[str]:
@@ -54,9 +55,17 @@ def named_columns(table: Table, typed: str | None) -> list[str]:
 def read_file(options: argparse.Namespace, *expected: str) -> tuple[Table, list[str]]:
     """Return the file's table, and the names that --text gives."""
     from aal.data.files.read import read_table
+
+    table = read_table(options.file, hints_in(options, *expected))
+    return table, text_names(table, options.text)
+
+
+def hints_in(options: argparse.Namespace, *expected: str) -> Hints:
     from aal.data.files.table import Hints
 
     names = (*listed(options.text), *expected)
-    hints = Hints(options.header, options.encoding, options.delimiter, options.decimal, options.sheet, names)
-    table = read_table(options.file, hints)
-    return table, [options.text] if options.text and table.has(options.text) else listed(options.text)
+    return Hints(options.header, options.encoding, options.delimiter, options.decimal, options.sheet, names)
+
+
+def text_names(table: Table, typed: str | None) -> list[str]:
+    return [typed] if typed and table.has(typed) else listed(typed)

@@ -23,10 +23,11 @@ log = logging.getLogger(__name__)
 def run(arguments: list[str]) -> None:
     parser = Parser("export", __doc__)
     parser.add_argument("workspace", type=path)
-    parser.add_argument("--out", type=path, metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx")
+    parser.add_argument("--out", type=path, metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx or .ris")
     parser.add_argument("--votes", type=path, metavar="FILE", help="every answer, with who gave it")
     parser.add_argument("--model", type=path, metavar="FILE", help="save the model too")
     parser.add_argument("--light", action="store_true", help="make it small and quick, with no encoder")
+    parser.add_argument("--verbatim", action="store_true", help="put no apostrophe before a cell such as =1+1")
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="the one that aal label was given")
     options = parser.parse_args(arguments)
     if not (options.out or options.votes or options.model):
@@ -34,19 +35,22 @@ def run(arguments: list[str]) -> None:
     if options.light and not options.model:
         parser.error("--light is a kind of saved model, so name its file with --model")
 
-    from aal.data.files.write import writer_for
+    from aal.data.files.write import suffix_of
+    from aal.labelling.documents import BLOCKS, DOCUMENTS
     from aal.labelling.export import export_votes
-    from aal.labelling.workspace import DOCUMENTS, JOURNAL, Workspace
+    from aal.labelling.workspace import JOURNAL, Workspace
 
     for table in filter(None, [options.out, options.votes]):
-        writer_for(table)
+        suffix_of(table)
     workspace = Workspace.open(options.workspace)
     taken = [workspace.folder / JOURNAL, workspace.folder / DOCUMENTS, workspace.settings["source"]]
+    taken += workspace.folder.glob(BLOCKS)
     for file in filter(None, [options.out, options.votes, options.model]):
         refuse_overwrite(file, *map(Path, filter(None, taken)))
         taken.append(file)
     if options.votes:
-        log.info("Wrote %s answers to %s.", f"{export_votes(workspace, options.votes):,}", options.votes)
+        votes = export_votes(workspace, options.votes, options.verbatim)
+        log.info("Wrote %s answers to %s.", f"{votes.labels:,}", options.votes)
     if options.out or options.model:
         _export(workspace, options)
 
@@ -58,8 +62,10 @@ def _export(workspace: Workspace, options: argparse.Namespace) -> None:
     items = workspace.log.items
     attempt = Attempt(workspace, lambda: Learning.of(workspace, [], options.config_dir), waits=bool(options.model))
     if options.out:
-        labelled = export(workspace, options.out, attempt.guesses, attempt.goal)
+        labelled, notes = export(workspace, options.out, attempt.guesses, attempt.goal, options.verbatim)
         log.info("Wrote %s rows to %s, %s with a label.", f"{len(items):,}", options.out, f"{labelled:,}")
+        for note in notes:
+            log.warning("%s", note)
     if attempt.goal and (standing := attempt.goal.standing(workspace.log)).counts:
         lines = [f"  {name}: {count:,}" for name, count in standing.counts.items()]
         log.info("%s", "\n".join([*lines, standing.message, *standing.warnings]))
@@ -80,9 +86,13 @@ def _export(workspace: Workspace, options: argparse.Namespace) -> None:
 
 def _rows_a_second(model: Predictor, items: Items) -> float:
     """Time ever larger batches until one takes long enough to judge by."""
+    import numpy as np
+
+    from aal.records import take
+
     count = 16
     while True:
-        batch = items[:: max(1, len(items) // count)][:count]
+        batch = take(items, np.arange(0, len(items), max(1, len(items) // count))[:count])
         if model.kind == "text":  # A word in front keeps the encoder's cache from answering.
             batch = [f"{time.time_ns() % 10_000} {text}" for text in batch]
         start = time.perf_counter()

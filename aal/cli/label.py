@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import argparse
 import logging
+import os
+import re
 import shlex
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aal import checks
 from aal.cli import workspaces
-from aal.cli.arguments import Parser, listed, named_columns, path, read_file
+from aal.cli.arguments import Parser, listed, named_columns, path
 from aal.cli.program import as_typed
+from aal.cli.reading import add_column_options, read_source
 from aal.errors import AalError
 
 if TYPE_CHECKING:
@@ -39,7 +41,7 @@ def run(arguments: list[str]) -> None:
         raise AalError("Name a folder to keep the answers in, such as --workspace labels.")
     if options.file is None and not is_demo and not Workspace.exists(folder):
         raise AalError(f"{folder} is not a workspace yet. Name the file to label as well.")
-    read = partial(_demo if is_demo else _read, options) if is_demo or options.file else None
+    read = partial(_demo if is_demo else read_source, options) if is_demo or options.file else None
     source = read(None) if read and not Workspace.exists(folder) else None
     with exclusive(folder), listen(options.host, options.port) as listener:
         workspace, learning = _open(folder, source, read, options)
@@ -55,24 +57,26 @@ def run(arguments: list[str]) -> None:
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = Parser("label", __doc__)
     parser.add_argument("words", nargs="*", metavar="FILE | key=value", help="the file, and settings: budget=3600")
-    parser.add_argument("--classes", metavar="A,B", help="more can be added on the page")
-    parser.add_argument("--multi-label", action="store_true", help="an item may have several of them, as tags")
+    add_column_options(parser)
     parser.add_argument("--describe", type=path, metavar="FILE", help="a line for each class: name: description")
     parser.add_argument("--check-share", type=float, metavar="SHARE", help="of questions that test the model: 0.1")
     parser.add_argument("--overlap", type=float, metavar="SHARE", help="of answers that a second person gives too: 0")
-    parser.add_argument("--suggest", metavar="COL", help="a column with a model's labels, or none")
-    parser.add_argument("--use", metavar="COL,COL", help="the columns to show and learn from, of any kind")
     parser.add_argument("--show", metavar="COL,COL", help="columns to show beside the text, or none")
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="a folder with options of your own")
     workspaces.add_server_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    files = [word for word in options.words if "=" not in word or Path(word).exists()]
+    files = [word for word in options.words if _is_a_file(word)]
     if len(files) > 1:
         parser.error(f"one file can be labelled at a time, not {' and '.join(files)}")
     options.file = path(files[0]) if files else None
     options.overrides = [word for word in options.words if word not in files]
     options.classes = listed(options.classes)
     return options
+
+
+def _is_a_file(word: str) -> bool:
+    """A setting has an equals sign, or removes a key as ~key does. It may be longer than any file's name."""
+    return os.path.exists(os.path.expanduser(word)) or not ("=" in word or re.fullmatch(r"~[\w.@]+", word))  # noqa: PTH110, PTH111
 
 
 def _open(
@@ -130,20 +134,6 @@ def _settings(source: FileItems, learning: Learning, options: argparse.Namespace
     if options.show is not None:
         wanted["show"] = named_columns(source.table, options.show)
     return wanted
-
-
-def _read(options: argparse.Namespace, own: FileItems | None) -> FileItems:
-    """A workspace's file is read as its `own` copy was, whatever the reader would make of it today."""
-    from aal.data.files.extract import Wanted
-    from aal.labelling.additions import items_beside
-
-    table, texts = read_file(options, *listed(options.use), *filter(None, [options.label, options.suggest]))
-    suggest, use = named_columns(table, options.suggest), named_columns(table, options.use)
-    wanted = Wanted(texts, label=options.label, classes=options.classes, decimal=options.decimal, use=use)
-    wanted = replace(wanted, multi_label=own.multi_label if own else options.multi_label)
-    if own and not wanted.named and all(map(table.has, own.items.columns)):
-        wanted = wanted.like(own.items.kind, own.items.columns, own.items.numeric)
-    return items_beside(table, next(iter(suggest), None), wanted)
 
 
 def _demo(options: argparse.Namespace, own: FileItems | None) -> FileItems:

@@ -119,8 +119,8 @@ class Learning:
         workspace = Workspace(served.folder, served.first)
         if what == "labels":
             attempt = Attempt(workspace, lambda: self)
-            export(workspace, path, attempt.guesses, attempt.goal)
-            return attempt.failure and f"The file has no predictions. {attempt.failure}"
+            notes = export(workspace, path, attempt.guesses, attempt.goal).notes
+            return " ".join([*notes, *[f"The file has no predictions. {attempt.failure}"] * bool(attempt.failure)])
         if what == "votes":
             export_votes(workspace, path)
         elif trained := self.trained(workspace, waits=True):

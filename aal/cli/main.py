@@ -20,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A label may have letters that the terminal lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s", stream=sys.stdout)
+    logging.raiseExceptions = False  # A log on a full disk is no reason for a trace.
     logging.getLogger("aal").setLevel(logging.INFO)
     try:
         if arguments and arguments[0] in COMMANDS:
@@ -34,6 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except MemoryError:
+        print("aal: This machine has too little free memory for that. Use fewer rows or columns.", file=sys.stderr)
+        return 2
     except (AalError, OSError) as error:
         print(f"aal: {as_typed(str(error))}", file=sys.stderr)
         return 2

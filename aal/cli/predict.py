@@ -1,21 +1,16 @@
-"""Classify a file with a saved model. The output is the file with aal_prediction and aal_confidence added."""
+"""Classify a file with a saved model. The output is the file with aal_prediction and aal_confidence added.
+
+For a folder of tables, name a folder with --out. Each part gets its own output, and a rerun skips the finished ones.
+"""
 
 from __future__ import annotations
 
 import logging
-import pkgutil
-import sys
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from aal.cli.arguments import Parser, path, read_file
-from aal.errors import AalError
+from aal import checks
+from aal.cli.arguments import Parser, hints_in, path
 from aal.files import refuse_overwrite
-
-if TYPE_CHECKING:
-    from aal.data.files.table import Table
-    from aal.learners.predictor import Predictor
-    from aal.records import Items
 
 log = logging.getLogger(__name__)
 
@@ -24,41 +19,36 @@ def run(arguments: list[str]) -> None:
     parser = Parser("predict", __doc__)
     parser.add_argument("model", type=path)
     parser.add_argument("file", type=path, help="or a folder")
-    parser.add_argument("--out", type=path, required=True, metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx")
+    parser.add_argument("--out", type=path, required=True, help=".csv, .tsv, .jsonl, .xlsx or .ris; or a folder")
     parser.add_argument("--trust", action="append", default=[], metavar="CLASS", help="your class that the model needs")
+    parser.add_argument("--verbatim", action="store_true", help="put no apostrophe before a cell such as =1+1")
+    parser.add_argument("--jobs", type=int, metavar="N", help="processes on this machine, or jobs on Slurm")
+    slurm = "share a folder's parts among Slurm jobs, with submitit's settings: partition=short time=120 mem=4G"
+    parser.add_argument("--slurm", nargs="*", metavar="KEY=VALUE", help=slurm)
     parser.add_file_options()
     options = parser.parse_args(arguments)
+    jobs = None if options.jobs is None else checks.whole_number("--jobs", options.jobs)
 
-    from aal.data.files.write import write_table, writer_for
-    from aal.learners.predictor import load_model, prediction_columns
+    from aal.cli.bulk.parts import classify_parts, unfinished
+    from aal.cli.bulk.request import Request
+    from aal.cli.bulk.slurm_jobs import classify_on_slurm
+    from aal.cli.bulk.workers import Classifying
+    from aal.data.files.write import SUFFIXES, suffix_of
 
-    writer_for(options.out)
+    hints = replace(hints_in(options), any_size=True)
+    request = Request(options.model.absolute(), tuple(options.trust), options.text, hints, options.verbatim)
     refuse_overwrite(options.out, options.file, options.model)
-    model = load_model(options.model, map(_imported, options.trust))
-    table, texts = read_file(options, *model.columns)
-    items = _items(model, table, texts, options.decimal)
-    write_table(options.out, table, prediction_columns(model, items))
-    log.info("Wrote %s rows to %s.", f"{len(items):,}", options.out)
-
-
-def _items(model: Predictor, table: Table, texts: list[str], decimal: str | None) -> Items:
-    """Take the columns that the model was trained on, by name, where the file has names."""
-    from aal.data.files.extract import Wanted, unlabelled_items
-    from aal.records import NOUNS
-
-    if texts and model.kind in ("table", "mixed"):
-        raise AalError(f"The model reads {NOUNS[model.kind]}, not text. Leave out --text.")
-    needs_them = model.kind == "mixed" or (model.kind == "table" and table.has_header)
-    own = model.columns if needs_them or all(map(table.has, model.columns)) else ()
-    items = unlabelled_items(table, Wanted(texts, decimal=decimal).like(model.kind, own, model.numeric))
-    if items.width != model.width:
-        raise AalError(f"The model takes {model.width} numeric columns, and {table.name} has {items.width}.")
-    return items.values
-
-
-def _imported(name: str) -> type:
-    sys.path.append(str(Path.cwd()))
-    try:
-        return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise AalError(f"Cannot import {name} ({error}). Add its folder to PYTHONPATH.") from error
+    if options.file.is_dir() and options.out.suffix.lower() not in SUFFIXES:
+        request.model()  # So that a wrong one is found before any job starts.
+        waiting = unfinished(request, options.file, options.out)
+        if options.slurm is not None:
+            classify_on_slurm(request, waiting, options.out, jobs, options.slurm)
+        else:
+            classify_parts(request, waiting, jobs or 1)
+        log.info("Every part is finished, in %s.", options.out)
+        return
+    suffix_of(options.out)
+    if options.slurm is not None:
+        parser.error("--slurm takes a folder of parts, and a folder as --out")
+    with Classifying(request, jobs or 1) as classifying:
+        classifying.file(options.file, options.out)

@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-COMMANDS = ("report", "label", "add", "study", "export", "predict")
+COMMANDS = ("report", "inspect", "label", "add", "study", "export", "predict")
 
 
 def as_typed(message: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import logging
+import operator
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -36,13 +37,13 @@ def add_server_options(parser: Parser) -> None:
 
 
 def guidelines(options: argparse.Namespace) -> dict[str, str]:
-    from aal.data.files.content import decoded
+    from aal.data.files.content import Content
 
     if options.guidelines is None:
         return {}
     if not options.guidelines.is_file():
         raise AalError(f"There is no file {options.guidelines}. --guidelines takes a text file.")
-    return {"guidelines": decoded(options.guidelines.read_bytes(), options.guidelines.name, None, [])}
+    return {"guidelines": Content(options.guidelines).whole()}
 
 
 def reopen(folder: Path, mode: str, read: Read | None) -> Workspace:
@@ -67,10 +68,9 @@ def reopen(folder: Path, mode: str, read: Read | None) -> Workspace:
 
 
 def _begins_with(own: FileItems, given: FileItems) -> bool:
-    from aal.cache import fingerprint
-
-    size = len(given.items)
-    return fingerprint(given.items.values) == fingerprint(own.items.values[:size]) and given.labels == own.labels[:size]
+    if given.labels != own.labels[: len(given.labels)] or given.items.kind != own.items.kind:
+        return False
+    return all(map(operator.eq, given.items.keys(), own.items.keys()))
 
 
 def _has_moved(own: FileItems, given: FileItems) -> bool:

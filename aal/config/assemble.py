@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from aal.capabilities import HasStreamForm
 from aal.config.build import Builder
@@ -57,6 +57,8 @@ class Assembler:
     kind: Kind
     config_dir: str | Path | None = None
     multi_label: bool = False
+    estimator: Any = None
+    """A scikit-learn classifier, which takes the forest's place in model=forest."""
 
     @classmethod
     def for_pool(
@@ -77,11 +79,28 @@ class Assembler:
 
     @cached_property
     def settings(self) -> Settings:
-        return in_use(self.composed, self.kind, self.multi_label)
+        return in_use(self._with_estimator, self.kind, self.multi_label)
 
     @cached_property
     def stored(self) -> State:
-        return to_stored(self.composed, self.config_dir)
+        own = {} if self.estimator is None else {"estimator": type(self.estimator).__name__}
+        return to_stored(self.composed, self.config_dir) | own
+
+    @property
+    def in_short(self) -> str:
+        """What a stream's items turn out to be settles its features and its model, so it names only the typed."""
+        groups = ["strategy"] if is_stream(self.composed) else ["goal", "strategy", "features", "model"]
+        chosen = {group: self.settings.choices.get(group) for group in groups}
+        chosen |= {key: value for key, _, value in (word.partition("=") for word in self.composed.overrides)}
+        chosen |= {} if self.estimator is None else {"model": type(self.estimator).__name__}
+        return " ".join(f"{key}={value}" for key, value in chosen.items())
+
+    @property
+    def _with_estimator(self) -> Settings:
+        if self.estimator is None:
+            return self.composed
+        model = self.composed.components["model"] | {"estimator": self.estimator}
+        return replace(self.composed, components=self.composed.components | {"model": model})
 
     def check(self) -> None:
         """Build each part, which checks its settings, without waiting for the features."""
@@ -135,7 +154,7 @@ class Assembler:
     ) -> StreamLearner:
         build, stream = Builder(self.settings, trial), self.settings.stream
         pacer = Pacer(build.generators("pacer"), budget, self.settings.rate, length, stream.random_share)
-        parts_for = partial(_stream_parts, self.composed, build.generators)
+        parts_for = partial(_stream_parts, self._with_estimator, build.generators)
         parts = parts_for(self.kind), parts_for, build("strategy"), pacer, Origin(self, build.generators)
         return StreamLearner(*parts, stream.warm_up, stream.memory, stream.half_life, stream.drift, columns)
 

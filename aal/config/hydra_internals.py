@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import argparse
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +15,14 @@ from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.utils import setup_globals
+from hydra.errors import OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig
+
+PATH_SETTING = re.compile(r"""(\+{0,2}(?:dataset\.path|features\.name)=)([^'"].*)""", re.DOTALL)
+NETWORK_PATH = re.compile(r"\\\\[^\\]")
 
 
 class Override(NamedTuple):
@@ -30,12 +40,52 @@ def load(conf: Path, overrides: Sequence[str], config_dir: Path | None) -> DictC
     if config_dir is not None:
         search_path.prepend("user", f"file://{config_dir}", SearchPathQuery(provider="schema"))
     setup_globals()
-    return ConfigLoaderImpl(search_path).load_configuration("config", list(overrides), RunMode.RUN, False)
+    return ConfigLoaderImpl(search_path).load_configuration(
+        "config", list(map(with_quoted_path, overrides)), RunMode.RUN, False
+    )
 
 
 def parse(words: Sequence[str]) -> list[Override]:
-    parsed = OverridesParser.create().parse_overrides(list(words))
+    parsed = OverridesParser.create().parse_overrides(list(map(with_quoted_path, words)))
     return [
         Override(word, it.key_or_group, it.value(), it.is_add(), it.is_delete())
         for word, it in zip(words, parsed, strict=True)
     ]
+
+
+def with_quoted_path(word: str) -> str:
+    """Let a path be typed as it is, although Hydra's grammar has other uses for ~, brackets and backslashes.
+
+    >>> with_quoted_path("dataset.path=~/a (1).csv,~/b.csv"), with_quoted_path("dataset.path=null")
+    ("dataset.path='~/a (1).csv','~/b.csv'", 'dataset.path=null')
+    """
+    if not (found := PATH_SETTING.fullmatch(word)):
+        return word
+    key, value = found.groups()
+    exists = not NETWORK_PATH.match(value) and os.path.exists(os.path.expanduser(value))  # noqa: PTH110, PTH111
+    if re.fullmatch(r"[A-Za-z0-9_./-]+", value) or not (exists or NETWORK_PATH.match(value) or _is_unreadable(word)):
+        return word
+    paths = [value] if exists else value.split(",")  # A sweep.
+    return key + ",".join(QuotedString(path.replace("${", r"\${"), Quote.single).with_quotes() for path in paths)
+
+
+@contextmanager
+def lazy_help_allowed() -> Iterator[None]:
+    """From Python 3.14, argparse tries out each help text at once, and one of Hydra's is not a string until shown."""
+    if sys.version_info < (3, 14):
+        yield
+        return
+    check = argparse.ArgumentParser._check_help
+    argparse.ArgumentParser._check_help = lambda parser, action: None
+    try:
+        yield
+    finally:
+        argparse.ArgumentParser._check_help = check
+
+
+def _is_unreadable(word: str) -> bool:
+    try:
+        OverridesParser.create().parse_overrides([word])
+    except OverrideParseException:
+        return True
+    return False

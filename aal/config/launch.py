@@ -20,6 +20,7 @@ from omegaconf import DictConfig
 
 from aal.config.compose import tree_of, use_config_dir
 from aal.config.format_1 import composed_as_released
+from aal.config.hydra_internals import lazy_help_allowed, with_quoted_path
 from aal.config.mistakes import explained
 from aal.config.settings import CONF, Settings, Tree
 from aal.errors import AalError
@@ -42,7 +43,7 @@ def launch(arguments: list[str]) -> None:
     # Hydra takes flags only before or after all of the overrides.
     overrides = [word for word in arguments if "=" in word and not word.startswith("-")]
     flags = [word for word in arguments if word not in overrides]
-    with _as_process(["aal", *overrides, *flags], environment), explained():
+    with _as_process(["aal", *map(with_quoted_path, overrides), *flags], environment), explained(), lazy_help_allowed():
         hydra.main(str(CONF), "config", version_base="1.3")(job)()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from numbers import Real
@@ -11,10 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from aal.errors import AalError
 from aal.items.pictures import usable
-from aal.records import NO_PHOTO, Array, Items, Kind, Label, MixedRow, kind_of
+from aal.items.sparse import SparseMatrix
+from aal.records import NO_PHOTO, NOUNS, Array, Items, Kind, Label, MixedRow, kind_of
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +28,8 @@ def as_items(
     values: Iterable[Any], kind: Kind | None = None, width: int | None = None, columns: Sequence[str] = ()
 ) -> Items:
     """Return items in the order given. A missing document is empty, a missing number NaN, and a missing cell None."""
+    if sparse.issparse(values := without_torch(values)):
+        return _as_sparse_rows(values, kind, width)
     if isinstance(values, str | bytes | Mapping | PathLike) or not isinstance(values, Iterable):
         raise AalError(f"Expected a list of items, not one {type(values).__name__}. Put it in a list.")
     if hasattr(values, "columns") and hasattr(values, "to_numpy"):
@@ -32,7 +37,9 @@ def as_items(
     if isinstance(values, np.ndarray) and values.ndim == 2 and values.dtype.kind in "biuf" and kind in (None, "table"):
         if len(values):
             as_row(values[0], width, columns)
-        return np.where(np.isfinite(values), values, np.nan).astype(np.float64)
+        return np.asarray(np.where(np.isfinite(values), values, np.nan), np.float64)
+    if isinstance(values, np.ndarray) and values.shape[1:] == (1,) and kind != "table" and _holds_words(values):
+        values = values[:, 0]
     listed = list(values)
     kind = kind or kind_like(next((value for value in listed if not is_missing(value)), ""))
     if kind == "text":
@@ -66,6 +73,8 @@ def kind_like(item: Any) -> Kind:
 
 def as_row(values: Any, width: int | None = None, columns: Sequence[str] = (), name: str = "The row") -> Array:
     """Return one row as floats. None, NaN and infinities are missing values."""
+    if sparse.issparse(values := without_torch(values)):
+        values = values.toarray().ravel()
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise AalError(f"{name} must be a sequence of numbers, not the {type(values).__name__} {values!r:.40}.")
     if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biuf":
@@ -80,7 +89,9 @@ def as_row(values: Any, width: int | None = None, columns: Sequence[str] = (), n
 
 def as_label(value: Any) -> Label | None:
     """Return the label as typed, or None for a missing one. Whole floats are pandas' integers with gaps."""
-    value = value.item() if isinstance(value, np.generic) else value
+    if not isinstance(value, str):
+        value = without_torch(value)
+        value = value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
     if is_missing(value) or (isinstance(value, str) and not value.strip()):
         return None
     if isinstance(value, float) and value.is_integer():
@@ -90,9 +101,46 @@ def as_label(value: Any) -> Label | None:
     return value
 
 
+def as_labels(values: Any) -> list[Any]:
+    """Return one for each item. To go through a frame of one column would give its name instead."""
+    values = without_torch(values)
+    if hasattr(values, "columns") and len(values.columns) == 1:
+        return list(values.iloc[:, 0])
+    return list(values)
+
+
+def without_torch(values: Any) -> Any:
+    """Turn a tensor into an array or a sparse matrix. Whoever has a tensor has imported torch, which is slow."""
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(values, torch.Tensor):
+        return values
+    values = values.detach().cpu()
+    values = values.double() if values.is_floating_point() else values
+    if values.layout == torch.strided or values.ndim != 2:
+        return values.to_dense().numpy()
+    entries = values.to_sparse_coo().coalesce()
+    return sparse.csr_array((entries.values().numpy(), tuple(entries.indices().numpy())), tuple(values.shape))
+
+
 def is_missing(value: Any) -> bool:
     is_nan = isinstance(value, float | np.floating) and value != value
     return value is None or bool(is_nan) or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _as_sparse_rows(values: Any, kind: Kind | None, width: int | None) -> Any:
+    if kind not in (None, "table"):
+        raise AalError(f"Expected {NOUNS[kind]}, not a sparse matrix.")
+    if values.ndim != 2 or not values.shape[1] or width not in (None, values.shape[1]):
+        raise AalError(f"The matrix has the shape {values.shape}, but rows of {width or 'some'} values are expected.")
+    rows = SparseMatrix(values, dtype=np.float64, copy=True)
+    rows.sum_duplicates()
+    rows.data[~np.isfinite(rows.data)] = 0
+    rows.eliminate_zeros()
+    return rows
+
+
+def _holds_words(values: Array) -> bool:
+    return any(isinstance(cell, str) for cell in values.flat)
 
 
 def _from_frame(frame: Any, kind: Kind | None, columns: Sequence[str]) -> Any:

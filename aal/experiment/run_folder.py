@@ -6,11 +6,13 @@ import csv
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from aal.data.files.formulas import inert
 from aal.errors import AalError
 from aal.experiment.metrics import ALL_SCORES, LATER_SCORES, SCORES
 from aal.experiment.simulation import Row, Trial
@@ -93,5 +95,5 @@ class Run:
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
     with atomic_path(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, columns, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
+        for row in chain([dict(zip(columns, columns, strict=True))], rows):
+            writer.writerow({name: inert(cell) if isinstance(cell, str) else cell for name, cell in row.items()})

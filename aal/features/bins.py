@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from aal import checks
+from aal.features.numeric import dense
 from aal.protocols import State
 from aal.records import Array, Items, Kind
 
@@ -30,11 +31,11 @@ class Bins:
         self.edges: Array = np.zeros((1, bins - 1))
 
     def fit(self, items: Items) -> Array:
-        self.edges = np.array([self._edges_of(column[~np.isnan(column)]) for column in np.asarray(items).T])
+        self.edges = np.array([self._edges_of(column[~np.isnan(column)]) for column in dense(items).T])
         return self.transform(items)
 
     def transform(self, items: Items) -> Array:
-        table = np.asarray(items)
+        table = dense(items)
         bins = (table[:, :, None] > self.edges).sum(axis=2)
         bins[np.isnan(table)] = MISSING
         return bins

@@ -17,6 +17,7 @@ from aal.records import Array, Items, Kind
 @dataclass
 class Chain:
     reads: ClassVar[tuple[Kind, ...]] = ("text", "mixed", "photo")
+    fits_on_sample: ClassVar[bool] = True
 
     reducer: Featurizer
     columns: Featurizer

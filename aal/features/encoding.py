@@ -133,7 +133,8 @@ class Encoding:
     @cached_property
     def _running_seconds(self) -> Array:
         assert self._encoder is not None
-        return self._encoder.seconds_for(take(self.items.values, self.order[:MOST])).cumsum()
+        items, places = np.unique(self.order[:MOST], return_inverse=True)  # In the order on disk.
+        return self._encoder.seconds_for(self.items.values[item] for item in items.tolist())[places].cumsum()
 
     def _in_steps(self, count: int) -> int:
         if count >= len(self._running_seconds):

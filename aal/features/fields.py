@@ -16,9 +16,11 @@ from aal.data.files.table import as_text, plain
 from aal.data.roles import date_in, number_in, puts_day_first, role_of
 from aal.errors import AalError
 from aal.features.numeric import Numeric
+from aal.features.sampled import beginnings, sample_to_fit
 from aal.features.tfidf import Lsa
 from aal.protocols import State
 from aal.records import Array, Items, Kind
+from aal.spool import batches
 
 WIDEST_SCORE = 4.0  # In standard deviations, so that one huge value does not outweigh the rest of its row.
 TEXT_LENGTH = 2.0  # A text column then counts for as much as four numbers do.
@@ -73,7 +75,9 @@ class Fields:
             commonest = Counter(map(_category, cells)).most_common(self.categories)
             return column | {"categories": [category for category, _ in commonest]}
         if column["role"] == "text":
-            (words := Lsa(self.dimensions, stemmer=self.stemmer)).fit(list(map(as_text, cells)))
+            texts, words = list(map(as_text, cells)), Lsa(self.dimensions, stemmer=self.stemmer)
+            lengths = np.fromiter(map(len, texts), np.int64)
+            words.fit(texts if (sample := sample_to_fit(lengths, lengths > 0)) is None else beginnings(texts, sample))
             return column | {"words": words}
         column["day_first"] = column["role"] == "date" and puts_day_first(cells)
         numbers = _numbers(name, column, cells)
@@ -87,7 +91,7 @@ def _block(name: str, column: State, cells: list[Any]) -> Array:
         found = np.array([places.get(_category(cell), -1) for cell in cells], np.int64)
         return found[:, None] == np.arange(len(places))
     if column["role"] == "text":
-        return TEXT_LENGTH * column["words"].transform(list(map(as_text, cells)))
+        return TEXT_LENGTH * np.concatenate([*map(column["words"].transform, [*batches(map(as_text, cells))] or [[]])])
     numbers = _numbers(name, column, cells)
     scores = column["scale"].transform(numbers[:, :1]).clip(-WIDEST_SCORE, WIDEST_SCORE)
     return np.hstack([scores, np.nan_to_num(numbers[:, 1:]), np.isnan(numbers[:, : int(column["has_gaps"])])])

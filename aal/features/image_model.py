@@ -51,12 +51,13 @@ class ImageModel:
             from transformers import AutoImageProcessor, AutoModel
 
             logging.getLogger("transformers").setLevel(logging.ERROR)  # It would list a classifier's unused head.
-            network, processor = (
-                fetched(AutoModel.from_pretrained, name),
-                fetched(AutoImageProcessor.from_pretrained, name),
-            )
+            network = fetched(AutoModel.from_pretrained, name)
+            network = getattr(network, "vision_model", network)
+            if network.main_input_name != "pixel_values":
+                raise AalError("it takes no images")
+            processor = fetched(AutoImageProcessor.from_pretrained, name)
             colours = np.array([processor.image_mean, processor.image_std], np.float32)
-            return cls(getattr(network, "vision_model", network).float().to(device), colours, pixels, precision)
+            return cls(network.float().to(device), colours, pixels, precision)
         except Exception as error:  # Each of the libraries underneath has errors of its own.
             remedy = "Check features.name and features.pixels."
             raise AalError(f"Cannot load the image model {name}: {reason_for(name, error)}. {remedy}") from error
@@ -75,6 +76,9 @@ class ImageModel:
                 advance(len(chunk))
         unread = np.full(self.width, np.nan)
         return np.array([known.get(digest or "", unread) for digest in digests], np.float32).reshape(-1, self.width)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_state, (self.state(),)
 
     def state(self) -> State:
         config = _plain(json.loads(self.network.config.to_json_string(use_diff=False)))

@@ -43,6 +43,7 @@ class Ngrams:
     """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
+    fits_on_sample: ClassVar[bool] = True
 
     def __init__(self, longest: int = 3, min_documents: int = 5, stemmer: str | None = "porter") -> None:
         self.longest = checks.whole_number("features.longest", longest)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from aal import limits
 from aal.protocols import State
 from aal.records import Array, Items, Kind
 
@@ -16,6 +18,8 @@ LARGEST_SCORE = 1e6  # Keeps a wild value from overflowing a model that works in
 class Numeric:
     """Each column less its mean, over its standard deviation. A missing value becomes the mean.
 
+    A sparse matrix stays sparse: its columns are only shrunk, where they reach past 1.
+
     >>> Numeric().fit(np.array([[1.0, 5.0], [3.0, 5.0], [np.nan, 5.0]])).tolist()
     [[-1.0, 0.0], [1.0, 0.0], [0.0, 0.0]]
     """
@@ -25,8 +29,13 @@ class Numeric:
     def __init__(self) -> None:
         self.mean: Array = np.zeros(1)
         self.scale: Array = np.ones(1)
+        self.is_sparse = False
 
-    def fit(self, items: Items) -> Array:
+    def fit(self, items: Items) -> Any:
+        if isinstance(items, csr_array):
+            self.mean, self.scale = np.zeros(items.shape[1]), np.maximum(abs(items).max(axis=0).toarray().ravel(), 1)
+            self.is_sparse = True
+            return self.transform(items)
         table = np.clip(items, -LARGEST_VALUE, LARGEST_VALUE)
         present = np.maximum((~np.isnan(table)).sum(axis=0), 1)
         self.mean = np.nansum(table, axis=0) / present
@@ -35,16 +44,30 @@ class Numeric:
         self.scale = np.where(deviation > 1e-12 * np.abs(self.mean), deviation, 1.0)
         return self.transform(items)
 
-    def transform(self, items: Items) -> Array:
+    def transform(self, items: Items) -> Any:
+        if self.is_sparse:
+            rows = csr_array(items)
+            scores = np.nan_to_num(rows.data / self.scale[rows.indices]).clip(-LARGEST_SCORE, LARGEST_SCORE)
+            places = (part.astype(np.int32) for part in (rows.indices, rows.indptr))
+            return csr_array((scores.astype(np.float32), *places), rows.shape)
+        items = dense(items)
         reach = LARGEST_SCORE * self.scale
         scores = (np.clip(items, self.mean - reach, self.mean + reach) - self.mean) / self.scale
         return np.where(np.isnan(scores), 0.0, scores).astype(np.float32)
 
     def state(self) -> State:
-        return {"mean": self.mean, "scale": self.scale}
+        return {"mean": self.mean, "scale": self.scale, "is_sparse": self.is_sparse}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         features = cls()
         features.mean, features.scale = state["mean"], state["scale"]
+        features.is_sparse = state.get("is_sparse", False)
         return features
+
+
+def dense(items: Items) -> Array:
+    if not isinstance(items, csr_array):
+        return np.asarray(items)
+    limits.NUMBERS.check("The matrix, with its zeros filled in for these features,", items.shape[0] * items.shape[1])
+    return items.toarray()

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-from scipy import sparse
 
-from aal.capabilities import HasTerms, LazyRows, PrefixRows
+from aal.capabilities import FitsOnSample, HasTerms, LazyRows, PrefixRows
 from aal.features.encoding import Encoding
 from aal.features.readings import Reader
+from aal.features.sampled import SampledRows, beginnings, sample_to_fit
 from aal.features.views import First
 from aal.items.base import ItemSet
-from aal.protocols import Featurizer, Matrix, Transforms, View
+from aal.protocols import Featurizer, Matrix, Rows, Transforms, View
 from aal.records import ENCODER, TERMS, WHOLE, WORDS, Array, Items, Query, take
+from aal.spool import Spool
 
 
 @runtime_checkable
@@ -34,9 +35,12 @@ class Pool:
         self.item_set, self.features, self.encoding = item_set, features, None
         if isinstance(features, HasEncoder):
             self.features, self.encoding = features.words, features.encoding(item_set)
-        self.rows = self.features.fit(item_set.values)
+        self.fitted_on = (
+            sample_to_fit(item_set.characters, item_set.askable) if _may_sample(item_set, self.features) else None
+        )
+        """The items that the features were fitted on, unless that is all of them."""
+        self.rows, self.terms = self._fitted_on_all() if self.fitted_on is None else self._fitted_on(self.fitted_on)
         self.lazy_rows = self.rows if isinstance(self.rows, LazyRows) else None
-        self.terms = self.features.fitted_terms if isinstance(self.features, HasTerms) else None
         self._readers: dict[bool, Reader] = {}
         self._last_read: tuple[object, dict[str, Matrix]] = None, {}
 
@@ -64,8 +68,31 @@ class Pool:
         return self.rows[np.arange(len(self))]
 
     def sample(self, questions: int) -> Array:
-        """Return distinct items in a fixed random order: all of them, or under slow features those within reach."""
+        """Return distinct items in a fixed random order: all whose features are at hand."""
+        if self.fitted_on is not None:
+            return self.fitted_on
         return self._order if self.lazy_rows is None else self.lazy_rows.within_reach(self._order, questions)
+
+    def at_hand(self, items: Array, questions: int) -> Array:
+        """Return those of the items that a strategy should choose among, so that no question waits for features."""
+        if self.lazy_rows is not None:
+            return self.lazy_rows.within_reach(items, questions)
+        if self.fitted_on is None:
+            return items
+        is_offered = np.zeros(len(self), bool)
+        is_offered[items] = True
+        fitted = self.fitted_on[is_offered[self.fitted_on]]
+        # As the sample is used up, the next items of a fixed random order take its place.
+        return (
+            fitted
+            if 2 * len(fitted) > len(self.fitted_on)
+            else self._order[is_offered[self._order]][: len(self.fitted_on)]
+        )
+
+    def in_parts(self, items: Array) -> list[Array]:
+        """Cut items into parts whose features fit in memory."""
+        size = len(items) if self.fitted_on is None else len(self.fitted_on)
+        return [items[start : start + size] for start in range(0, len(items), size)] if len(items) else [items]
 
     def reader(self, encoded: bool) -> Reader:
         """It is the same object each time, so that a test set is transformed once."""
@@ -104,11 +131,22 @@ class Pool:
             return list(self.rows.prefixes(items, sizes))
         return [self.features.transform([view.cut(self.items[item], size) for item in items]) for size in sizes]
 
+    def _fitted_on_all(self) -> tuple[Rows, Rows | None]:
+        rows = self.features.fit(list(self.items) if isinstance(self.items, Spool) else self.items)
+        return rows, self.features.fitted_terms if isinstance(self.features, HasTerms) else None
+
+    def _fitted_on(self, sample: Array) -> tuple[Rows, Rows | None]:
+        features, sampled = self.features, partial(SampledRows, self.items, sample)
+        rows = sampled(features.fit(beginnings(self.items, sample))[np.arange(len(sample))], features.transform)
+        if not isinstance(features, HasTerms) or features.fitted_terms is None:
+            return rows, None
+        return rows, sampled(features.fitted_terms, features.terms_of)
+
     @cached_property
     def _order(self) -> Array:
         askable = np.flatnonzero(self.item_set.askable)
         return np.random.default_rng(0).permutation(askable if len(askable) else len(self))
 
 
-def stack(parts: Sequence[Matrix]) -> Matrix:
-    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.concatenate(parts)
+def _may_sample(items: ItemSet, features: Featurizer) -> bool:
+    return items.kind == "text" and isinstance(features, FitsOnSample)

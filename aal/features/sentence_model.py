@@ -96,6 +96,10 @@ class SentenceModel:
         known = sum(word in vocabulary for word in words)
         return len(vocabulary) > MULTILINGUAL_VOCABULARY or known >= KNOWN_WORDS * len(words)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """scikit-learn sends fitted estimators between processes by pickling."""
+        return self.from_state, (self.state(),)
+
     def state(self) -> State:
         with tempfile.TemporaryDirectory() as folder, self._in_use:
             self.network.save(folder, create_model_card=False)

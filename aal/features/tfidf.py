@@ -29,6 +29,7 @@ class Tfidf:
     """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
+    fits_on_sample: ClassVar[bool] = True
 
     def __init__(self, longest: int = 2, stemmer: str | None = "porter", terms: int = 50_000, short: int = 0) -> None:
         self.ngrams = Ngrams(longest, min_documents=2, stemmer=stemmer)
@@ -92,6 +93,7 @@ class Lsa:
     """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
+    fits_on_sample: ClassVar[bool] = True
 
     def __init__(
         self,

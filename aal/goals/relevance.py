@@ -7,8 +7,10 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.linear_model import Ridge
 
+from aal import limits
 from aal.features.pool import Pool
 from aal.records import ENCODER, TERMS, WORDS, Array
+from aal.spool import batches
 
 COUNTS = "counts"
 WEIGHTS = {COUNTS: 0.7, TERMS: 0.7, WORDS: 0.2, ENCODER: 0.25}
@@ -21,12 +23,13 @@ class Relevance:
 
     def __init__(self, pool: Pool) -> None:
         self.pool, self._counter = pool, HashingVectorizer(alternate_sign=False, norm=None, dtype=np.float32)
-        counts = self._counter.transform(pool.items)
+        limits.RANKED.check("The pool", int(pool.words.sum()))
+        counts = sparse.vstack([self._counter.transform(batch) for batch in batches(pool.items)], format="csr")
         # A word that one document has cannot lead to another. The first word stays, so that there is always one.
         self._shared = np.union1d(np.flatnonzero(np.bincount(counts.indices) > 1), [0])
-        self._weighting = TfidfTransformer(sublinear_tf=True).fit(counts[:, self._shared])
-        self._readings = {COUNTS: self._weighting.transform(counts[:, self._shared])}
-        if pool.terms is not None:
+        self._weighting, counts = TfidfTransformer(sublinear_tf=True), counts[:, self._shared]
+        self._readings = {COUNTS: self._weighting.fit(counts).transform(counts, copy=False)}
+        if pool.terms is not None and pool.fitted_on is None:
             self._readings |= pool.readings(np.arange(len(pool)), [TERMS, WORDS])
         self._encoded, self._rows = 0, _joined(self._readings)
 
@@ -46,10 +49,12 @@ class Relevance:
 
     def _take_in(self, encoded: int) -> None:
         if encoded > self._encoded and (encoding := self.pool.encoding):
-            known = encoding[encoding.order[:encoded]]
+            items = encoding.order[:encoded]
+            places = sparse.csr_array(
+                (np.ones(encoded, np.float32), (items, np.arange(encoded))), (len(self.pool), encoded)
+            )
             # Embeddings are centred, so zeros say nothing either way about a document that is not encoded yet.
-            self._readings[ENCODER] = np.zeros((len(self.pool), known.shape[1]), known.dtype)
-            self._readings[ENCODER][encoding.order[:encoded]] = known
+            self._readings[ENCODER] = (places @ sparse.csr_array(encoding[items])).sorted_indices()
             self._encoded, self._rows = encoded, _joined(self._readings)
 
     def _read(self, text: str) -> sparse.csr_array:

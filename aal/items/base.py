@@ -70,6 +70,10 @@ class ItemSet(ABC):
     def words(self) -> Array:
         """Each item's length, as a reader counts it."""
 
+    @cached_property
+    def characters(self) -> Array:
+        return np.zeros(len(self), dtype=np.int64)
+
     @abstractmethod
     def is_long_enough(self, item: int, words: int) -> bool:
         """Whether the item has that many words, or is of a kind that has none to count."""
@@ -82,9 +86,9 @@ class ItemSet(ABC):
     def display(self, query: Query) -> str:
         """Return what a person sees of a question."""
 
-    def wholes(self, start: int = 0) -> list[str]:
+    def wholes(self, start: int = 0) -> Iterable[str]:
         """Return what a person sees of each whole item, from one on."""
-        return [self.display(self.query(item)) for item in range(start, len(self))]
+        return (self.display(self.query(item)) for item in range(start, len(self)))
 
     @abstractmethod
     def keys(self) -> Iterable[Hashable]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -12,21 +13,42 @@ import numpy as np
 
 from aal.items.base import ItemSet, ShownWhole
 from aal.items.pictures import digest_of, size_of
+from aal.items.sparse import SparseMatrix, SparseRows
 from aal.items.words import GAP, count_words, first_words
 from aal.protocols import View
 from aal.records import NO_PHOTO, WHOLE, Array, Items, Kind, MixedRow, Query, kind_of
+from aal.spool import Spool, batches
 
 
 class Documents(ItemSet):
     kind: ClassVar[Kind] = "text"
     values: list[str]
+    """Or a Spool, which reads like one."""
 
     @cached_property
     def words(self) -> Array:
-        return np.array([count_words(text) for text in self.values], dtype=np.int64)
+        return self._measures[0]
+
+    @cached_property
+    def characters(self) -> Array:
+        return self._measures[1]
+
+    @cached_property
+    def original(self) -> Array:
+        """Documents on disk go by their hashes. Among a million, two share one by chance once in 37 million times."""
+        if not isinstance(self.values, Spool):
+            return super().original
+        _, firsts, groups = np.unique(self._measures[2], return_index=True, return_inverse=True)
+        return firsts[groups]
+
+    @cached_property
+    def _measures(self) -> Array:
+        """In one reading, since the documents may be on disk."""
+        measures = ((count_words(text), len(text), hash(text)) for text in self.values)
+        return np.fromiter(measures, np.dtype((np.int64, 3)), len(self)).T.copy()
 
     def extended(self, values: list[Any]) -> Self:
-        return type(self)([*self.values, *values], self.columns)
+        return type(self)(self.values + values, self.columns)
 
     def is_long_enough(self, item: int, words: int) -> bool:
         return first_words(self.values[item], words - 1) != self.values[item]
@@ -40,8 +62,8 @@ class Documents(ItemSet):
     def display(self, query: Query) -> str:
         return query.text
 
-    def wholes(self, start: int = 0) -> list[str]:
-        return self.values[start:]
+    def wholes(self, start: int = 0) -> Iterable[str]:
+        return islice(self.values, start, None)
 
     def keys(self) -> Iterable[Hashable]:
         return self.values
@@ -58,7 +80,7 @@ class NumericRows(ShownWhole):
 
     @classmethod
     def from_stored(cls, values: Any, columns: Iterable[str] = ()) -> Self:
-        return cls(np.asarray(values), columns)
+        return cls(np.concatenate([np.asarray(batch) for batch in batches(values)]), columns)
 
     @property
     def width(self) -> int:
@@ -91,6 +113,10 @@ class MixedRows(ShownWhole):
 
     def __init__(self, values: Items, columns: Iterable[str] = ()) -> None:
         super().__init__(values, values[0] if len(values) else columns)
+
+    @classmethod
+    def from_stored(cls, values: Any, columns: Iterable[str] = ()) -> Self:
+        return cls(list(values), columns)
 
     @cached_property
     def numeric(self) -> tuple[str, ...]:
@@ -162,9 +188,11 @@ KINDS: dict[Kind, type[ItemSet]] = {"text": Documents, "table": NumericRows, "mi
 
 
 def item_set(values: Items, columns: Iterable[str] = ()) -> ItemSet:
-    return KINDS[kind_of(values)](values, columns)
+    return (SparseRows if isinstance(values, SparseMatrix) else KINDS[kind_of(values)])(values, columns)
 
 
 def stored_item_set(values: Any, columns: Iterable[str] = (), kind: Kind | None = None) -> ItemSet:
     """What was stored without its kind is documents or numbers."""
+    if isinstance(values, dict):
+        return SparseRows.from_stored(values, columns)
     return KINDS[kind or ("text" if isinstance(values[0], str) else "table")].from_stored(values, columns)

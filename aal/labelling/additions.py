@@ -9,6 +9,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from aal import limits
 from aal.data.files.columns import named_label_column
 from aal.data.files.extract import FileItems, Wanted, labelled_items
 from aal.data.files.labels import read_labels
@@ -18,8 +21,11 @@ from aal.events import ItemsAdded
 from aal.items.base import ItemSet
 from aal.learners.classes import Classes
 from aal.records import MAX_CLASSES, Label
+from aal.spool import size_of, spooled
 
 NO_SUGGESTED_TAGS = "--suggest needs one class an item. To see a model's tags beside each item, use --show."
+PADDED = re.compile(r"\A(?:(-?\d+)\.0+|(\d{4}-\d\d-\d\d) 00:00:00)\Z")
+ROW_SIZE = 300  # What a row takes in memory beside its characters.
 
 
 @dataclass(frozen=True)
@@ -39,8 +45,8 @@ class Addition:
 
     def after(self, source: FileItems, items: ItemSet) -> FileItems:
         gap = [None] * (len(self.columns) - len(source.table.columns))
-        rows = [*([*row, *gap] for row in source.table.rows), *self.rows] if gap else source.table.rows + self.rows
-        table = replace(source.table, columns=self.columns, rows=rows)
+        earlier: Any = spooled(row + gap for row in source.table.rows) if gap else source.table.rows
+        table = replace(source.table, columns=self.columns, rows=earlier + self.rows)
         return replace(source, table=table, items=items, labels=source.labels + self.labels)
 
 
@@ -58,18 +64,21 @@ class Arrival:
         table, own = self.file.table, source.table
         names, own_names = _keys(table.columns), _keys(own.columns)
         shared = [key for key in names if key in own_names and key[0] not in self.set_apart]
-        known: dict[Hashable, Counter[tuple]] = defaultdict(Counter)
-        for key, cells in _identities(source, [own_names.index(key) for key in shared]):
-            known[key][cells] += 1
-        arriving = _identities(self.file, [names.index(key) for key in shared])
-        new = [row for row, (key, cells) in enumerate(arriving) if not _crossed_off(cells, known[key])]
+        known: dict[int, Counter[tuple]] = defaultdict(Counter)
+        expected = {key for key, _ in _identities(self.file, [])}
+        for key, cells in _identities(source, [own_names[key] for key in shared]):
+            if key in expected:
+                known[key][cells] += 1
+        arriving = enumerate(_identities(self.file, [names[key] for key in shared]))
+        new = [row for row, (key, cells) in arriving if key not in known or not _crossed_off(cells, known[key])]
+        limits.ADDED.check(table.name, sum(size_of(table.rows[row]) + ROW_SIZE for row in new))
         further = [key for key in names if key not in own_names]
-        places = [names.index(key) if key in names else None for key in [*own_names, *further]]
+        places = [names.get(key) for key in [*own_names, *further]]
         values = self.file.items.values
         return Addition(
-            columns=[*own.columns, *(table.columns[names.index(key)] for key in further)],
+            columns=[*own.columns, *(table.columns[names[key]] for key in further)],
             rows=[[None if place is None else table.rows[row][place] for place in places] for row in new],
-            values=[values[row] for row in new] if isinstance(values, list) else values[new].tolist(),
+            values=values[new].tolist() if isinstance(values, np.ndarray) else [values[row] for row in new],
             labels=[self.file.labels[row] for row in new],
             suggested=[self.suggested[row] for row in new],
         )
@@ -147,16 +156,26 @@ def outcome(arrival: Arrival, addition: Addition, items: ItemSet) -> dict[str, A
     return {"added": added, "known": known, "message": " ".join(filter(None, sentences))}
 
 
-def _keys(columns: list[str]) -> list[tuple[str, int]]:
-    """Columns of one name are told apart by their order."""
-    names = list(map(plain, columns))
-    return [(name, names[:place].count(name)) for place, name in enumerate(names)]
+def _keys(columns: list[str]) -> dict[tuple[str, int], int]:
+    """Return each column's place. Columns of one name are told apart by their order."""
+    counts: Counter[str] = Counter()
+    keys = {}
+    for place, name in enumerate(map(plain, columns)):
+        keys[name, counts[name]] = place
+        counts[name] += 1
+    return keys
 
 
-def _identities(file: FileItems, columns: list[int]) -> Iterator[tuple[Hashable, tuple]]:
-    """A cell is None if its row came without that column."""
-    cells = (tuple(None if row[at] is None else _settled(row[at]) for at in columns) for row in file.table.rows)
-    return zip(map(_settled, file.items.keys()) if file.items.kind == "text" else file.items.keys(), cells, strict=True)
+def _identities(file: FileItems, columns: list[int]) -> Iterator[tuple[int, tuple]]:
+    """Return hashes, which take less room. A cell is None if its row came without that column."""
+    cells = (tuple(None if row[at] is None else hash(_settled(row[at])) for at in columns) for row in file.table.rows)
+    keys = map(_settled if file.items.kind == "text" else _spelled, file.items.keys())
+    return zip(map(hash, keys), cells, strict=True)
+
+
+def _spelled(key: Hashable) -> str:
+    """Some numbers have one hash, as -1 and -2 do."""
+    return repr(key)
 
 
 def _settled(cell: Any) -> str:
@@ -165,7 +184,7 @@ def _settled(cell: Any) -> str:
     >>> _settled("7.0") == _settled(7), _settled("cafe\\u0301 ") == _settled("café"), _settled("007") == _settled(7)
     (True, True, False)
     """
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", as_text(cell).strip()))
+    return PADDED.sub(r"\1\2", unicodedata.normalize("NFC", as_text(cell).strip()))
 
 
 def _crossed_off(cells: tuple, known: Counter[tuple]) -> bool:

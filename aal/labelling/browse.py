@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from aal.errors import AalError
-from aal.labelling.card import row_as_typed, shown_fields, shown_text
+from aal.labelling.card import shown_fields, shown_text
 from aal.labelling.edits import labelling
 from aal.labelling.search import TextSearch, folded, terms_in
 from aal.labelling.service import Service
@@ -35,7 +35,7 @@ class Filter(BaseModel):
 class Browser:
     def __init__(self, service: Service) -> None:
         self.service, self.workspace, self.log = service, service.workspace, service.log
-        as_typed = self.log.items.columns if row_as_typed(self.workspace, 0) else ()
+        as_typed = self.log.items.columns if self.workspace.source.fields(0) else ()
         self._search = TextSearch([*as_typed, *self.workspace.settings["show"]])
         self._look: Look | None = None
         self._looking = threading.Lock()
@@ -142,7 +142,7 @@ class Browser:
             "item": item,
             "text": _excerpt(whole, typed),
             "is_cut": len(whole) > PREVIEW - LEAD,
-            "row": row_as_typed(self.workspace, item),
+            "row": self.workspace.source.fields(item),
             "fields": shown_fields(self.workspace, item),
             **self._plain(label),
             "by": labels.votes.behind(item, label),

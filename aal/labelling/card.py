@@ -38,7 +38,7 @@ class Cards:
             "cut_before": query.view != "ends" and not whole.startswith(text),
             "cut_after": query.view != "ends" and not whole.endswith(text),
             "has_more": can_grow(question),
-            "row": row_as_typed(self.workspace, query.item),
+            "row": self.workspace.source.fields(query.item),
             "fields": shown_fields(self.workspace, query.item),
             "suggestions": self._suggestions(question, learner),
             "flagged": query.item in log.notes.flagged,
@@ -63,14 +63,6 @@ def can_grow(question: Question) -> bool:
 def shown_text(workspace: Workspace, query: Query) -> str:
     """A photo's folder and name may give its class away, so they are shown only where --show names them."""
     return "" if workspace.log.items.kind == "photo" else workspace.log.items.display(query)
-
-
-def row_as_typed(workspace: Workspace, item: int) -> list[tuple[str, str]] | None:
-    """Return the cells of a row that is learned from, under their names."""
-    table, items = workspace.source.table, workspace.log.items
-    if items.kind not in ("table", "mixed") or not items.columns or len(set(table.columns)) < len(table.columns):
-        return None
-    return [(name, as_text(table.rows[item][table.find(name)]).strip()) for name in items.columns]
 
 
 def shown_fields(workspace: Workspace, item: int) -> list[tuple[str, str]]:

@@ -36,8 +36,16 @@ class Trained(NamedTuple):
         return guesses
 
 
-def export(workspace: Workspace, path: Path, guesses: dict[str, list] | None, goal: Goal | None) -> int:
-    """Return how many rows have a label from a person or the file."""
+class Written(NamedTuple):
+    labels: int
+    notes: list[str]
+    """On what the format could not hold."""
+
+
+def export(
+    workspace: Workspace, path: Path, guesses: dict[str, list] | None, goal: Goal | None, verbatim: bool = False
+) -> Written:
+    """Count the rows that have a label from a person or the file."""
     source, log = workspace.source, workspace.log
     verdicts, sources, annotators = map(list, zip(*_given_labels(workspace), strict=True))
     labels, blank = list(map(log.label_in, verdicts)), [None] * len(verdicts)
@@ -54,12 +62,11 @@ def export(workspace: Workspace, path: Path, guesses: dict[str, list] | None, go
             sources[row] = "model"
     columns = {"aal_label": labels, **guesses, "aal_source": sources, "aal_annotator": annotators}
     columns |= {} if goal is None else goal.columns(log)
-    write_table(path, source.table, columns | _open_tags(workspace, verdicts) | _notes(workspace))
-    return labelled
+    columns |= _open_tags(workspace, verdicts) | _notes(workspace)
+    return Written(labelled, write_table(path, source.table, columns, verbatim))
 
 
-def export_votes(workspace: Workspace, path: Path) -> int:
-    """Return how many there are."""
+def export_votes(workspace: Workspace, path: Path, verbatim: bool = False) -> Written:
     rows = [
         [
             said.item,
@@ -70,8 +77,8 @@ def export_votes(workspace: Workspace, path: Path) -> int:
         for said in workspace.log.said
         if said.kind != "file"
     ]
-    write_table(path, Table(path.name, ["row", "annotator", "label", "seconds"], rows, []), {})
-    return len(rows)
+    table = Table(path.name, ["row", "annotator", "label", "seconds"], rows, [], style=workspace.source.table.style)
+    return Written(len(rows), write_table(path, table, {}, verbatim))
 
 
 def _given_labels(workspace: Workspace) -> list[tuple]:

@@ -53,7 +53,13 @@ class Journal:
     def read(self) -> list[Entry]:
         """Return every entry. A server may be appending meanwhile."""
         with self._reading() as database:
-            return _entries(database, 0)
+            database.execute("BEGIN")
+            pages, size = (database.execute(f"PRAGMA page_{it}").fetchone()[0] for it in ("count", "size"))
+            if self.path.stat().st_size < pages * size:  # SQLite would take what is missing of a page as zeros.
+                raise sqlite3.DatabaseError("its end is missing, as after a copy that was cut short")
+            if not (entries := _entries(database, 0)):
+                raise sqlite3.DatabaseError("it is empty")
+            return entries
 
     def after(self, number: int) -> list[Entry]:
         """Return what another writer has appended since an entry."""
@@ -80,7 +86,7 @@ class Journal:
         try:
             with closing(sqlite3.connect(self.path, timeout=30)) as database:
                 yield database
-        except (sqlite3.Error, json.JSONDecodeError) as error:
+        except (sqlite3.Error, json.JSONDecodeError, UnicodeError, TypeError) as error:
             raise AalError(f"Cannot read {self.path}: {error}. Restore it from a copy.") from error
 
     @contextmanager

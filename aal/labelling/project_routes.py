@@ -1,5 +1,6 @@
 """The calls for classes, rows, browsing and the team. A study has none of these."""
 
+import io
 import json
 import tempfile
 from pathlib import Path, PureWindowsPath
@@ -8,6 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from aal.data.files.json_records import read_json
+from aal.data.files.nested import with_nested_columns
 from aal.data.files.read import read_table
 from aal.data.files.table import Hints
 from aal.events import ClassRenamed
@@ -81,7 +83,8 @@ def _classes(router: APIRouter, service: Service) -> None:
 def _rows(router: APIRouter, service: Service) -> None:
     @router.post("/items")
     def add_rows(body: bodies.Rows, caller: Who) -> Reply:
-        return service.add(caller.annotator, read_json(json.dumps(body.rows), "the request", Hints(), []))
+        table = read_json(io.StringIO(json.dumps(body.rows)), "the request", Hints())
+        return service.add(caller.annotator, with_nested_columns(table, service.log.items.columns))
 
     @router.post("/items/file")
     def add_file(body: bodies.Upload, caller: Who) -> Reply:

@@ -3,14 +3,16 @@
 import mimetypes
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, FastAPI, Header, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.background import BackgroundTask
 
 from aal.errors import AalError
 from aal.items.pictures import as_jpeg
@@ -55,15 +57,18 @@ def make_app(service: Service, export: Export, token: str | None = None) -> Fast
 
     @app.get("/api/export")
     def download(
-        format: Literal["csv", "jsonl", "xlsx"] = "csv", what: Literal["labels", "votes", "model", "light"] = "labels"
+        format: Literal["csv", "jsonl", "xlsx", "ris"] = "csv",
+        what: Literal["labels", "votes", "model", "light"] = "labels",
     ) -> Response:
-        with tempfile.TemporaryDirectory() as folder:
+        with ExitStack() as scratch:
+            folder = scratch.enter_context(tempfile.TemporaryDirectory())
             path = Path(folder) / f"{what}.{format if what in ('labels', 'votes') else 'aal'}"
             headers = {
                 "X-Note": quote(export(what, path) or ""),
                 "Content-Disposition": f"attachment; filename={path.name}",
             }
-            return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
+            tidy = BackgroundTask(scratch.pop_all().close)
+            return FileResponse(path, headers=headers, media_type="application/octet-stream", background=tidy)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run.
     app.mount("/", StaticFiles(directory=PAGE, html=True))

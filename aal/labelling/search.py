@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 import threading
 import unicodedata
+from itertools import islice, repeat
 
 import numpy as np
 
 from aal.data.files.extract import FileItems
+from aal.data.files.table import as_text
 from aal.records import Array
+from aal.spool import spooled
 
 
 class TextSearch:
@@ -32,9 +35,11 @@ class TextSearch:
         with self._lock:
             start = len(self._texts)
             if start < len(source.items):
-                others = (source.table.texts(source.table.find(name))[start:] for name in self.columns)
-                parts = zip(source.items.wholes(start), *others, strict=True)
-                self._texts += [folded("\n".join(texts)) for texts in parts]
+                columns = list(map(source.table.find, self.columns))
+                rows = islice(source.table.rows, start, None) if columns else repeat([], len(source.items) - start)
+                parts = zip(source.items.wholes(start), rows, strict=True)
+                texts = (folded("\n".join([whole, *(as_text(row[at]) for at in columns)])) for whole, row in parts)
+                self._texts = self._texts + list(texts) if start else spooled(texts)
             return self._texts
 
 

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import gzip
-import json
 import threading
 import uuid
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,17 +13,16 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from aal.data.files.extract import FileItems
-from aal.data.files.table import Table
 from aal.errors import AalError
-from aal.events import Answered, ClassAdded, Entry, ItemsAdded, as_stored, body_of, from_stored
-from aal.files import atomic_path
-from aal.items.kinds import stored_item_set
+from aal.events import Answered, ClassAdded, Entry, ItemsAdded, body_of, from_stored
+from aal.files import remove_scratch
 from aal.labelling.additions import Addition
+from aal.labelling.documents import read_documents, write_documents
 from aal.labelling.journal import Journal
 from aal.learners.event_log import EventLog
 from aal.records import MAX_CLASSES
 
-JOURNAL, DOCUMENTS, LOCK, TURN = "journal.sqlite", "documents.json.gz", "server.lock", "write.lock"
+JOURNAL, LOCK, TURN = "journal.sqlite", "server.lock", "write.lock"
 LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None}
 """What a workspace has that was made before there were these."""
 
@@ -64,7 +60,7 @@ class Workspace:
     @classmethod
     def create(cls, folder: Path, source: FileItems, settings: dict[str, Any], file: Path | None = None) -> Self:
         """The journal goes last, so that a workspace exists whole or not at all."""
-        _write_rows(folder / DOCUMENTS, source)
+        write_documents(folder, source)
         # The file's path is kept only so that an export never overwrites it.
         origin = {"id": uuid.uuid4().hex, "source": None if file is None else str(file.resolve())}
         Journal.create(folder / JOURNAL, origin | settings)
@@ -75,11 +71,11 @@ class Workspace:
         if not cls.exists(folder):
             raise AalError(f"{folder} is not a workspace. Start one: aal label FILE --workspace {folder} --classes a,b")
         Journal(folder / JOURNAL).check_format()
-        return cls(folder, _read_rows(folder / DOCUMENTS))
+        return cls(folder, read_documents(folder))
 
     def with_first(self, first: FileItems) -> Self:
         """Store the same first rows anew, as when their photos have moved."""
-        _write_rows(self.folder / DOCUMENTS, first)
+        write_documents(self.folder, first)
         return type(self)(self.folder, first)
 
     @property
@@ -137,33 +133,6 @@ class Workspace:
                 self.log.replay(replace(entry, kind=ClassAdded.kind, body=body_of(ClassAdded(name))))
 
 
-def _write_rows(path: Path, source: FileItems) -> None:
-    table, values = source.table, source.items.stored()
-    stored = {
-        "name": table.name,
-        "columns": table.columns,
-        "rows": table.rows,
-        "items": values if isinstance(values, list) else values.tolist(),
-        "kind": source.items.kind,
-        "item_columns": source.items.columns,
-        "labels": list(map(as_stored, source.labels)),
-        "multi_label": source.multi_label,
-    }
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(gzip.compress(json.dumps(stored, default=str).encode(), compresslevel=1, mtime=0))
-
-
-def _read_rows(path: Path) -> FileItems:
-    try:
-        stored = json.loads(gzip.decompress(path.read_bytes()))
-    except (OSError, EOFError, ValueError, zlib.error) as error:
-        raise AalError(f"Cannot read {path}: {error}. Restore it from a copy.") from error
-    rows = stored["rows"]
-    table = Table(stored["name"], stored["columns"], rows, list(range(1, len(rows) + 1)))
-    items = stored_item_set(stored["items"], stored["item_columns"], stored.get("kind"))
-    return FileItems(table, items, list(map(from_stored, stored["labels"])), None, stored.get("multi_label", False))
-
-
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """Hold the workspace for one server. The system lets go of it if the process dies."""
@@ -176,6 +145,7 @@ def exclusive(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise AalError(f"Cannot use {folder} as a workspace: {error.strerror}. Choose another folder.") from error
     try:
+        remove_scratch(folder, patience=0)
         yield
     finally:
         lock.release()

@@ -68,7 +68,8 @@ class Blend:
     def _by_text(self, items: Array) -> Array:
         if self.judge is None:
             return np.zeros((len(items), self.classes))
-        return self.judge.scores(items, np.isin(items, [] if self.encoded is None else self.encoded))
+        encoded = np.zeros(0) if self.encoded is None else self.encoded
+        return np.concatenate([self.judge.scores(part, np.isin(part, encoded)) for part in self.pool.in_parts(items)])
 
     def _scores(self, weights: Array, by_text: Array, items: Array) -> Array:
         """The weights are the text's, the suggestion's, and then one for each suggested class and true class."""

@@ -20,6 +20,9 @@ class Recipe(Protocol):
     def stored(self) -> State:
         """The settings. It may refuse, so it is asked only when a checkpoint is written."""
 
+    @property
+    def in_short(self) -> str: ...
+
 
 @dataclass(frozen=True)
 class Origin:

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import torch
 
-from aal.features.pool import stack
+from aal.features.sampled import stack
 from aal.learners.trust import trust_in_names, weighed
 from aal.learners.voices import Evidence, Voice, chorus, standardised_by
 from aal.models.kernel import KernelClassifier

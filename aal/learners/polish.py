@@ -12,7 +12,7 @@ from aal.capabilities import HasTerms
 from aal.learners.informed import Informed
 from aal.learners.teaching import naive_bayes, taught
 from aal.models.self_trained import SelfTrained, centred_log
-from aal.protocols import Predicts, Transforms
+from aal.protocols import Matrix, Predicts, Transforms
 from aal.records import ENCODER, WORDS, Array
 from aal.strategies.pool.state import PoolState
 
@@ -62,8 +62,8 @@ class SelfTraining:
         seen, given = np.unique(list(state.targets.values()), return_inverse=True)
         if not isinstance(features, HasTerms) or features.fitted_terms is None or len(seen) < 2:
             return features, state.student
-        terms, labelled, counted = features.fitted_terms, list(state.targets), state.pool.item_set.askable
-        own = centred_log(state.student.predict_proba(state.pool.all_rows).numpy()[:, seen])
+        terms, rows, labelled, counted = _to_teach(state, features.fitted_terms)
+        own = centred_log(state.student.predict_proba(rows).numpy()[:, seen])
         unlabelled = max(0, int(counted.sum()) - len(labelled))
         mix = self.mix * unlabelled / (unlabelled + POOL_PER_LABEL * len(labelled))
         weights = counted.astype(np.float32)
@@ -77,3 +77,12 @@ class SelfTraining:
         scale = own.std(axis=0).mean() / max(float(words.std(axis=0).mean()), 1e-9)
         bias = own.mean(axis=0) - scale * words.mean(axis=0)
         return features.with_terms, SelfTrained(state.student, seen, scale * weight, bias, mix)
+
+
+def _to_teach(state: PoolState, fitted_terms: csr_array) -> tuple[csr_array, Matrix, Array, Array]:
+    """Return the documents' terms and rows, the places of the labelled ones, and which of them count."""
+    pool, labelled = state.pool, np.fromiter(state.targets, np.int64)
+    if pool.fitted_on is None or pool.terms is None:
+        return fitted_terms, pool.all_rows, labelled, pool.item_set.askable
+    items = np.union1d(pool.fitted_on, labelled)
+    return pool.terms[items], pool.rows[items], items.searchsorted(labelled), pool.item_set.askable[items]

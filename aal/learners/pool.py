@@ -18,7 +18,7 @@ from aal.learners.checkpoint import Origin, write_checkpoint
 from aal.learners.event_log import EventLog
 from aal.learners.goal import Goal, Standing
 from aal.learners.interview import Interview
-from aal.learners.predictor import Predictor
+from aal.learners.predictor import Predictor, listed
 from aal.learners.random_checks import RandomChecks
 from aal.learners.student import Polish
 from aal.learners.suspects import second_look
@@ -26,7 +26,7 @@ from aal.learners.team import Team
 from aal.learners.training import Training
 from aal.learners.understudy import Understudy
 from aal.protocols import State
-from aal.records import Array, Label, Query, take
+from aal.records import NOUNS, Array, Label, Query, take
 from aal.strategies.pool.state import PoolState, PoolStrategy
 
 __all__ = ["Polish", "PoolLearner"]
@@ -61,6 +61,16 @@ class PoolLearner(Interview):
         training.student.check_descriptions(self.classes)
         goal.check_classes(self.classes)
         training.expect(log.labels)
+
+    def __repr__(self) -> str:
+        log, labels = self.log, self.log.labels
+        counts = (f"{name!r} {count:,}" for name, count in zip(log.classes, labels.counts(), strict=True))
+        return (
+            f"aal.PoolLearner on {len(log.items):,} {NOUNS[log.items.kind]}\n"
+            f"  {'tags' if log.task.multi_label else 'labels'}: {listed(counts)}\n"
+            f"  answers: {len(log.answered):,} in {log.seconds:,.0f} s, of which can't tell: {labels.cant_tell:,}\n"
+            f"  settings: {self.origin.recipe.in_short}"
+        )
 
     @property
     def pool(self) -> Pool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,15 +14,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aal.capabilities import ReadsTwoWays, lightened
-from aal.data.items import as_items, readable
+from aal.data.items import as_items, as_label, as_labels, is_missing, readable
 from aal.errors import AalError
+from aal.models.reordered import Reordered
 from aal.progress import progress
 from aal.protocols import Predicts, State, Transforms
-from aal.records import NO_PHOTO, Array, Items, Kind, Label, take
+from aal.records import NO_PHOTO, NOUNS, Array, Items, Kind, Label, take
+from aal.spool import batches
 from aal.storage import check_format, read_state, write_state
 
 FORMAT = 2
-CHUNK = 5_000
+MOST_LISTED = 10
+UNSORTED = (
+    "The model's classes are not in sorted order, and scikit-learn's scores of probabilities assume that they are. "
+    "Score sklearn.base.clone(model), which sorts them."
+)
+PREDICTED = ["aal_prediction", "aal_confidence"]
 
 
 class Calibration(NamedTuple):
@@ -42,8 +50,10 @@ class Calibration(NamedTuple):
 UNCALIBRATED = Calibration()
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)  # Not frozen, since a Pipeline sets attributes on its steps.
 class Predictor:
+    """To scikit-learn it is a fitted classifier that no `fit` changes, as a FrozenEstimator is."""
+
     features: Transforms
     model: Predicts
     classes: list[Label]
@@ -60,6 +70,10 @@ class Predictor:
     thresholds: Array | None = None
     """Where an item may have several tags, the probability above which it gets each."""
 
+    def __repr__(self) -> str:
+        noun = "classes" if self.thresholds is None else "tags"
+        return f"<aal.Predictor for {NOUNS[self.kind]}, with the {noun} {listed(map(repr, self.classes))}>"
+
     def predict_proba(self, items: Iterable[Any]) -> Array:
         """Return probabilities of shape (items, classes), with columns in the order of `classes`.
 
@@ -67,9 +81,10 @@ class Predictor:
         """
         items = readable(as_items(items, self.kind, self.width, self.columns))
         probabilities = np.empty((len(items), len(self.classes)))
-        for start in range(0, len(items) if self.classes else 0, CHUNK):
-            features = self.features.transform(items[start : start + CHUNK])
-            probabilities[start : start + CHUNK] = self.from_features(features)
+        start = 0
+        for batch in batches(items) if self.classes else ():
+            probabilities[start : start + len(batch)] = self.from_features(self.features.transform(batch))
+            start += len(batch)
         if self.kind == "photo":
             probabilities[[path == NO_PHOTO for path in items]] = np.nan
         return probabilities
@@ -121,6 +136,55 @@ class Predictor:
             return self
         return replace(self, features=self.features.words_alone(), model=self.words_alone, words_alone=None)
 
+    @property
+    def classes_(self) -> Array:
+        if self.classes != in_order(self.classes):
+            warnings.warn(UNSORTED, stacklevel=2)
+        return as_array(self.classes)
+
+    def fit(self, X: Any, y: Any = None) -> Predictor:
+        return self
+
+    def score(self, X: Any, y: Any) -> float:
+        """Return the share of the labelled items whose label it predicts."""
+        pairs = zip(self.predict(X), as_labels(y), strict=True)
+        if self.thresholds is not None:
+            return float(np.mean([set(guess or ()) == set(tags) for guess, tags in pairs if not is_missing(tags)]))
+        return float(np.mean([guess == as_label(label) for guess, label in pairs if as_label(label) is not None]))
+
+    def __sklearn_clone__(self) -> Predictor:
+        if (classes := in_order(self.classes)) == self.classes:
+            return self
+        order = list(map(self.classes.index, classes))
+        models = {
+            name: Reordered(it, order) for name in ("model", "words_alone") if (it := vars(self)[name]) is not None
+        }
+        thresholds = None if self.thresholds is None else self.thresholds[order]
+        return replace(self, classes=classes, thresholds=thresholds, **models)  # type: ignore[arg-type]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        inputs = InputTags(sparse=True, string=True, allow_nan=True)
+        return Tags("classifier", TargetTags(False), classifier_tags=ClassifierTags(), input_tags=inputs)
+
+
+def in_order(classes: Iterable[Label]) -> list[Label]:
+    return sorted(classes, key=lambda name: (isinstance(name, str), name))
+
+
+def as_array(labels: list[Any]) -> Array:
+    """NumPy would turn numbers that stand beside strings into strings."""
+    return np.array(labels, None if len(set(map(type, labels))) == 1 else object)
+
+
+def listed(names: Iterable[str]) -> str:
+    first = list(islice(names, MOST_LISTED + 1))
+    return ", ".join(first[:MOST_LISTED]) + ", ..." * (len(first) > MOST_LISTED) or "(none yet)"
+
 
 def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predictor:
     """Open a saved model. The file holds data alone; name any of your own classes that it needs in `trusted`."""
@@ -140,15 +204,21 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predi
     return Predictor(state["features"], state["model"], *facts, state.get("words_alone"), calibration, *later)
 
 
-def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> dict[str, list]:
+def predicted(model: Predictor, items: Items, encodes: bool = True) -> list[tuple[Any, float | None]]:
+    """Return each item's label and confidence."""
     if not model.classes:
         raise AalError("The model knows no class yet. Give it labels, and save it again.")
+    probabilities = model.predict_proba(items) if encodes else model.without_encoding(items)
+    confidences = [None if math.isnan(it) else it for it in model.confidences(probabilities).round(6).tolist()]
+    return list(zip(model.labels_from(probabilities), confidences, strict=True))
+
+
+def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> dict[str, list]:
     labels, confidences = [], []
     with progress("Predicting", len(items), "rows") as advance:
-        for start in range(0, len(items), CHUNK):
-            chunk = items[start : start + CHUNK]
-            probabilities = model.predict_proba(chunk) if encodes else model.without_encoding(chunk)
-            labels += model.labels_from(probabilities)
-            confidences += [None if math.isnan(it) else it for it in model.confidences(probabilities).round(6).tolist()]
-            advance(len(probabilities))
-    return {"aal_prediction": labels, "aal_confidence": confidences}
+        for batch in batches(items):
+            for label, confidence in predicted(model, batch, encodes):
+                labels.append(label)
+                confidences.append(confidence)
+            advance(len(batch))
+    return dict(zip(PREDICTED, (labels, confidences), strict=True))

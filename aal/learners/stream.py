@@ -20,7 +20,7 @@ from aal.learners.drift import DriftAlarm
 from aal.learners.memory import Memory
 from aal.learners.names import checked_descriptions, class_text
 from aal.learners.pacing import Pacer
-from aal.learners.predictor import Predictor
+from aal.learners.predictor import Predictor, listed
 from aal.learners.sample import DOCUMENTS, Sample, kept
 from aal.learners.stream_names import NamedExamples
 from aal.protocols import Classifier, Featurizer, State
@@ -78,6 +78,14 @@ class StreamLearner:
         self._labels_used = self._rows_used = self._classes_told = 0
         self._awaits_label = False
         self._adopt(parts)
+
+    def __repr__(self) -> str:
+        return (
+            f"aal.StreamLearner after {self.pacer.seen:,} {NOUNS[self.kind] if self.pacer.seen else 'items'}\n"
+            f"  classes: {listed(map(repr, self._classes))}\n"
+            f"  asked about: {self.pacer.asked:,}, and told: {self._memory.added:,}\n"
+            f"  settings: {self.origin.recipe.in_short}"
+        )
 
     @property
     def classes(self) -> list[Label]:

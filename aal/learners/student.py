@@ -14,7 +14,8 @@ import torch
 from aal.cache import fingerprint
 from aal.capabilities import DescribesClasses, restored, snapshot_of
 from aal.errors import AalError
-from aal.features.pool import Pool, stack
+from aal.features.pool import Pool
+from aal.features.sampled import stack
 from aal.learners.blend import Blend
 from aal.learners.calibration import calibration_by_refit, calibration_of_mix
 from aal.learners.informed import Informed

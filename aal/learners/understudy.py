@@ -61,6 +61,8 @@ class Understudy:
     def predict(self, predictor: Predictor, items: Array) -> Array:
         """An item that the encoder has not read goes by its words."""
         pool, lesson = self.student.pool, self.lesson
+        if len(parts := pool.in_parts(items)) > 1:
+            return np.concatenate([self.predict(predictor, part) for part in parts])
         encoded = [*pool.encoding.order[: lesson.encoded], *lesson.targets] if lesson.encoded and pool.encoding else []
         probabilities, is_encoded = np.empty((len(items), len(lesson.classes))), np.isin(items, encoded)
         for model, rows in ((predictor, is_encoded), (predictor.words_only(), ~is_encoded)):

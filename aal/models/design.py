@@ -51,7 +51,7 @@ def as_matrix(features: Features) -> Matrix:
 
 def as_tensor(features: Features, device: torch.device) -> Tensor:
     if isinstance(features, Tensor):
-        return features.to(device)
+        return (features.to_dense().float() if device.type == "mps" else features).to(device)
     features = dense_if_faster(features)
     if not isinstance(features, np.ndarray):
         if device.type != "mps":

@@ -105,8 +105,10 @@ class KernelClassifier(SavedModule):
         return root, wanted
 
     def _root(self, ridge: Tensor) -> Tensor:
-        likeness = self._likeness(self._landmarks()).double()  # Copies of a row would defeat float32.
-        likeness.diagonal().add_(ridge)
+        """Copies of a row would defeat float32, and MPS has no float64."""
+        likeness = self._likeness(self._landmarks())
+        likeness = (likeness.cpu() if likeness.device.type == "mps" else likeness).double()
+        likeness.diagonal().add_(ridge.to(likeness.device))
         return torch.linalg.cholesky(likeness).to(self.weight)
 
     def _adopt(self, rows: Matrix) -> None:

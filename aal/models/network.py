@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -70,7 +71,8 @@ class LightningClassifier(SavedModule):
         with _seeded(int(self.rng.integers(2**63))), warnings.catch_warnings(action="ignore"):
             module = self.make(inputs=len(self.columns), classes=classes)
             trainer = Trainer(max_steps=self.steps, max_epochs=-1, barebones=True, **hardware)
-            trainer.fit(module, DataLoader(rows, self.batch_size, shuffle=True))
+            with _interruptible():
+                trainer.fit(module, DataLoader(rows, self.batch_size, shuffle=True))
         module.trainer = None  # It holds the training rows, and would be copied with the module.
         self.module = module.to(self.prior).eval()
 
@@ -118,3 +120,16 @@ def _seeded(seed: int) -> Iterator[None]:
     with _SEEDING, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         yield
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Lightning answers Ctrl-C by ending the program, and has every later one ignored."""
+    handler = signal.getsignal(signal.SIGINT)
+    try:
+        yield
+    except SystemExit as ending:
+        if not isinstance(ending.__context__, KeyboardInterrupt):
+            raise
+        signal.signal(signal.SIGINT, signal.default_int_handler if handler is None else handler)
+        raise KeyboardInterrupt from None

@@ -14,6 +14,7 @@ from aal.models.saved import SavedModule
 from aal.models.trees import Trees
 from aal.protocols import State
 from aal.records import Array
+from aal.storage import TRUSTED, not_trusted
 
 FEW_ROWS = 64  # Below this, scikit-learn's overhead for each tree outweighs its speed.
 
@@ -46,8 +47,8 @@ class ScikitClassifier(SavedModule):
         extra = {"sample_weight": weights.cpu().numpy()} if weights is not None and takes_weights else {}
         try:
             self.fitted = estimator.fit(as_matrix(features), targets.cpu().numpy(), **extra)
-        except (TypeError, ValueError) as error:
-            raise AalError(f"{type(estimator).__name__} cannot be fitted: {error}") from error
+        except (AttributeError, TypeError, ValueError) as error:
+            raise AalError(f"{type(estimator).__name__} cannot be fitted on the items' features: {error}") from error
         self.trees = Trees.of(self.fitted)
 
     def forward(self, features: Features) -> Tensor:
@@ -62,8 +63,10 @@ class ScikitClassifier(SavedModule):
             probabilities[:, self.seen] = self.trees.predict_proba(rows)
         elif hasattr(self.fitted, "predict_proba"):  # scikit-learn's own way to tell.
             probabilities[:, self.seen] = self.fitted.predict_proba(rows)
-        else:
+        elif hasattr(self.fitted, "decision_function"):
             probabilities[:, self.seen] = self._from_margins(self.fitted.decision_function(rows))
+        else:
+            probabilities[np.arange(len(probabilities)), self.fitted.predict(rows)] = 1
         return torch.from_numpy(probabilities)
 
     @property
@@ -73,12 +76,14 @@ class ScikitClassifier(SavedModule):
             return None
         from skops import io
 
-        data = io.dumps(self.fitted)
-        if unsafe := io.get_untrusted_types(data=data):
+        try:
+            data = io.dumps(self.fitted)
+            io.loads(data, trusted=io.get_untrusted_types(data=data))
+        except Exception as error:  # The estimator may be a user's own.
             raise AalError(
-                f"{type(self.fitted).__name__} cannot be saved, because skops could not safely open its {unsafe[0]}. "
-                "Forests, linear models, SVMs and naive Bayes can."
-            )
+                f"{type(self.fitted).__name__} cannot be saved so that it opens again ({error}). Define its class, and "
+                "any function that it holds, at the top level of a module."
+            ) from error
         return np.frombuffer(data, dtype=np.uint8)
 
     @archive.setter
@@ -87,16 +92,18 @@ class ScikitClassifier(SavedModule):
         if data is not None:
             from skops import io
 
-            try:
-                self.fitted = io.loads(data.tobytes())
-            except io.exceptions.UntrustedTypesFoundException as error:
-                raise AalError(f"The file's estimator is not safe to open. {error}") from error
+            needed = io.get_untrusted_types(data=data.tobytes())
+            if unknown := [name for name in needed if name not in TRUSTED.get()]:
+                raise not_trusted(unknown)
+            self.fitted = io.loads(data.tobytes(), trusted=needed)
 
     def snapshot(self) -> State | None:  # type: ignore[override]
+        """A checkpoint must open without trust. A resumed learner fits such an estimator again."""
         try:
-            return self.state()
-        except AalError:  # A resumed learner then fits it again.
+            self.from_state(state := self.state())
+        except AalError:
             return None
+        return state
 
     def state(self) -> State:
         return super().snapshot()

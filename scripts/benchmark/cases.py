@@ -4,6 +4,7 @@ import importlib
 import re
 from pathlib import Path
 
+LIMITS = "bytes long_documents rows numbers columns mixed mixed_text json_value simulation find"
 CASES = {
     "features": [("text", "ngrams_aal"), ("text", "ngrams_scikit_learn")],
     "trial": [("text", "trial_aal"), ("text", "trial_liblinear")],
@@ -23,7 +24,9 @@ CASES = {
         for contender in ("aal_words", "aal_pretrained", "setfit", "small_text")
     ],
     "start": [("product", "start_up")],
-    "scale": [("product", "own_file", 20_000), ("product", "own_file", 200_000)],
+    "scale": [("size", "first_question", rows, it) for it in ("pretrained", "lsa") for rows in (20_000, 1_000_000)],
+    "predict": [("size", "predicted", *case) for case in ([500_000], [5_000_000], [500_000, 2])],
+    "limits": [("size", "at_limit", name, share) for name in LIMITS.split() for share in (0.99, 1.02)],
     "find": [("screening", "compared", contender) for contender in ("asreview", "lsa", "pretrained")],
     "finish": [
         ("stopping", "finish", "agnews", 1_000, 60),

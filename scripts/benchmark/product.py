@@ -1,9 +1,7 @@
 """What a user waits for: the start, a large file, and the next question."""
 
-import csv
 import http.client
 import json
-import os
 import re
 import signal
 import subprocess
@@ -46,32 +44,6 @@ def start_up() -> dict:
             "mistyped": best_of_three([*AAL, "strategy=dynamic_unk"]),
             "first_question": best_of_three([sys.executable, "-c", first_question, *imdb], "ASKED"),
         }
-
-
-def own_file(count: int) -> dict:
-    """Read a CSV file, fit the features, answer 50 questions and predict every row."""
-    import aal
-    from aal.data.files.source import File
-
-    dataset, rng = Imdb().load(), np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder:
-        with (path := Path(folder) / "reviews.csv").open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow(["text", "label"])
-            for item in rng.integers(len(dataset.items), size=count):
-                words = dataset.items[item].split()
-                begin = rng.integers(max(1, len(words) - 80))
-                writer.writerow([" ".join(words[begin : begin + 80]), dataset.targets[item]])
-        del dataset
-        os.environ["AAL_CACHE"] = folder
-        make, start = aal.pool_learner, time.perf_counter()
-        own = File(str(path)).load()
-        learner = make(own.items, own.classes)
-        for _ in range(50):
-            query = learner.ask()
-            learner.tell(query, own.classes[own.targets[query.item]])
-        learner.predict(own.items)
-        return {"seconds": time.perf_counter() - start}
 
 
 def next_question(answers: int = 2_000, thinking: float = 0.1) -> dict:

@@ -79,3 +79,11 @@ def test_a_users_file_with_a_built_in_name_gets_a_warning(tmp_path, caplog):
 def test_on_a_table_recommended_has_a_linear_model_unless_the_kernel_is_named(typed, model, C):
     settings = in_use(compose(["strategy=recommended", *typed]), "table")
     assert (settings.choices["model"], settings.components["model"]["C"]) == (model, C)
+
+
+@pytest.mark.parametrize("path", ["~/my data/a.csv", r"\\server\share\a.csv", r"C:\Données\a (1).csv", "a,b=${c}.csv"])
+def test_a_path_is_taken_as_it_is_typed(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a,b=${c}.csv").touch()
+    settings = compose(["dataset=file", f"dataset.path={path}"])
+    assert settings.components["dataset"]["path"] == path and "dataset.path" in settings.typed()

@@ -3,10 +3,11 @@ import re
 
 import numpy as np
 import pytest
+from markdown_it import MarkdownIt
 from scipy import stats
 
 from aal.cli.main import main
-from tests.helpers import read_csv, simulate
+from tests.helpers import read_csv, simulate, write_csv
 
 DIGITS = ("dataset=digits", "budget=20", "trials=3", "model=l2_logistic")
 
@@ -52,3 +53,13 @@ def test_what_cannot_be_read_is_named(tmp_path, capsys, summary, message):
         (tmp_path / "summary.json").write_text(summary)
     assert main(["report", str(tmp_path)]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_formulas_and_markup_from_a_users_file_stay_text(tmp_path):
+    rows = [[number, ["=1+1", "@b"][number % 2]] for number in range(20)]
+    file = write_csv(tmp_path / "=x <img src=y> [z](w).csv", [["x", "label"], *rows])
+    simulate(tmp_path / "run", "dataset=file", f"dataset.path={file}", "strategy=random", "budget=6")
+    assert {row["answer"] for row in read_csv(tmp_path / "run/queries.csv")} == {"'=1+1", "'@b"}
+    assert report(tmp_path)[0][0]["data"].startswith("'=x <img")
+    page = MarkdownIt().render((tmp_path / "report/report.md").read_text())
+    assert "=x &lt;img src=y&gt; [z](w).csv" in page and "<a " not in page

@@ -14,7 +14,7 @@ from aal.data.files.read import read_table
 from aal.data.files.source import File
 from aal.data.roles import date_in, puts_day_first
 from aal.features.fields import Fields
-from tests.helpers import accuracy, orders, read_csv, simulate, write_csv
+from tests.helpers import accuracy, orders, simulate, write_csv
 
 ROWS, LABELS = orders(400)
 
@@ -56,7 +56,7 @@ def test_a_saved_model_takes_gaps_new_categories_and_columns_in_any_order_from_f
         main(["predict", *(str(tmp_path / name) for name in ("m.aal", "new.csv")), "--out", str(tmp_path / "o.csv")])
         == 0
     )
-    found = [float(row["aal_confidence"]) for row in read_csv(tmp_path / "o.csv")]
+    found = pd.read_csv(tmp_path / "o.csv", sep=";", decimal=",")["aal_confidence"].tolist()
     assert found == pytest.approx(expected.max(axis=1), abs=1e-5)
 
 

@@ -1,3 +1,6 @@
+import pkgutil
+import re
+
 import numpy as np
 import pytest
 import torch
@@ -32,15 +35,16 @@ def test_an_estimator_without_probabilities_works_and_is_saved(tmp_path):
         assert (either.predict_proba(ROWS).argmax(dim=1).numpy() == expected).all()
 
 
-def test_an_estimator_that_skops_does_not_trust_is_neither_saved_nor_opened():
-    from skops import io
-
+def test_an_estimator_that_skops_does_not_trust_opens_only_for_whoever_does(tmp_path):
     model = ScikitClassifier(KNeighborsClassifier())
     model.fit(ROWS, torch.from_numpy(TARGETS), 3)
-    with pytest.raises(AalError, match="KNeighborsClassifier cannot be saved"):
-        model.state()
-    with pytest.raises(AalError, match="not safe to open"):
-        model.archive = np.frombuffer(io.dumps(model.fitted), dtype=np.uint8)
+    write_state(tmp_path / "near", {"model": model})
+    with pytest.raises(AalError, match=r"--trust sklearn\.neighbors\._kd_tree\.KDTree") as refusal:
+        read_state(tmp_path / "near")
+    trusted = list(map(pkgutil.resolve_name, re.findall(r"--trust ([\w.]+)", str(refusal.value))))
+    assert read_state(tmp_path / "near", trusted)["model"].predict_proba(ROWS).equal(model.predict_proba(ROWS))
+    with pytest.raises(AalError, match="--trust"):
+        read_state(tmp_path / "near", trusted[:1])
 
 
 def test_a_users_lightning_module_is_trained_and_global_randomness_is_left_alone():

@@ -7,9 +7,10 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePath
 from statistics import median
 
-from aal.data.files.columns import is_numeric, is_prose, is_row_number, named_like, sample_of
-from aal.data.files.names import TEXT_NAMES
-from aal.data.files.numbers import is_blank, is_number
+from aal.data.files import surveys, tools
+from aal.data.files.columns import holders, is_numeric, is_prose, is_row_number, named_like, sample_of
+from aal.data.files.names import TEXT_NAMES, TITLE_NAMES
+from aal.data.files.numbers import count_numbers, is_blank
 from aal.data.files.table import Table, as_text
 from aal.data.files.values import path_in
 from aal.data.roles import role_of
@@ -25,16 +26,16 @@ ID_NAME = re.compile(r"(?:[a-z]Id|[a-z]ID|[_ .-](?i:id|no|nr))$")
 
 def item_columns(table: Table, apart: Collection[int]) -> tuple[Kind, list[int]]:
     """Work them out. The columns that are set `apart` hold labels."""
-    others = [column for column in range(len(table.columns)) if column not in apart]
-    usable = [column for column in others if not is_row_number(table, column) and sample_of(table, column)]
+    others = _others(table, apart)
     if text := _one(table, _named_text(table, others), "text"):
-        return "text", text
+        return "text", _titled(table, text, others)
+    usable = [column for column in others if not is_row_number(table, column) and sample_of(table, column)]
     if photos := _one(table, [column for column in usable if holds_photos(table, column)], "photos"):
         return "photo", photos
     prose = [column for column in others if is_prose(table, column)]
     # A name among many other fields is one more field. A long text beside a few is a document.
     if prose and sum(_usual_words(table, column) for column in prose) >= len(usable) - len(prose):
-        return "text", _one(table, prose, "text")
+        return "text", _from_prose(table, prose, others)
     if len(others) == 1 and not is_numeric(table, others[0]):
         return "text", others
     usable = [column for column in usable if holds_numbers(table, column) or not _names_each_row(table, column)]
@@ -49,10 +50,12 @@ def item_columns(table: Table, apart: Collection[int]) -> tuple[Kind, list[int]]
 
 
 def text_columns(table: Table, apart: Collection[int]) -> list[int]:
-    """Return the column that is likeliest to hold documents, if there is one."""
-    others = [column for column in range(len(table.columns)) if column not in apart]
-    found = _named_text(table, others) or [column for column in others if is_prose(table, column)]
-    return _one(table, found, "text") or (others if len(others) == 1 and not is_numeric(table, others[0]) else [])
+    """Return the columns that are likeliest to hold documents, if there are any."""
+    others = _others(table, apart)
+    if text := _one(table, _named_text(table, others), "text"):
+        return _titled(table, text, others)
+    found = _from_prose(table, [column for column in others if is_prose(table, column)], others)
+    return found or (others if len(others) == 1 and not is_numeric(table, others[0]) else [])
 
 
 def kind_in(table: Table, columns: Sequence[int]) -> Kind:
@@ -64,14 +67,18 @@ def kind_in(table: Table, columns: Sequence[int]) -> Kind:
         return "photo"
     if all(holds_numbers(table, column) for column in columns):
         return "table"
-    return "text" if len(columns) == 1 and role_of(table.texts(columns[0])) == "text" else "mixed"
+    return (
+        "text"
+        if len(columns) == 1 and role_of([as_text(row[columns[0]]) for row in table.sample]) == "text"
+        else "mixed"
+    )
 
 
 def holds_numbers(table: Table, column: int) -> bool:
     if not is_numeric(table, column):
         return False
     cells = sample_of(table, column)
-    return len(cells) - sum(map(is_number, cells)) <= max(FEWEST_STRAYS, STRAYS * len(cells))
+    return len(cells) - count_numbers(cells) <= max(FEWEST_STRAYS, STRAYS * len(cells))
 
 
 def holds_photos(table: Table, column: int) -> bool:
@@ -84,8 +91,30 @@ def holds_photos(table: Table, column: int) -> bool:
     return is_alone or any(size_of(path_in(table, cell)) is not None for cell in named)
 
 
+def _others(table: Table, apart: Collection[int]) -> list[int]:
+    left_out = {*apart, *holders(table), *surveys.own_columns(table), *tools.own_columns(table)}
+    return [column for column in range(len(table.columns)) if column not in left_out]
+
+
+def _from_prose(table: Table, prose: list[int], others: list[int]) -> list[int]:
+    title = named_like(table, TITLE_NAMES, prose)
+    return _titled(table, _one(table, [it for it in prose if it not in title], "text"), others) or title[:1]
+
+
+def _titled(table: Table, text: list[int], others: list[int]) -> list[int]:
+    """A title belongs to its text, unless it is one such as Mrs or Nurse, which many rows share."""
+    for title in named_like(table, TITLE_NAMES, [it for it in others if it not in text])[: len(text)]:
+        cells = list(map(as_text, sample_of(table, title)))
+        if not is_numeric(table, title) and (
+            len(set(cells)) > len(cells) / 2 or (cells and _usual_words(table, title) > 3)
+        ):
+            return [title, *text]
+    return text
+
+
 def _named_text(table: Table, among: Sequence[int]) -> list[int]:
-    return named_like(table, TEXT_NAMES, [column for column in among if not is_numeric(table, column)])
+    named = [column for column in among if named_like(table, TEXT_NAMES, [column])]
+    return named_like(table, TEXT_NAMES, [column for column in named if not is_numeric(table, column)])
 
 
 def _one(table: Table, found: list[int], what: str) -> list[int]:
@@ -106,7 +135,7 @@ def _usual_words(table: Table, column: int) -> float:
 
 def _names_each_row(table: Table, column: int) -> bool:
     """Nothing can be learned from a code that hardly ever comes twice."""
-    cells = [text for text in table.texts(column) if not is_blank(text)]
+    cells = [as_text(row[column]) for row in table.sample if not is_blank(row[column])]
     if len(cells) < FEWEST_TO_BE_NAMES or len(set(cells)) < 0.98 * len(cells):
         return False
     return role_of(cells) in ("category", "number")

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from aal.data.files.names import LABEL_NAMES, NOT_FEATURES
-from aal.data.files.numbers import is_blank, is_number
+from aal.data.files.numbers import count_numbers, is_blank
 from aal.data.files.table import Table, as_text, plain
 from aal.errors import AalError
 
-SAMPLE = 500
+SAMPLE, MOST_VALUES = 500, 5_000
+NO_LABEL = "-1"  # As Hugging Face and scikit-learn mark a row without one.
 PROSE_CHARACTERS = 15
 
 
@@ -18,7 +20,8 @@ def named_label_column(table: Table, wanted: str | None, texts: Sequence[str] = 
     if wanted is not None:
         return None if str(wanted) == "none" and not table.has("none") else table.find(wanted)
     taken = [table.find(name) for name in texts]
-    found = named_like(table, LABEL_NAMES, [column for column in range(len(table.columns)) if column not in taken])
+    apart = {*taken, *holders(table)}
+    found = named_like(table, LABEL_NAMES, [column for column in range(len(table.columns)) if column not in apart])
     if len(found) > 1:
         raise _no_plain_label(table)
     return found[0] if found else None
@@ -35,12 +38,22 @@ def only_label_column(table: Table, taken: Sequence[int]) -> int:
     return likely[0]
 
 
+def beside_the_text(table: Table, texts: Sequence[str]) -> int | None:
+    """Of two columns without names, one with few values labels the other."""
+    pairs = [(0, 1), (1, 0)] if len(table.columns) == 2 else []
+    fitting = (label for text, label in pairs if is_prose(table, text) and has_few_values(table, label))
+    return next((label for label in fitting if label not in map(table.find, texts)), None)
+
+
 def column_with_classes(table: Table, classes: set[str], texts: Sequence[str]) -> int | None:
     """Return the column that already holds some of these classes, if there is one."""
     taken = [table.find(name) for name in texts]
-    values = {n: set(map(plain, set(table.texts(n)))) - {""} for n in range(len(table.columns)) if n not in taken}
-    found = named_like(table, LABEL_NAMES, [column for column, held in values.items() if held & classes or not held])
-    found = found or [column for column in values if holds_only(table, column, classes)]
+    free = [column for column in range(len(table.columns)) if column not in taken]
+    classes = classes | {f"{name}.0" for name in classes}
+    named = [column for group in LABEL_NAMES for column in _called(table, group, free, nested=True)]
+    held = {column: set(islice(_values_in(table, column), MOST_VALUES)) - ({NO_LABEL} - classes) for column in named}
+    found = named_like(table, LABEL_NAMES, [column for column in named if held[column] & classes or not held[column]])
+    found = found or [column for column in free if holds_only(table, column, classes)]
     if len(found) > 1:
         raise _no_plain_label(table)
     return found[0] if found else None
@@ -48,8 +61,26 @@ def column_with_classes(table: Table, classes: set[str], texts: Sequence[str]) -
 
 def holds_only(table: Table, column: int, classes: set[str]) -> bool:
     """Without a telling name, a column of 0 and 1 could be anything."""
-    held = set(map(plain, set(table.texts(column)))) - {""}
-    return bool(held) and held <= classes and not is_numeric(table, column)
+    if is_numeric(table, column) or not {plain(label_text(it)) for it in sample_of(table, column)} <= {"", *classes}:
+        return False
+    held = set(islice(_values_in(table, column), len(classes) + 1))
+    return bool(held) and held <= classes
+
+
+def label_text(cell: Any) -> str:
+    """A list of one label is that label, as doccano writes it."""
+    return as_text(next(iter(cell), None) if isinstance(cell, list) and len(cell) < 2 else cell).strip()
+
+
+def _values_in(table: Table, column: int) -> Iterator[str]:
+    """Yield each different value once."""
+    spellings, values = {""}, {""}
+    for text in map(label_text, table.cells(column)):
+        if text not in spellings:
+            spellings.add(text)
+            if (value := plain(text)) not in values:
+                values.add(value)
+                yield value
 
 
 def _no_plain_label(table: Table) -> AalError:
@@ -59,19 +90,34 @@ def _no_plain_label(table: Table) -> AalError:
     )
 
 
+def holders(table: Table) -> list[int]:
+    """Return the columns of objects, whose parts have columns of their own."""
+    names = set(table.style.derived.values())
+    return [column for column, name in enumerate(table.columns) if name in names]
+
+
 def named_like(table: Table, groups: Sequence[set[str]], among: Sequence[int]) -> list[int]:
-    matches = ([column for column in among if plain(table.columns[column]) in group] for group in groups)
+    """If no column has such a name, a path may end in one, as data.text does."""
+    matches = (_called(table, group, among, nested) for nested in (False, True) for group in groups)
     return next(filter(None, matches), [])
 
 
+def _called(table: Table, names: set[str], among: Sequence[int], nested: bool) -> list[int]:
+    found = [
+        it for it in among if plain(table.columns[it].rpartition(".")[2] if nested else table.columns[it]) in names
+    ]
+    depth = min((table.columns[column].count(".") for column in found), default=0)
+    return [column for column in found if table.columns[column].count(".") == depth]
+
+
 def sample_of(table: Table, column: int, keep_na: bool = False) -> list[Any]:
-    cells = [row[column] for row in table.rows if as_text(row[column]).strip()]
+    cells = [row[column] for row in table.sample if as_text(row[column]).strip()]
     return [cell for cell in cells[:: 1 + len(cells) // SAMPLE] if keep_na or not is_blank(cell)]
 
 
 def is_numeric(table: Table, column: int) -> bool:
     cells = sample_of(table, column)
-    return sum(map(is_number, cells)) > len(cells) / 2
+    return count_numbers(cells) > len(cells) / 2
 
 
 def has_few_values(table: Table, column: int) -> bool:
@@ -93,4 +139,4 @@ def is_row_number(table: Table, column: int) -> bool:
     if plain(table.columns[column]) in NOT_FEATURES:
         return True
     is_unnamed = table.columns[column] == "column_1" and table.has_header
-    return is_unnamed and all(text.isdecimal() for text in table.texts(column))
+    return is_unnamed and all(as_text(row[column]).isdecimal() for row in table.sample)

@@ -3,78 +3,132 @@
 from __future__ import annotations
 
 import gzip
+import io
+import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 import chardet
 
+from aal import limits
 from aal.errors import AalError
 
-MAX_BYTES = 1 << 30
+EVIDENCE_BYTES = 1 << 24
+START_CHARACTERS = 2_000_000
+ACCENTED_LINE = re.compile(r"[^\r\n]{0,40}[^\x00-\x7f][^\r\n]{0,40}")
 
 
-def unpacked(path: Path) -> tuple[bytes, str]:
-    """Return the content and its suffix, from inside a gzip or zip file if it is one."""
-    suffix = path.suffix.lower()
-    try:
-        if suffix == ".gz":
-            return _read(path, lambda: gzip.open(path)), Path(path.stem).suffix.lower()
-        if suffix == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                member = _only_member(path, archive)
-                check_size(path.name, member.file_size)
-                inner = PurePosixPath(member.filename.removesuffix(".zip"))  # Old pandas names it after the archive.
-                return _read(path, lambda: archive.open(member)), inner.suffix.lower()
-    except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError) as error:
-        raise AalError(f"{path} cannot be unpacked ({error}). Unpack it yourself, or get it again.") from error
-    check_size(path.name, path.stat().st_size)
-    return path.read_bytes(), suffix
+class Content:
+    """What a file holds, from inside a gzip or zip file if it is one. It can be read any number of times."""
+
+    def __init__(self, path: Path, encoding: str | None = None, name: str | None = None) -> None:
+        self.path, self.name, self._given = path, name or path.name, encoding
+        self.suffix, self._member = path.suffix.lower(), None
+        self.notes: list[str] = []
+        if self.suffix == ".gz":
+            self.suffix = Path(path.stem).suffix.lower()
+        elif self.suffix == ".zip":
+            with self._unpacking(), zipfile.ZipFile(path) as archive:
+                self._member = _only_member(path, archive)
+            # Old pandas names it after the archive.
+            self.suffix = PurePosixPath(self._member.filename.removesuffix(".zip")).suffix.lower()
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        with self._unpacking(), ExitStack() as stack:
+            stream: Any
+            if self._member is not None:
+                stream = stack.enter_context(zipfile.ZipFile(self.path)).open(self._member)
+            else:
+                stream = gzip.open(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")  # noqa: SIM115
+            yield stack.enter_context(stream)
+
+    def begins_with(self, mark: bytes) -> bool:
+        with self.binary() as stream:
+            return stream.read(len(mark)) == mark
+
+    def size(self) -> int:
+        """Return how many bytes it has unpacked, counting no further than the limit."""
+        if self.path.suffix.lower() != ".gz":
+            return self.path.stat().st_size if self._member is None else self._member.file_size
+        with self.binary() as stream:
+            return stream.seek(limits.BYTES.allowed + 1)
+
+    @cached_property
+    def encoding(self) -> str:
+        if self._given is not None:
+            return self._given
+        with self.binary() as stream:
+            start = stream.read(EVIDENCE_BYTES)
+        guess = chardet.detect(start, max_bytes=EVIDENCE_BYTES, compat_names=False)["encoding"]
+        if guess in (None, "ascii"):
+            return "utf-8"
+        if not guess.startswith("utf") and (line := ACCENTED_LINE.search(_from_first_accent(start, guess))):
+            self.notes.append(
+                f"It is not UTF-8, and was read as {guess}, which gives {line[0]!r}. If that is wrong, name the "
+                "encoding with --encoding or, in a simulation, dataset.encoding=."
+            )
+        return str(guess)
+
+    @cached_property
+    def start(self) -> str:
+        with self.text() as text:
+            return text.read(START_CHARACTERS).lstrip("\ufeff")
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        with self.binary() as stream:
+            try:
+                text = io.TextIOWrapper(stream, self.encoding, newline="")
+            except LookupError as error:
+                raise AalError(f"There is no encoding {self.encoding!r}. Try utf-8, utf-16 or cp1252.") from error
+            try:
+                yield text
+            except UnicodeError as error:
+                raise self._invalid() from error
+
+    def lines(self) -> Iterator[str]:
+        """Each comes with its line ending."""
+        with self.text() as text:
+            longest = limits.RECORD.allowed
+            line = text.readline(longest + 1).lstrip("\ufeff")
+            while line:
+                if len(line) >= longest:
+                    limits.RECORD.check(self.name, len(line) + 1)
+                yield line
+                line = text.readline(longest + 1)
+
+    def whole(self) -> str:
+        return "".join(self.lines())
+
+    def _invalid(self) -> AalError:
+        with self.binary() as stream:
+            lines = io.TextIOWrapper(stream, self.encoding, "replace", newline="")
+            try:
+                number = next((number for number, line in enumerate(lines, start=1) if "\ufffd" in line), 1)
+            except UnicodeError:  # UTF-16 without its mark.
+                number = 1
+        return AalError(
+            f"{self.name}, line {number}, is not valid {self.encoding}. Mend that line, or name the file's encoding "
+            "with --encoding or, in a simulation, dataset.encoding=."
+        )
+
+    @contextmanager
+    def _unpacking(self) -> Iterator[None]:
+        try:
+            yield
+        except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, NotImplementedError) as error:
+            raise AalError(f"{self.path} cannot be unpacked ({error}). Unpack it yourself, or get it again.") from error
 
 
-def check_size(name: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise AalError(f"{name} holds more than {MAX_BYTES / 2**20:,.0f} MiB unpacked, which is the limit. Split it.")
-
-
-def decoded(data: bytes, name: str, encoding: str | None, notes: list[str]) -> str:
-    if encoding is None:
-        encoding = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False)["encoding"]
-        if encoding and not encoding.startswith(("ascii", "utf")):
-            _refuse_broken_utf8(data, name)
-            notes.append(f"Read as {encoding}, since it is not UTF-8. If letters look wrong, give the encoding.")
-    try:
-        return data.decode(encoding or "utf-8").lstrip("\ufeff")
-    except UnicodeDecodeError as error:
-        raise _invalid(data, name, encoding or "UTF-8", error) from error
-    except LookupError as error:
-        raise AalError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from error
-
-
-def _refuse_broken_utf8(data: bytes, name: str) -> None:
-    """A UTF-8 file with a few broken bytes is valid in any code page, but there all its accents would be wrong."""
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        text = data.decode(errors="replace")
-        if len(text) - len(text.encode("ascii", errors="ignore")) > 2 * text.count("\ufffd"):
-            raise _invalid(data, name, "UTF-8", error) from error
-
-
-def _invalid(data: bytes, name: str, encoding: str, error: UnicodeDecodeError) -> AalError:
-    line = data.count(b"\n", 0, error.start) + 1
-    return AalError(f"{name}, line {line}, is not valid {encoding}. Mend that line, or give the file's encoding.")
-
-
-def _read(path: Path, opener: Callable[[], Any]) -> bytes:
-    with opener() as stream:  # Measure first, so that a file past the limit never fills the memory.
-        size = 0
-        while block := stream.read(1 << 24):
-            check_size(path.name, size := size + len(block))
-    with opener() as stream:
-        return stream.read()
+def _from_first_accent(data: bytes, encoding: str) -> str:
+    text = data.decode(encoding, errors="replace")
+    return text[max(0, found.start() - 40) :] if (found := re.search(r"[^\x00-\x7f]", text)) else ""
 
 
 def _only_member(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
@@ -86,4 +140,6 @@ def _only_member(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     if len(members) != 1:
         names = ", ".join(member.filename for member in members[:5])
         raise AalError(f"{path} holds {len(members)} files ({names}). Unpack it, and name one file or the folder.")
+    if members[0].flag_bits & 1:
+        raise AalError(f"{path} needs a password. Unpack it yourself.")
     return members[0]

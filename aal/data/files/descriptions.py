@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from aal.data.files.content import decoded
+from aal.data.files.content import Content
 from aal.data.files.read import read_table
 from aal.data.files.table import Hints, as_text, plain
 from aal.errors import AalError
@@ -62,4 +62,4 @@ def _rows(path: Path) -> list[tuple[str, str]]:
 
 
 def _text(path: Path) -> str:
-    return decoded(path.read_bytes(), path.name, None, [])
+    return Content(path).whole()

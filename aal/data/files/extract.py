@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from aal.data.files import choice, columns, tags, values
+from aal.data.files import choice, columns, tags, tools
 from aal.data.files.labels import read_labels
 from aal.data.files.names import LABEL_NAMES
-from aal.data.files.table import Table, plain
+from aal.data.files.numbers import decimal_marks
+from aal.data.files.table import Table, as_text, counted, plain
+from aal.data.files.values import Reading
 from aal.errors import AalError
 from aal.items.base import ItemSet
-from aal.items.kinds import KINDS
-from aal.records import NOUNS, Items, Kind
+from aal.records import NOUNS, Kind
+from aal.spool import spooled
 
 log = logging.getLogger(__name__)
+
+CLASSES_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -63,35 +68,68 @@ class FileItems:
         given = set(self.labels) - {None}
         return sorted({name for tags in given for name in tags.mentioned} if self.multi_label else given)
 
+    def fields(self, row: int) -> list[tuple[str, str]] | None:
+        """Return the cells of a row that is learned from, as they were typed and under their names."""
+        table, items = self.table, self.items
+        if items.kind not in ("table", "mixed") or not items.columns or len(set(table.columns)) < len(table.columns):
+            return None
+        return [(name, as_text(table.rows[row][table.find(name)]).strip()) for name in items.columns]
+
+    def shown(self) -> Iterator[str]:
+        """Yield what a person sees of each item."""
+        for row, whole in enumerate(self.items.wholes()):
+            yield "\n".join(map(": ".join, fields)) if (fields := self.fields(row)) else whole
+
 
 def labelled_items(table: Table, wanted: Wanted) -> FileItems:
-    held_in = _tag_columns(table, wanted) if wanted.multi_label else _label_columns(table, wanted)
-    labels: list[Any] = [None] * len(table.rows)
-    if not held_in:
-        table.notes.append("No column is taken as labels. If one has some, name it with --label.")
-    elif wanted.multi_label:
-        labels = tags.read_tags(table, held_in, wanted.classes, wanted.exact_labels)
+    if given := tools.labels_by_tool(table, tools.Sought(wanted.label, wanted.classes, wanted.multi_label)):
+        table.notes.append(given.note)
+        held_in, alone = [given.column], replace(table, columns=[table.columns[given.column]])
+        labels = _labels(replace(alone, rows=spooled([cell] for cell in given.cells)), [0], wanted)
     else:
-        labels = read_labels(table, held_in[0], wanted.classes, wanted.exact_labels)
+        held_in = _tag_columns(table, wanted) if wanted.multi_label else _label_columns(table, wanted)
+        labels = _labels(table, held_in, wanted)
     _note_model_labels(table, held_in, labels)
     name = ",".join(table.columns[column] for column in held_in) or None
-    found = FileItems(table, _items(table, wanted, held_in), labels, name, wanted.multi_label)
+    reading = _reading(table, wanted, held_in)
+    found = FileItems(table, reading.items(table), labels, name, wanted.multi_label)
+    _note_left_out(table, wanted, reading, held_in)
     if wanted.classes and (others := [name for name in found.classes if name not in wanted.classes]):
         table.notes.append(f"These labels become classes too: {', '.join(others)}.")
-    _tell(table)
+    _note_classes(found)
+    tell(table)
     return found
 
 
-def unlabelled_items(table: Table, wanted: Wanted) -> ItemSet:
+def unlabelled_reading(table: Table, wanted: Wanted) -> Reading:
     """A label column is not read. It is looked for only to keep it out of a row of numbers."""
     label = columns.named_label_column(table, None) if wanted.kind == "table" and not wanted.named else None
-    items = _items(table, wanted, [] if label is None else [label])
-    _tell(table)
-    return items
+    reading = _reading(table, wanted, apart := [] if label is None else [label])
+    reading.describe(table)
+    _note_left_out(table, wanted, reading, apart)
+    return reading
 
 
-def _tell(table: Table) -> None:
-    log.info("%s", "\n  ".join([f"{table.name}:", *table.notes]))
+def tell(table: Table) -> None:
+    size = f"{counted(len(table.rows), 'row')}{table.form and f', read as {table.form}'}."
+    log.info("%s", "\n  ".join([f"{table.name}: {size}", *table.notes]))
+
+
+def _labels(table: Table, held_in: list[int], wanted: Wanted) -> list[Any]:
+    if not held_in:
+        table.notes.append("No column is taken as labels. If one has some, name it with --label.")
+        return [None] * len(table.rows)
+    if wanted.multi_label:
+        return tags.read_tags(table, held_in, wanted.classes, wanted.exact_labels)
+    return read_labels(table, held_in[0], wanted.classes, wanted.exact_labels)
+
+
+def _note_classes(found: FileItems) -> None:
+    given = (label for label in found.labels if label is not None)
+    counts = Counter(name for label in given for name in (label.present if found.multi_label else [label]))
+    if listed := [f"{name!r:.40} {count:,}" for name, count in counts.most_common(CLASSES_SHOWN)]:
+        more = f", and {len(counts) - len(listed):,} more" * (len(counts) > len(listed))
+        found.table.notes.append(f"{'Tags' if found.multi_label else 'Classes'}: {', '.join(listed)}{more}.")
 
 
 def _tag_columns(table: Table, wanted: Wanted) -> list[int]:
@@ -111,6 +149,8 @@ def _label_columns(table: Table, wanted: Wanted) -> list[int]:
         label = columns.column_with_classes(table, set(map(plain, wanted.classes)), wanted.named)
     else:
         label = columns.named_label_column(table, wanted.label, wanted.named)
+    if label is None and wanted.label is None and not wanted.classes and not table.has_header:
+        label = columns.beside_the_text(table, wanted.named)
     if label is None and wanted.needs_labels:
         photos = [column for column in range(len(table.columns)) if choice.holds_photos(table, column)]
         taken = list(map(table.find, wanted.named)) or photos or choice.text_columns(table, ())
@@ -129,20 +169,37 @@ def _note_model_labels(table: Table, held_in: list[int], labels: list[Any]) -> N
             )
 
 
-def _items(table: Table, wanted: Wanted, labels: list[int]) -> ItemSet:
+def _reading(table: Table, wanted: Wanted, labels: list[int]) -> Reading:
     suspects = [] if labels or wanted.named else _like_labels(table, wanted)
     kind, used = _chosen(table, wanted, labels, suspects)
+    if not used:
+        raise AalError(f"{table.name} has no column to learn from. {table.listing()}")
     if clash := [table.columns[column] for column in used if column in labels]:
         raise AalError(
             f"The column {clash[0]!r} cannot be both {'the text' if kind == 'text' else 'a feature'} and the label."
         )
-    names = [table.columns[column] for column in used] if table.has_header else []
-    items = KINDS[kind](_values(table, wanted, kind, used), names)
-    left_out = [column for column in range(len(table.columns)) if column not in (*used, *labels)]
-    if left_out := [column for column in left_out if not table.columns[column].startswith("aal_")]:
-        hint = "" if wanted.kind or kind == "photo" else " To choose the columns yourself: --use, or dataset.use."
+    names = [table.columns[column] for column in used]
+    if kind == "mixed" and len(set(names)) < len(names):
+        raise AalError(f"{table.name} has several columns called {max(names, key=names.count)!r}. Rename them.")
+    if kind == "mixed" and wanted.kind and wanted.use:  # It may spell a column otherwise than the one it is read like.
+        names = list(wanted.use)
+    numeric = used if kind == "table" else _numeric_among(table, wanted, used) if kind == "mixed" else []
+    marks = decimal_marks(table, numeric, wanted.decimal) if numeric else []
+    return Reading(kind, used, names, dict(zip(numeric, marks, strict=True)))
+
+
+def _numeric_among(table: Table, wanted: Wanted, used: list[int]) -> list[int]:
+    said = {*map(table.find, wanted.numeric)}
+    is_open = set() if wanted.kind else set(used) - set(map(table.find, wanted.text))
+    return [column for column in used if column in said or (column in is_open and choice.holds_numbers(table, column))]
+
+
+def _note_left_out(table: Table, wanted: Wanted, reading: Reading, labels: list[int]) -> None:
+    taken = {*reading.columns, *labels, *columns.holders(table)}
+    if left_out := [it for it, name in enumerate(table.columns) if it not in taken and not name.startswith("aal_")]:
+        is_open = not wanted.kind and reading.kind != "photo"
+        hint = " To choose the columns yourself: --use, or dataset.use." * is_open
         table.notes.append(f"Not learned from: {table.named(left_out)}.{hint}")
-    return items
 
 
 def _like_labels(table: Table, wanted: Wanted) -> list[int]:
@@ -155,8 +212,10 @@ def _like_labels(table: Table, wanted: Wanted) -> list[int]:
     named = named or columns.named_like(table, LABEL_NAMES, [it for it in every if columns.has_few_values(table, it)])
     named = named or [it for it in every if classes and columns.holds_only(table, it, classes)]
     # Classes such as 0 and 1 point to a column only if there is no other like it.
-    alike = [it for it in every if set(map(plain, set(table.texts(it)))) - {""} == classes]
-    return named or (alike if classes and len(alike) == 1 else [])
+    alike = [
+        it for it in every if classes and {plain(as_text(cell)) for cell in columns.sample_of(table, it)} == classes
+    ]
+    return named or (alike if len(alike) == 1 else [])
 
 
 def _chosen(table: Table, wanted: Wanted, labels: list[int], suspects: list[int]) -> tuple[Kind, list[int]]:
@@ -178,22 +237,3 @@ def _chosen(table: Table, wanted: Wanted, labels: list[int], suspects: list[int]
     if wanted.kind not in (None, kind):
         raise AalError(f"This needs {NOUNS[wanted.kind]}, and {table.name} seems to hold {NOUNS[kind]}.")
     return kind, used
-
-
-def _values(table: Table, wanted: Wanted, kind: Kind, used: list[int]) -> Items:
-    if not used:
-        raise AalError(f"{table.name} has no column to learn from. {table.listing()}")
-    if kind == "text":
-        return values.documents(table, used)
-    if kind == "photo":
-        return values.photos(table, used[0])
-    if kind == "table":
-        return values.numbers(table, used, wanted.decimal)
-    said = {*map(table.find, wanted.numeric)}
-    is_open = set() if wanted.kind else set(used) - set(map(table.find, wanted.text))
-    numeric = [
-        column for column in used if column in said or (column in is_open and choice.holds_numbers(table, column))
-    ]
-    rows = values.mixed_rows(table, used, numeric, wanted.decimal)
-    # This table may spell a column otherwise than the one that it is read like.
-    return [dict(zip(wanted.use, row.values(), strict=True)) for row in rows] if wanted.kind and wanted.use else rows

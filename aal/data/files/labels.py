@@ -6,12 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from aal.data.files.table import Table, counted, plain
+from aal.data.files.columns import NO_LABEL, label_text
+from aal.data.files.table import Table, as_text, counted, plain
 from aal.errors import AalError
 from aal.records import MAX_CLASSES
 
 FEWEST_TO_JUDGE = 20
 NEARLY_ALL = 0.8
+MOST_SPELLINGS = 50_000  # Enough to tell that there are too many classes.
 SEPARATORS = "\n|;,"  # Of tags. The first that a column has is the one.
 LIST = re.compile(r"""\[\s*(?:["'\d].*)?\]""", re.DOTALL)
 FOR_TAGS = "If a row may have several tags, add --multi-label or, in a simulation, dataset.multi_label=true."
@@ -19,12 +21,13 @@ FOR_TAGS = "If a row may have several tags, add --multi-label or, in a simulatio
 
 def read_labels(table: Table, column: int, classes: Sequence[str] = (), exact: bool = False) -> list[str | None]:
     """Return each row's label, or None for an empty cell. A label that is among `classes` takes their spelling."""
-    for row, cells in enumerate(table.rows):
-        if isinstance(cells[column], list | dict):
-            held = type(cells[column]).__name__
-            raise AalError(f"{table.place(row, column)} holds a {held}. Give one label a row. {FOR_TAGS}")
-    typed = [text.strip() for text in table.texts(column)]
-    counts = Counter(text for text in typed if plain(text))
+    typed = _typed(table, column)
+    counts = Counter({text: count for text, count in Counter(typed).items() if plain(text)})
+    is_own = plain(table.columns[column]) == "aal_label"
+    for mark in {NO_LABEL, f"{NO_LABEL}.0"} & counts.keys() if not is_own and NO_LABEL not in classes else ():
+        if mark not in classes and (classes or len(counts) == 1):
+            rows = counted(counts.pop(mark), "row")
+            table.notes.append(f"Took {mark} as no label, in {rows}. If it is a class, name it in --classes.")
     names, title = spelled(table, counts, classes, exact), table.columns[column]
     distinct, joined = len(set(names.values())), _joined(counts)
     hint = f" {FOR_TAGS}" if joined else ""
@@ -46,10 +49,28 @@ def read_labels(table: Table, column: int, classes: Sequence[str] = (), exact: b
     return [names.get(text) for text in typed]
 
 
+def _typed(table: Table, column: int) -> list[str]:
+    spellings: dict[str, str] = {}  # So that equal labels are one string.
+    typed = []
+    for row, cell in enumerate(table.cells(column)):
+        if isinstance(cell, list | dict) and (
+            isinstance(cell, dict) or cell[1:] or as_text(cell).startswith(("[[", "[{"))
+        ):
+            raise AalError(
+                f"{table.place(row, column)} holds a {type(cell).__name__}. Give one label a row. {FOR_TAGS}"
+            )
+        typed.append(spellings.setdefault(text := label_text(cell), text))
+        if len(spellings) > MOST_SPELLINGS:
+            break
+    return typed
+
+
 def spelled(table: Table, counts: Counter[str], classes: Sequence[str], exact: bool) -> dict[str, str]:
     """Return the name that each spelling stands for."""
     key = str if exact else plain
     spellings = {key(name): name for name in reversed([*classes, *(text for text, _ in counts.most_common())])}
+    # pandas writes whole numbers with a decimal point, once their column has a gap.
+    spellings |= {f"{name}.0": name for name in classes if re.fullmatch(r"-?\d+", name)}
     names = {text: text if text in classes else spellings[key(text)] for text in counts}
     if merged := [f"{text!r} as {name!r}" for text, name in names.items() if text != name]:
         table.notes.append(f"Read {', '.join(merged[:5])}{' and so on' if len(merged) > 5 else ''}.")

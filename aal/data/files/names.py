@@ -2,8 +2,10 @@
 
 TEXT_NAMES = (
     {"text"},
-    {"document", "body", "content", "review", "message", "sentence", "comment", "description", "abstract", "tweet"},
+    {"abstract", "abstract note", "ab"},
+    {"document", "body", "content", "review", "message", "sentence", "comment", "description", "tweet", "selftext"},
 )
+TITLE_NAMES = ({"title", "article title", "document title", "primary_title", "ti"}, {"headline", "subject"})
 LABEL_NAMES = (
     {"aal_label"},
     {"label"},
@@ -12,4 +14,4 @@ LABEL_NAMES = (
 TAG_NAMES = (*LABEL_NAMES[:2], {"tags", "labels"}, {"categories", "topics", "genres", *LABEL_NAMES[2]})
 NOT_FEATURES = {"id", "index", "row", "unnamed: 0", "aal_label", "aal_prediction", "aal_confidence"}
 NOT_FEATURES |= {"aal_source", "aal_annotator", "aal_order", "aal_unknown", "aal_unseen", "aal_flag", "aal_note"}
-KNOWN_NAMES = NOT_FEATURES.union(*TEXT_NAMES, *LABEL_NAMES, {"tags"})
+KNOWN_NAMES = NOT_FEATURES.union(*TEXT_NAMES, *LABEL_NAMES, TITLE_NAMES[0], {"tags"})

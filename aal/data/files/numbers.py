@@ -17,6 +17,7 @@ from aal.records import Array
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "inf", "-inf", "infinity", "-infinity"}
 TRUTH = {"true": 1.0, "false": 0.0}
 MARKS = (".", ",")
+LONGEST = 500
 UNIT = re.compile(r"(?<![\w.,])[$€£¥₹]\s?(?=[-\d])|(?<=\d)\s?[$€£¥₹%](?=\)?$)")
 BOOKKEEPERS_MINUS = re.compile(r"\((.+)\)|(.+)-")
 
@@ -27,6 +28,10 @@ def _pattern(mark: str, groups: str) -> re.Pattern[str]:
 
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+PLAIN = {
+    ".": re.compile(r"(?:-?[0-9]{1,99}(?:\.[0-9]+)?(?:e[+-]?[0-9]{1,2})?\n)*+"),
+    ",": re.compile(r"(?:-?[0-9]{1,99}\n)*+"),
+}
 
 
 def parse(cell: Any, mark: str) -> float | None:
@@ -49,6 +54,8 @@ def parse(cell: Any, mark: str) -> float | None:
 
 
 def is_number(cell: Any) -> bool:
+    if isinstance(cell, str) and len(cell) > LONGEST:
+        return False
     return any((value := parse(cell, mark)) is not None and not math.isnan(value) for mark in MARKS)
 
 
@@ -56,27 +63,54 @@ def is_blank(cell: Any) -> bool:
     return as_text(cell).strip().lower() in MISSING
 
 
-def read_numbers(table: Table, columns: Sequence[int], decimal: str | None) -> Array:
-    """Return the columns as floats. A column of values such as 1,234 follows the columns that leave no doubt."""
-    marks = MARKS if decimal is None else (decimal,)
-    readings = [_readings(table, column, marks) for column in columns]
-    proven = {next(iter(reading)) for reading in readings if len(reading) == 1}
-    values = []
-    for column, reading in zip(columns, readings, strict=True):
-        if len(reading) == 2 and not np.array_equal(reading["."], reading[","], equal_nan=True):
-            values.append(reading[next(iter(proven)) if len(proven) == 1 else _likely_mark(table, column)])
-        else:
-            values.append(next(iter(reading.values())))
+def count_numbers(cells: Sequence[Any]) -> int:
+    return len(cells) if _are_plain(cells, ".") else sum(map(is_number, cells))
+
+
+def decimal_marks(table: Table, columns: Sequence[int], decimal: str | None) -> list[str]:
+    """Return each column's mark. A column of values such as 1,234 follows the columns that leave no doubt."""
+    possible = {column: list(MARKS if decimal is None else (decimal,)) for column in columns}
+    matters: set[int] = set()
+    for part in table.parts():
+        for column, marks in possible.items():
+            if len(marks) > 1:
+                readings = _readings(part, column, marks)
+                marks[:] = readings
+                if len(marks) > 1 and not np.array_equal(readings["."], readings[","], equal_nan=True):
+                    matters.add(column)
+        if all(len(marks) == 1 for marks in possible.values()):
+            break
+    proven = {marks[0] for marks in possible.values() if len(marks) == 1}
     if "," in proven and decimal is None:
         table.notes.append("Read with decimal commas.")
-    numbers = np.column_stack(values)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    for column in sorted(matters):
+        if len(possible[column]) > 1:
+            possible[column] = [next(iter(proven)) if len(proven) == 1 else _likely_mark(table, column)]
+    return [possible[column][0] for column in columns]
+
+
+def read_numbers(table: Table, columns: Sequence[int], marks: Sequence[str]) -> Array:
+    numbers, start = np.empty((len(table.rows), len(columns))), 0
+    for part in table.parts():
+        for place, (column, mark) in enumerate(zip(columns, marks, strict=True)):
+            numbers[start : start + len(part.rows), place] = _readings(part, column, [mark])[mark]
+        start += len(part.rows)
+    numbers[np.isinf(numbers)] = np.nan
+    return numbers
+
+
+def _are_plain(cells: Sequence[Any], mark: str) -> bool:
+    """Whether Python reads them all as `parse` would, which is many times quicker."""
+    return bool(PLAIN[mark].fullmatch(text := "\n".join([*map(str, cells), ""])) and text.count("\n") == len(cells))
 
 
 def _readings(table: Table, column: int, marks: Sequence[str]) -> dict[str, Array]:
     cells = [row[column] for row in table.rows]
     readings, failures = {}, []
     for mark in marks:
+        if _are_plain(cells, mark):
+            readings[mark] = np.array([float(str(cell)) for cell in cells])
+            continue
         values: list[float] = []
         for cell in cells:
             if (value := parse(cell, mark)) is None:
@@ -93,10 +127,10 @@ def _readings(table: Table, column: int, marks: Sequence[str]) -> dict[str, Arra
 
 
 def _likely_mark(table: Table, column: int) -> str:
-    row = next((row for row, text in enumerate(table.texts(column)) if "," in text), None)
+    row = next((row for row, text in enumerate(map(as_text, table.cells(column))) if "," in text), None)
     if row is None:
         return "."
-    if table.delimiter == ";":
+    if table.style.delimiter == ";":
         table.notes.append(f"Read {table.columns[column]!r} with decimal commas.")
         return ","
     raise AalError(

@@ -3,87 +3,127 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from aal.data.files.content import check_size, decoded, unpacked
+from aal import limits
+from aal.data.files.content import Content
 from aal.data.files.delimited import read_delimited
+from aal.data.files.folders import NOT_TEXT, parts_in, read_folder
 from aal.data.files.json_records import read_json
+from aal.data.files.keyed import keyed_table
 from aal.data.files.names import KNOWN_NAMES
-from aal.data.files.table import Hints, Table, counted, plain
-from aal.data.files.typed import read_parquet, read_xlsx
-from aal.errors import AalError
-from aal.items.pictures import SUFFIXES as PHOTO_SUFFIXES
+from aal.data.files.nested import with_nested_columns
+from aal.data.files.parquet import read_parquet
+from aal.data.files.references import read_references, tagged_format
+from aal.data.files.surveys import without_further_headings
+from aal.data.files.table import Hints, Table, counted, gathered, plain
+from aal.data.files.workbook import read_xlsx
+from aal.errors import AalError, NoRowsError
 
 NO_HINTS = Hints()
-NOT_TEXT = {".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ods", ".odt", ".png", ".jpg", ".jpeg", ".gif", ".zip", ".tar"}
-NOT_TEXT |= {".gz", ".tgz", ".bz2", ".xz", ".db", ".aal", *PHOTO_SUFFIXES}
+JSON_START = re.compile(r'[\s\[]*{\s*"')
 
 
 def read_table(path: str | PathLike[str], hints: Hints = NO_HINTS) -> Table:
     path = Path(path).expanduser()
     if not path.exists():
         raise AalError(f"There is no file or folder {path}.")
-    table = _read_folder(path, hints) if path.is_dir() else _read_file(path, hints)
+    if not path.is_dir():
+        table = _read_file(Content(path, hints.encoding), hints)
+    else:
+        table = _read_parts(path, parts, hints) if (parts := parts_in(path)) else read_folder(path, hints)
     if not table.rows or not table.columns:
-        raise AalError(f"{path} has no rows to read.")
-    table.folder = (path.resolve() if path.is_dir() else path.absolute()).parent
-    return table
+        raise NoRowsError(f"{path} has no rows to read.")
+    return replace(table, folder=(path.resolve() if path.is_dir() else path.absolute()).parent)
 
 
-def _read_file(path: Path, hints: Hints) -> Table:
-    data, suffix = unpacked(path)
-    notes: list[str] = []
-    if suffix == ".parquet" or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
-        return read_parquet(data, path.name)
-    if suffix in (".xlsx", ".xlsm") or (data.startswith(b"PK\3\4") and suffix not in NOT_TEXT):
-        return read_xlsx(data, path.name, hints, notes)
-    if suffix in NOT_TEXT:
-        raise AalError(f"aal cannot read {suffix} files. Save {path.name} as CSV, JSON Lines, xlsx or Parquet.")
-    text = decoded(data, path.name, hints.encoding, notes)
-    del data
-    if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and re.match(r'[\s\[]*{\s*"', text)):
-        return read_json(text, path.name, hints, notes)
-    if suffix in (".txt", ".text") and hints.delimiter is None and not _starts_with_a_header(text, hints):
-        lines = re.split(r"\r\n|\r|\n", text.rstrip("\r\n")) if text.strip() else []
-        return Table(path.name, ["text"], [[line] for line in lines], list(range(1, len(lines) + 1)), notes=notes)
-    return read_delimited(text, path.name, "\t" if suffix in (".tsv", ".tab", ".txt") else ",", hints, notes)
+def _read_file(content: Content, hints: Hints) -> Table:
+    if not hints.any_size:
+        limits.BYTES.check(content.name, content.size())
+    suffix = content.suffix
+    if suffix == ".parquet" or content.begins_with(b"PAR1\x15"):
+        with content.binary() as stream:
+            return with_nested_columns(read_parquet(stream, content.name, hints), hints.names)
+    if suffix in (".xlsx", ".xlsm") or (content.begins_with(b"PK\3\4") and suffix not in NOT_TEXT):
+        with content.binary() as stream:
+            table = read_xlsx(stream, content.name, hints)
+    elif suffix in NOT_TEXT:
+        raise AalError(f"aal cannot read {suffix} files. Save {content.name} as CSV, JSON Lines, xlsx or Parquet.")
+    else:
+        table = _read_text(content, hints)
+        table = replace(table, notes=[*content.notes, *table.notes], form=f"{table.form}, in {content.encoding}")
+    return without_further_headings(table) if table.rows and table.has_header else table
 
 
-def _starts_with_a_header(text: str, hints: Hints) -> bool:
+def _read_text(content: Content, hints: Hints) -> Table:
+    suffix, start = content.suffix, content.start
+    if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and JSON_START.match(start)):
+        with content.text() as text:
+            return with_nested_columns(read_json(text, content.name, hints), hints.names)
+    if hints.delimiter is None and (tagged := tagged_format(start)):
+        return read_references(content, tagged, hints)
+    if suffix in (".ris", ".nbib"):
+        raise AalError(f"{content.name} has no references: one starts with a line such as 'TY  - JOUR' or 'PMID- 1'.")
+    if suffix in (".txt", ".text") and hints.delimiter is None and not _is_a_table(start, hints):
+        rows, lines = gathered(content.name, _documents(content), hints)
+        return Table(content.name, ["text"], rows, lines, form="one document a line")
+    return read_delimited(content, hints)
+
+
+def _is_a_table(start: str, hints: Hints) -> bool:
     """Excel saves tab-separated tables as .txt."""
-    cells = re.split("[\t;,]", text[:10_000].partition("\n")[0])
+    lines = [line for line in re.split(r"[\r\n]", start[:200_000])[:200] if line.strip()]
+    cells = re.split("[\t;,]", lines[0]) if lines else []
     known = KNOWN_NAMES | set(map(plain, hints.names))
-    is_named = any(plain(cell).strip('"') in known for cell in cells)
-    return len(cells) > 1 and is_named and all(len(cell.split()) <= 4 for cell in cells)
+    is_named = any(plain(cell).strip('"') in known for cell in cells) and all(len(it.split()) <= 4 for it in cells)
+    tabs, count = Counter(line.lstrip("\t").count("\t") for line in lines).most_common(1)[0] if lines else (0, 0)
+    return len(cells) > 1 and (is_named or (tabs > 0 and count > max(1, 0.9 * len(lines))))
 
 
-def _read_folder(folder: Path, hints: Hints) -> Table:
-    """A file's class is the sub-folder that it is in. A file outside the sub-folders is unlabelled."""
-    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
-    photos = [name for name in names if name.suffix.lower() in PHOTO_SUFFIXES]
-    if len(photos) > 2 * (len(names) - len(photos)):
-        return _photo_folder(folder.resolve().name, photos, sorted(set(names) - set(photos)))
-    others = [name for name in names if name.suffix.lower() in NOT_TEXT]
-    names = [name for name in names if name.suffix.lower() not in NOT_TEXT]
-    check_size(folder.name, sum((folder / name).stat().st_size for name in names))
-    guessed: list[str] = []
-    rows = [
-        [
-            name.as_posix(),
-            decoded((folder / name).read_bytes(), str(folder / name), hints.encoding, guessed),
-            name.parts[0] if len(name.parts) > 1 else "",
-        ]
-        for name in names
-    ]
-    notes = [f"Skipped {counted(len(others), 'file')} that are not plain text, such as {name}." for name in others[:1]]
-    notes += [f"Guessed the encoding of {counted(len(guessed), 'file')} that are not UTF-8."] if guessed else []
-    return Table(folder.name, ["file", "text", "label"], rows, list(range(1, len(rows) + 1)), notes=notes)
+def _documents(content: Content) -> Iterator[tuple[int, list[Any]]]:
+    """Empty lines at the end are no documents."""
+    last = 0
+    for number, line in enumerate(content.lines(), start=1):
+        if line.strip():
+            yield from ((empty, [""]) for empty in range(last + 1, number))
+            yield number, [line.rstrip("\r\n")]
+            last = number
 
 
-def _photo_folder(name: str, photos: list[Path], others: list[Path]) -> Table:
-    """The paths start with the folder's name, so that an export which is kept beside the folder leads to them."""
-    rows = [[f"{name}/{photo.as_posix()}", photo.parts[0] if len(photo.parts) > 1 else ""] for photo in photos]
-    notes = [f"Skipped {counted(len(others), 'file')} that are not photos, such as {other}." for other in others[:1]]
-    return Table(name, ["file", "label"], rows, list(range(1, len(rows) + 1)), notes=notes)
+def _read_parts(folder: Path, parts: list[Path], hints: Hints) -> Table:
+    """Join tables by their columns' names."""
+    contents = [Content(folder / part, hints.encoding, str(folder / part)) for part in parts]
+    if not hints.any_size:
+        limits.BYTES.check(folder.name, sum(content.size() for content in contents))
+    tables: list[Table] = []
+
+    def records() -> Iterator[dict[str, Any]]:
+        for content in contents:
+            try:
+                table = _read_file(content, hints)
+            except NoRowsError:
+                continue
+            if len(set(table.columns)) < len(table.columns):
+                raise AalError(f"{content.name} has several columns of one name. Rename them, or read it alone.")
+            tables.append(replace(table, rows=[], lines=[]))
+            yield from (dict(zip(table.columns, row, strict=True)) for row in table.rows)
+
+    joined = keyed_table(folder.name, enumerate(records(), start=1), hints)
+    if not tables:
+        return joined
+    notes = [f"{Path(table.name).name}: {note}" for table in tables for note in table.notes][:10]
+    form = f"{counted(len(parts), 'part')}, the first of them {tables[0].form}"
+    return replace(
+        tables[0],
+        name=joined.name,
+        columns=joined.columns,
+        rows=joined.rows,
+        lines=joined.lines,
+        notes=notes,
+        form=form,
+    )

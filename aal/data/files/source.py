@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from aal import checks
+from aal import checks, limits
 from aal.data.files.extract import Wanted, labelled_items
 from aal.data.files.labels import read_labels
 from aal.data.files.numbers import MARKS
@@ -44,12 +44,14 @@ class File:
         encoding, delimiter = (None if value is None else str(value) for value in (self.encoding, self.delimiter))
         table = read_table(str(self.path), Hints(self.header, encoding, delimiter, self.decimal, self.sheet, expected))
 
-        given = None if self.answers is None else _taken_out(table, str(self.answers))
+        table, given = (table, None) if self.answers is None else _taken_out(table, str(self.answers))
         exact = checks.flag("dataset.exact_labels", self.exact_labels)
         wanted = Wanted(texts, numeric, ",".join(_names(self.label)) or None, needs_labels=True, exact_labels=exact)
         multi_label = checks.flag("dataset.multi_label", self.multi_label)
         found = labelled_items(table, replace(wanted, decimal=self.decimal, use=use, multi_label=multi_label))
         items, classes = found.items, found.classes
+        if items.kind == "text":
+            limits.SIMULATED.check(table.name, sum(map(len, items.values)))
         # A row that leaves some tags open can be neither answered nor scored.
         labels = (
             [it if not it or len(it.known) == len(classes) else None for it in found.labels]
@@ -65,7 +67,8 @@ class File:
         index = {outcome: number for number, outcome in enumerate(outcomes)}
         targets = np.array([index.get(label, UNLABELLED) for label in labels])
         targets[[not items.is_long_enough(item, 1) for item in range(len(items))]] = UNLABELLED
-        dataset = Dataset(items.values, targets, tuple(classes), table.name, items.columns)
+        values = list(items.values) if items.kind == "text" else items.values
+        dataset = Dataset(values, targets, tuple(classes), table.name, items.columns)
         if multi_label:
             return replace(dataset, tag_sets=np.array([[name in it.present for name in classes] for it in outcomes]))
         return replace(dataset, answers=None if given is None else _answers(given, classes, exact))
@@ -78,10 +81,11 @@ def _answers(given: Table, classes: list[str], exact: bool) -> Any:
     return np.array([UNLABELLED if name is None else classes.index(name) for name in recorded])
 
 
-def _taken_out(table: Table, name: str) -> Table:
-    """Remove a column, so that it is never taken for a feature or for the truth, and return it as a table."""
+def _taken_out(table: Table, name: str) -> tuple[Table, Table]:
+    """Return the table without a column, so that it is never taken for a feature or for the truth, and that column."""
     column = table.find(name)
-    return Table(table.name, [table.columns.pop(column)], [[row.pop(column)] for row in table.rows], table.lines)
+    alone = Table(table.name, [table.columns[column]], [[cell] for cell in table.cells(column)], table.lines)
+    return table.without(column), alone
 
 
 def _names(value: Any) -> list[str]:

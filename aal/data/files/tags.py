@@ -6,7 +6,7 @@ import ast
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -59,7 +59,10 @@ def read_tags(table: Table, columns: Sequence[int], classes: Sequence[str], exac
 
 
 def _is_ticked(table: Table, column: int) -> bool:
-    return set(map(plain, set(table.texts(column)))) <= {"", *YES, *NO}
+    def fits(rows: Iterable[list[Any]]) -> bool:
+        return set(map(plain, {as_text(row[column])[:20] for row in rows})) <= {"", *YES, *NO}
+
+    return fits(table.sample) and fits(table.rows)
 
 
 def _from_ticks(table: Table, columns: Sequence[int], classes: Sequence[str], exact: bool) -> list[Tags | None]:

@@ -1,58 +1,99 @@
-"""From the columns that hold the items to their values. Each step leaves a note on what it found."""
+"""From the columns that hold the items to their values."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from aal import limits
 from aal.data.files.numbers import read_numbers
-from aal.data.files.table import Table, counted
+from aal.data.files.table import Table, as_text, counted
 from aal.data.items import MAX_DOCUMENT_CHARACTERS
 from aal.data.roles import role_of
 from aal.errors import AalError
+from aal.items.base import ItemSet
+from aal.items.kinds import KINDS
 from aal.items.pictures import usable
-from aal.records import NO_PHOTO, Array, MixedRow
+from aal.records import NO_PHOTO, Items, Kind, MixedRow
+from aal.spool import size_of, spooled
 
 ROLES = {"number": "numbers", "category": "categories", "date": "dates", "text": "text"}
 
 
-def documents(table: Table, columns: Sequence[int]) -> list[str]:
-    parts = zip(*map(table.texts, columns), strict=True)
-    texts = ["\n\n".join(filter(None, map(str.strip, row))) for row in parts]
-    texts = [text.replace("\r\n", "\n").replace("\u00a0", " ") for text in texts]
-    for row, text in enumerate(texts):
-        if len(text) > MAX_DOCUMENT_CHARACTERS:
-            raise AalError(
-                f"{table.place(row, columns[0])} has {len(text):,} characters, and the limit is "
-                f"{MAX_DOCUMENT_CHARACTERS:,}. Split or shorten it."
-            )
-    table.notes.append(f"The text is in {' and '.join(repr(table.columns[column]) for column in columns)}.")
-    if empty := texts.count(""):
-        table.notes.append(f"Found {counted(empty, 'empty document')}. Those are never asked about.")
-    if copies := len(texts) - empty - len(set(texts) - {""}):
-        table.notes.append(f"Found {counted(copies, 'repeated document')}. Identical ones share one answer.")
-    return texts
+@dataclass(frozen=True)
+class Reading:
+    """How a table's items are read. It is settled on the whole table, and then holds for any part of it."""
 
+    kind: Kind
+    columns: list[int]
+    names: list[str]
+    marks: dict[int, str]
+    """The decimal mark of each column that holds numbers."""
 
-def numbers(table: Table, columns: Sequence[int], decimal: str | None) -> Array:
-    table.notes.append(f"The items are rows of {counted(len(columns), 'number')}: {table.named(columns)}.")
-    return read_numbers(table, columns, decimal)
+    def items(self, table: Table) -> ItemSet:
+        if self.kind in ("table", "mixed"):
+            limit = limits.NUMBERS if self.kind == "table" else limits.MIXED_CELLS
+            limit.check(table.name, len(table.rows) * len(self.columns))
+        items = KINDS[self.kind](self.values(table), self.names if table.has_header else [])
+        self.describe(table)
+        if self.kind == "text":
+            _note_empty_and_repeated(table, items)
+        return items
 
+    def values(self, table: Table) -> Items:
+        if self.kind == "text":
+            return spooled(self._documents(table))
+        if self.kind == "photo":
+            return photos(table, self.columns[0])
+        if self.kind == "table":
+            return read_numbers(table, self.columns, [self.marks[column] for column in self.columns])
+        rows: list[MixedRow] = []
+        size = 0
+        for part in table.parts():
+            rows += (more := self._mixed_rows(part))
+            limits.MIXED_CHARACTERS.check(table.name, size := size + size_of(more))
+        return rows
 
-def mixed_rows(table: Table, columns: Sequence[int], numeric: Collection[int], decimal: str | None) -> list[MixedRow]:
-    names = [table.columns[column] for column in columns]
-    if len(set(names)) < len(names):
-        raise AalError(f"{table.name} has several columns called {max(names, key=names.count)!r}. Rename them.")
-    cells: dict[int, list] = {column: [text.strip() or None for text in table.texts(column)] for column in columns}
-    if numeric:
-        for column, values in zip(numeric, read_numbers(table, list(numeric), decimal).T.tolist(), strict=True):
+    def describe(self, table: Table) -> None:
+        if self.kind == "text":
+            table.notes.append(f"The text is in {' and '.join(repr(table.columns[it]) for it in self.columns)}.")
+        elif self.kind == "table":
+            count = counted(len(self.columns), "number")
+            table.notes.append(f"The items are rows of {count}: {table.named(self.columns)}.")
+        elif self.kind == "mixed":
+            cells = {it: [as_text(row[it]).strip() or None for row in table.sample] for it in self.columns}
+            roles = {it: "number" if it in self.marks else role_of(cells[it]) for it in self.columns}
+            groups = {noun: [it for it in self.columns if roles[it] == role] for role, noun in ROLES.items()}
+            listing = "; ".join(f"{noun} in {table.named(group)}" for noun, group in groups.items() if group)
+            table.notes.append(f"The items are rows with {listing}.")
+
+    def _documents(self, table: Table) -> Iterator[str]:
+        for number, row in enumerate(table.rows):
+            text = "\n\n".join([part for column in self.columns if (part := as_text(row[column]).strip())])
+            if len(text := text.replace("\r\n", "\n").replace("\u00a0", " ")) > MAX_DOCUMENT_CHARACTERS:
+                raise AalError(
+                    f"{table.place(number, self.columns[0])} has {len(text):,} characters, and the limit is "
+                    f"{MAX_DOCUMENT_CHARACTERS:,}. Split or shorten it."
+                )
+            yield text
+
+    def _mixed_rows(self, table: Table) -> list[MixedRow]:
+        cells: dict[int, list] = {it: [text.strip() or None for text in table.texts(it)] for it in self.columns}
+        numbers = read_numbers(table, list(self.marks), list(self.marks.values()))
+        for column, values in zip(self.marks, numbers.T.tolist(), strict=True):
             cells[column] = [None if math.isnan(value) else value for value in values]
-    roles = {column: role_of(held) for column, held in cells.items()}
-    groups = {noun: [column for column in columns if roles[column] == role] for role, noun in ROLES.items()}
-    listing = "; ".join(f"{noun} in {table.named(group)}" for noun, group in groups.items() if group)
-    table.notes.append(f"The items are rows with {listing}.")
-    return [dict(zip(names, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+        return [dict(zip(self.names, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+
+
+def _note_empty_and_repeated(table: Table, items: ItemSet) -> None:
+    if empty := np.count_nonzero(items.words == 0):
+        table.notes.append(f"Found {counted(int(empty), 'empty document')}. Those are never asked about.")
+    if copies := len(items) - empty - np.count_nonzero(items.askable):
+        table.notes.append(f"Found {counted(int(copies), 'repeated document')}. Identical ones share one answer.")
 
 
 def photos(table: Table, column: int) -> list[Path]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import base64
+import html
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from aal.files import write_text
 APART = (
     "These runs differ in their data, split or unit of cost, so each kind is compared on its own and none is pooled."
 )
+MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?!\d)|:(?=//)")
 PAGE = Path(__file__).with_name("report.html.jinja")
 
 
@@ -55,7 +58,7 @@ def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str, t
     write_text(folder / "report.md", "\n\n".join([*preface, *map(_markdown_section, sections)]) + "\n")
     page = Template(PAGE.read_text(encoding="utf-8"), autoescape=True, trim_blocks=True)
     write_text(folder / "report.html", page.render(preface=preface, sections=sections, encoded=_encoded))
-    parts = ([section.title, *section.notes, _markdown(section.results)] for section in sections)
+    parts = ([section.title, *section.notes, _table(section.results, str)] for section in sections)
     return "\n\n".join([*preface, *(line for part in parts for line in part)])
 
 
@@ -72,14 +75,23 @@ def _write_numbers(path: Path, sheets: list[tuple[str, Sheet]]) -> None:
 
 def _markdown_section(section: Section) -> str:
     filled = [sheet for sheet in (section.results, section.outcomes, section.questions, section.tests) if sheet.shown]
-    sheets = [f"{_markdown(sheet)}\n\n{sheet.caption}" for sheet in filled]
+    sheets = [f"{_table(sheet, _as_text)}\n\n{_as_text(sheet.caption)}" for sheet in filled]
     pictures = [f"![{path.stem}]({path.name})" for path in section.figures]
-    return "\n\n".join([f"## {section.title}", *section.notes, *pictures, *sheets])
+    return "\n\n".join([f"## {_as_text(section.title)}", *map(_as_text, section.notes), *pictures, *sheets])
 
 
-def _markdown(sheet: Sheet) -> str:
-    rows = [{name: cell.replace("|", r"\|") for name, cell in row.items()} for row in sheet.shown]
+def _table(sheet: Sheet, written: Callable[[str], str]) -> str:
+    rows = [{written(name): written(cell) for name, cell in row.items()} for row in sheet.shown]
     return tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)
+
+
+def _as_text(text: str) -> str:
+    r"""Names come from users' files, and Markdown must show them as they are.
+
+    >>> print(_as_text("<b>a|b</b> ![x](y) _c_ dynamic_unc"))
+    &lt;b&gt;a\|b&lt;/b&gt; !\[x\](y) \_c\_ dynamic_unc
+    """
+    return html.escape(MARKUP.sub(r"\\\g<0>", " ".join(text.splitlines())), quote=False)
 
 
 def _encoded(picture: Path) -> str:

@@ -12,7 +12,8 @@ import numpy as np
 import torch
 
 from aal.capabilities import HasPosterior, JudgesLength, LearnsTimes, diagnostics_of, restored, snapshot_of
-from aal.features.pool import Pool, stack
+from aal.features.pool import Pool
+from aal.features.sampled import stack
 from aal.protocols import CostModel, Matrix, Neutrality, State, View
 from aal.records import WHOLE, Array, Query
 from aal.strategies.pool.reliability import RECENT, Reliability

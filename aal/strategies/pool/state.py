@@ -54,10 +54,12 @@ class PoolState:
 
     def probabilities(self, items: Array) -> Tensor:
         """Return the student's probabilities for whole items, of shape (items, classes)."""
+        if len(parts := self.pool.in_parts(items)) > 1:
+            return torch.cat([self.probabilities(part) for part in parts])
         if self.informed is not None:
             return self.informed.probabilities(items)
         # Scoring every row is quicker than copying most of them.
-        if 2 * len(items) > len(self.pool) and self.pool.lazy_rows is None:
+        if 2 * len(items) > len(self.pool) and self.pool.lazy_rows is None and self.pool.fitted_on is None:
             return self.student.predict_proba(self.pool.all_rows).index_select(0, torch.from_numpy(items))
         return self.student.predict_proba(self.pool.rows[items])
 
@@ -76,10 +78,8 @@ class PoolState:
         return torch.from_numpy(np.column_stack([0.5 + margins, 0.5 - margins]))
 
     def subsample(self, size: int | None, rng: np.random.Generator) -> Array:
-        """Return `size` unasked items in random order, or with None all of them."""
-        items = self.unasked
-        if self.pool.lazy_rows is not None:  # Slow features widen the choice little by little.
-            items = self.pool.lazy_rows.within_reach(items, len(self.history))
+        """Return `size` unasked items in random order, or with None all whose features are at hand."""
+        items = self.pool.at_hand(self.unasked, len(self.history))
         if self.informed is not None and self.informed.encoded is not None:
             encoded = items[np.isin(items, self.informed.encoded)]
             items = encoded if size is not None and len(encoded) >= size else items

@@ -7,11 +7,12 @@ template: |
     aal [key=value ...]         Simulate a run, such as: aal strategy=dynamic_unc dataset=imdb
     aal -m key=a,b ...          Sweep
     aal report DIR ...          Compare runs
+    aal inspect FILE ...        Say how a file would be read
     aal label FILE ...          Label your own documents in the browser
     aal add FILE ...            Add rows to a workspace
     aal study FILE ...          Time a person on snippets of each size
     aal export WORKSPACE ...    Write the labels, the predictions and the model
-    aal predict MODEL FILE ...  Classify a file
+    aal predict MODEL FILE ...  Classify a file, or a folder of parts
 
   Each command takes --help. In a run, choose with group=option:
 

@@ -10,10 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aal import AalError
-from aal.data.files import content
+from aal import AalError, limits
+from aal.data.files import json_records
 from aal.data.files.read import read_table
 from aal.data.files.source import File
+from aal.data.files.table import Hints
 from tests.helpers import write_csv
 
 LABELS = ["NA", "None", "0", "-1", "007", "neutral"]
@@ -74,13 +75,63 @@ SAVED = {
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
     "array.json": json.dumps(RECORDS, indent=1),
     "wrapped.json": json.dumps({"version": 1, "data": RECORDS}),
+    "single_quotes.csv": as_csv(quotechar="'", quoting=csv.QUOTE_ALL),
+    "single_quotes_no_header.csv": as_csv(header=None, quotechar="'", delimiter=";"),
+    "backslashes.csv": as_csv(doublequote=False, escapechar="\\"),
+    "tabs_no_header.txt": as_csv(header=None, delimiter="\t").replace(".\nÀ", ". À"),
+    "nested.jsonl": "\n".join(json.dumps({"id": 1, "doc": {"body": a}, "meta": {"label": b}}) for a, b in ROWS),
+    "deep_wrapper.json": json.dumps({"status": "ok", "result": {"errors": [], "hits": RECORDS}}),
+    "lists.json": json.dumps(pd.DataFrame(RECORDS).to_dict("list")),
+    "named_index.json": pd.DataFrame(RECORDS).rename(index="row{}".format).to_json(),
+    **{
+        f"{it}.json": pd.DataFrame(RECORDS).to_json(orient=it)
+        for it in ("columns", "split", "index", "table", "values")
+    },
+    "nested.parquet": pd.DataFrame(
+        {"data": [{"text": a} for a, _ in ROWS], "label": [b for _, b in ROWS]}
+    ).to_parquet(),
     "columns.parquet": pd.DataFrame(RECORDS).to_parquet(),
 }
 
 
 @pytest.mark.parametrize("name", SAVED)
-def test_files_as_people_save_them(tmp_path, name):
-    assert pairs(load(tmp_path, name, SAVED[name])) == ROWS
+def test_files_as_people_save_them(tmp_path, name, either_size):
+    expected = [[text.replace("\n", " "), label] for text, label in ROWS] if name == "tabs_no_header.txt" else ROWS
+    assert pairs(load(tmp_path, name, SAVED[name])) == expected
+
+
+@given(chunk=st.integers(3, 90), name=st.sampled_from(["lines.jsonl", "array.json", "wrapped.json"]))
+def test_json_is_the_same_wherever_its_reading_pauses(chunk, name):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_records, "CHUNK", chunk)
+        assert json_records.read_json(io.StringIO(SAVED[name]), name, Hints()).rows == ROWS
+
+
+def test_a_folder_of_parts_is_one_table(tmp_path):
+    (tmp_path / "a.csv").write_text(as_csv(ROWS[:9]), "utf-8")
+    (tmp_path / "b.csv.gz").write_bytes(
+        gzip.compress(as_csv([row[::-1] for row in ROWS[9:]], ("Label", "text")).encode())
+    )
+    (tmp_path / "empty.csv").touch()
+    (tmp_path / "_SUCCESS").touch()
+    assert pairs(File(str(tmp_path)).load()) == ROWS
+
+
+def test_rows_that_end_early_are_unlabelled(tmp_path, caplog):
+    caplog.set_level("INFO")
+    dataset = load(tmp_path, "a.csv", "id,text,label\n1,fine,a\n2,short\n3,more,b\n4\n")
+    assert (dataset.items, dataset.targets.tolist()) == (["fine", "short", "more", ""], [0, -1, 1, -1])
+    assert "2 rows as empty, first on line 3" in caplog.text
+
+
+def test_a_guessed_encoding_is_shown_on_a_line_and_can_be_overruled(tmp_path, caplog):
+    caplog.set_level("INFO")
+    rows = [[f"The parcel number {n} never came", "ab"[n % 2]] for n in range(9)] + [["Sent to Омск", "a"]]
+    guessed = load(tmp_path, "a.csv", as_csv(rows).encode("cp1251")).items[-1]
+    assert f"{guessed},a" in caplog.text and "--encoding" in caplog.text
+    assert pairs(load(tmp_path, "a.csv", as_csv(rows).encode("cp1251"), encoding="cp1251")) == rows
+    with pytest.raises(AalError, match="line 11, is not valid utf-8"):
+        load(tmp_path, "a.csv", as_csv(rows).encode("cp1251"), encoding="utf-8")
 
 
 def test_a_workbook_with_a_cover_sheet_a_title_and_an_offset(tmp_path):
@@ -113,7 +164,7 @@ def test_a_folder_and_a_text_file(tmp_path):
         as_csv([[x, f"{z[1:]}-", label] for x, z, label in NUMBERS], ("x", "z", "class")),
     ],
 )
-def test_numbers_as_people_write_them(tmp_path, text):
+def test_numbers_as_people_write_them(tmp_path, text, either_size):
     assert load(tmp_path, "n.csv", text).items.tolist() == [[n + 0.5, -n - 0.25] for n in range(12)]
 
 
@@ -128,8 +179,12 @@ def test_missing_numbers_and_thousands(tmp_path):
         ("a.csv", 'text,label\nfine,a\n"never closed,b\nmore,a\n', "line 3.*quote"),
         ("a.csv", 'text,label\n"never closed,b\n"more, text",a\n', "line 2.*quote"),
         ("a.csv", "text,label\nfine,a\nbare, comma,b\nmore,a\n", "line 3, has 3 cells"),
-        ("a.csv", "text,label\nfine,a\nshort\nmore,a\n", "line 3, has 1 cell"),
-        ("a.csv", "text,label\nété,a\nçà,b\n".encode() + b"\xff,b\n", "line 4, is not valid UTF-8"),
+        ("a.csv", "1,2,a\n3,4,b\n5\n6,7,a\n", "line 3, has 1 cell"),
+        ("a.tsv", 'text\tlabel\n"two\nlines"\ta\n"a" b\tb\n', "line 4.*quote"),
+        ("a.ris", "Title: not a reference", "has no references"),
+        ("a.json", '[{"text": "a"}\n{"text": "b"}]', "line 2.*Expecting ','"),
+        ("a.json", '[{"text": "a"},\n{"text": "b"}', "line 2, is not valid JSON"),
+        ("a.jsonl", "".join(f'{{"text": "a", "key{n}": 1}}\n' for n in range(3_000)), "different keys"),
         ("a.csv", "x,z,label\n1,2,a\n3,oops,b\n5,6,a\n", "line 3, column 'z': 'oops' is not a number"),
         ("a.csv", 'x,label\n"1,234",a\n5,b\n', "line 2.*decimals or thousands"),
         ("a.csv", "", "empty"),
@@ -159,9 +214,32 @@ def test_a_broken_or_ambiguous_file_is_refused_with_its_cause(tmp_path, name, da
     "name, pack", [("a.csv", bytes), ("a.csv.gz", gzip.compress), ("a.zip", lambda data: zipped("a.csv", data))]
 )
 def test_the_unpacked_size_is_limited(tmp_path, monkeypatch, name, pack):
-    monkeypatch.setattr(content, "MAX_BYTES", 1_000)
+    monkeypatch.setattr(limits, "BYTES", limits.Limit(1_000, "bytes"))
     with pytest.raises(AalError, match="limit"):
         load(tmp_path, name, pack(as_csv().encode()))
+    monkeypatch.setenv("AAL_MEMORY", "16")
+    assert pairs(load(tmp_path, name, pack(as_csv().encode()))) == ROWS
+
+
+@pytest.mark.parametrize(
+    "limit, name, data",
+    [
+        ("ROWS", "a.csv", as_csv()),
+        ("ROWS", "a.parquet", SAVED["columns.parquet"]),
+        ("RECORD", "a.csv", as_csv()),
+        ("RECORD", "a.json", SAVED["wrapped.json"]),
+        ("COLUMNS", "a.csv", as_csv([range(30)], [f"x{n}" for n in range(30)])),
+        ("NUMBERS", "a.csv", as_csv(NUMBERS, ("x", "z", "class"))),
+        ("MIXED_CELLS", "a.csv", as_csv([[x, label, label] for x, _, label in NUMBERS], ("x", "z", "class"))),
+        ("SIMULATED", "a.csv", as_csv()),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_each_limit_is_kept(tmp_path, monkeypatch, limit, name, data):
+    monkeypatch.setattr(limits, limit, limits.Limit(20, "things"))
+    monkeypatch.setattr(json_records, "CHUNK", 16)
+    with pytest.raises(AalError, match=r"more than 20 things.*AAL_MEMORY"):
+        load(tmp_path, name, data)
 
 
 def test_joined_columns_empty_documents_and_a_5_mb_one(tmp_path, caplog):
@@ -191,6 +269,7 @@ def test_what_the_csv_module_writes_reads_back_the_same(tmp_path_factory, rows, 
     [
         ("cp1250", "Przesyłka dotarła późno, a opakowanie było całkowicie zniszczone."),
         ("cp1250", "Zásilka přišla pozdě a balení bylo úplně zničené, žádám vrácení peněz."),
+        ("cp1250", "A csomag későn érkezett, és a dobozból hiányzott a töltő, kérem küldjék el újra."),
         ("cp1254", "Kargo çok geç geldi ve ürünün ambalajı tamamen yırtılmıştı, değişim istiyorum."),
         ("cp1251", "Посылка пришла поздно, и упаковка была полностью повреждена."),
         ("shift_jis", "荷物の到着が遅く、箱がひどく壊れていました。"),

@@ -1,0 +1,1 @@
+"""What `aal predict` does with files of any size."""

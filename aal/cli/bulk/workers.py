@@ -1,0 +1,119 @@
+"""Classify a file a batch at a time, in this process or in several."""
+
+from __future__ import annotations
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from threadpoolctl import threadpool_limits
+
+from aal.cache import uncached
+from aal.cli.arguments import text_names
+from aal.cli.bulk.request import Request
+from aal.data.files.extract import Wanted, tell, unlabelled_reading
+from aal.data.files.read import read_table
+from aal.data.files.table import Table
+from aal.data.files.values import Reading
+from aal.data.files.write import write_rows
+from aal.errors import AalError
+from aal.learners.predictor import PREDICTED, Predictor, predicted
+from aal.progress import progress
+from aal.records import NOUNS, Items
+from aal.spool import batches
+
+log = logging.getLogger(__name__)
+
+BATCHES_AHEAD = 2  # For each process.
+
+
+class Classifying:
+    def __init__(self, request: Request, processes: int) -> None:
+        self.request, self.model, self.processes = request, request.model(), processes
+        context = multiprocessing.get_context("spawn")
+        self._pool = ProcessPoolExecutor(processes, context, _start_worker) if processes > 1 else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(cancel_futures=True)
+
+    def file(self, source: Path, out: Path) -> None:
+        hints = self.request.hints
+        table = read_table(source, replace(hints, names=(*hints.names, *self.model.columns)))
+        reading = self._reading(table)
+        # Photos are looked over all at once, so that the damaged ones are reported together.
+        parts = batches(reading.values(table)) if reading.kind == "photo" else map(reading.values, table.parts())
+        tell(table)
+        notes = write_rows(out, table, PREDICTED, self._rows(parts, len(table.rows)), self.request.verbatim)
+        log.info("%s", "\n".join([f"Wrote {len(table.rows):,} rows to {out}.", *notes]))
+
+    def _reading(self, table: Table) -> Reading:
+        """Take the columns that the model was trained on, by name, where the file has names."""
+        model, texts = self.model, text_names(table, self.request.text)
+        if texts and model.kind in ("table", "mixed"):
+            raise AalError(f"The model reads {NOUNS[model.kind]}, not text. Leave out --text.")
+        needs_them = model.kind == "mixed" or (model.kind == "table" and table.has_header)
+        own = model.columns if needs_them or all(map(table.has, model.columns)) else ()
+        wanted = Wanted(texts, decimal=self.request.hints.decimal).like(model.kind, own, model.numeric)
+        reading = unlabelled_reading(table, wanted)
+        if model.width not in (None, width := len(reading.columns)):
+            raise AalError(f"The model takes {model.width} numeric columns, and {table.name} has {width}.")
+        return reading
+
+    def _rows(self, parts: Iterable[Items], total: int) -> Iterator[Any]:
+        with progress("Predicting", total, "rows") as advance:
+            for rows in self._in_order(parts):
+                yield from rows
+                advance(len(rows))
+
+    def _in_order(self, parts: Iterable[Items]) -> Iterator[list]:
+        if self._pool is None:
+            yield from (_classified(self.model, items) for items in parts)
+            return
+        running: deque[Future] = deque()
+        try:
+            for items in parts:
+                running.append(self._pool.submit(_in_worker, self.request, items))
+                if len(running) > BATCHES_AHEAD * self.processes:
+                    yield running.popleft().result()
+            yield from (future.result() for future in running)
+        except BrokenProcessPool as error:
+            raise AalError("A process was killed, perhaps for want of memory. Try again with fewer --jobs.") from error
+
+
+def _classified(model: Predictor, items: Items) -> list:
+    with uncached():  # The encoder's vectors would fill the disk.
+        return predicted(model, items)
+
+
+def _start_worker() -> None:
+    def end_with_parent() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@cache
+def _model_of(request: Request) -> Predictor:
+    model = request.model()
+    threadpool_limits(1)  # Once the model's libraries are loaded.
+    return model
+
+
+def _in_worker(request: Request, items: Items) -> list:
+    return _classified(_model_of(request), items)
