@@ -11,7 +11,6 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from operator import length_hint
 from pathlib import Path
 from typing import IO, Any
 
@@ -28,13 +27,18 @@ SAMPLE_VALUES, SAMPLE_BLOCKS = 20_000, 100
 
 def size_of(value: Any) -> int:
     """Return about how many characters it takes to write."""
-    if isinstance(value, dict):
-        return sum(map(size_of, value.values())) + 8
-    if not isinstance(value, list):
-        return length_hint(value) + 8
-    return sum(
-        len(it) + 8 if isinstance(it, str) else size_of(it) if isinstance(it, list | dict) else 8 for it in value
-    )
+    kind = type(value)  # Quicker than isinstance, and this runs for each row.
+    if kind is str:
+        return len(value) + 8
+    if kind is not list:
+        return size_of(list(value.values())) if kind is dict else 8
+    size = 8 * len(value)
+    for part in value:
+        if type(part) is str:
+            size += len(part)
+        elif type(part) in (list, dict):
+            size += size_of(part)
+    return size + 8
 
 
 def batches(values: Iterable[Any]) -> Iterator[Any]:

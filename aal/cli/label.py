@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 DEMO_WORKSPACE = Path("outputs/demo-workspace")
-DEFAULTS = {"mode": "label", "guidelines": "", "check_share": 0.1}
+# With the seed 0, the items that are set aside for checks would be the very ones whose features are made first.
+DEFAULTS = {"mode": "label", "guidelines": "", "check_share": 0.1, "checks_seed": 1}
 
 
 def run(arguments: list[str]) -> None:

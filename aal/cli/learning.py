@@ -94,7 +94,8 @@ class Learning:
 
         def learner_on(pool: Pool) -> PoolLearner:
             known = [item for item, label in enumerate(workspace.source.labels) if label is not None]
-            checks = RandomChecks(pool.item_set, workspace.settings["check_share"], known, sizes=workspace.log.sizes)
+            share, seed = workspace.settings["check_share"], workspace.settings["checks_seed"]
+            checks = RandomChecks(pool.item_set, share, known, seed, workspace.log.sizes)
             return self.assembler.page_learner(pool, workspace.log, checks, team)
 
         tensorboard = self.assembler.settings.choices["logger"] != "none"

@@ -82,12 +82,9 @@ class Pool:
         is_offered = np.zeros(len(self), bool)
         is_offered[items] = True
         fitted = self.fitted_on[is_offered[self.fitted_on]]
-        # As the sample is used up, the next items of a fixed random order take its place.
-        return (
-            fitted
-            if 2 * len(fitted) > len(self.fitted_on)
-            else self._order[is_offered[self._order]][: len(self.fitted_on)]
-        )
+        if 2 * len(fitted) > len(self.fitted_on):
+            return fitted
+        return self._order[is_offered[self._order]][: len(self.fitted_on)]  # Others take the place of those used up.
 
     def in_parts(self, items: Array) -> list[Array]:
         """Cut items into parts whose features fit in memory."""

@@ -39,7 +39,7 @@ class BestModel(Goal):
         return next_check(learner, held) if is_wanted else None
 
     def choose(self, learner: PoolLearner, held: set[int], count: int) -> list[Query]:
-        chosen = learner.select(count, held.union(learner.checks.reserve))
+        chosen = learner.select(count, np.append(learner.checks.set_aside, np.fromiter(held, np.int64)))
         return chosen or [learner.pool.query(item) for item in islice(learner.checks.untouched(learner.log, held), 1)]
 
     def review(self, learner: PoolLearner, asking: bool) -> Review | None:

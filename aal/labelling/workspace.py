@@ -23,7 +23,7 @@ from aal.learners.event_log import EventLog
 from aal.records import MAX_CLASSES
 
 JOURNAL, LOCK, TURN = "journal.sqlite", "server.lock", "write.lock"
-LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None}
+LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None, "checks_seed": 0}
 """What a workspace has that was made before there were these."""
 
 

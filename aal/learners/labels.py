@@ -158,7 +158,7 @@ class Labels:
     def unlabelled(self, leave_out: Iterable[int] = ()) -> tuple[Array, Array]:
         """Return the items without a label that have not been asked about, and those that have."""
         unlabelled = self.items.askable & (self._target_of == UNLABELLED)
-        unlabelled[list(leave_out)] = False
+        unlabelled[leave_out if isinstance(leave_out, np.ndarray) else list(leave_out)] = False
         return np.flatnonzero(unlabelled & ~self._asked), np.flatnonzero(unlabelled & self._asked)
 
     def to_ask(self, is_open: Array, leave_out: Iterable[int] = ()) -> tuple[Array, list[int]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -146,7 +146,7 @@ class PoolLearner(Interview):
     def understudy(self) -> Understudy:
         return self.training.student.understudy(self.log.labels)
 
-    def select(self, count: int, leave_out: set[int], among: Array | None = None) -> list[Query]:
+    def select(self, count: int, leave_out: Collection[int], among: Array | None = None) -> list[Query]:
         """Return what the strategy would ask. It gets no unasked items but those `among`, if they are given."""
         state = self.state(leave_out)
         chosen = self.strategy.select(state if among is None else replace(state, unasked=among), count)

@@ -30,6 +30,7 @@ class RandomChecks:
             parts = [np.random.default_rng(trial).permutation(it)[: math.floor(share * len(it))] for it in batches]
             turns = np.concatenate([(np.arange(len(part)) + 0.5) / max(1, len(part)) for part in parts])
             self.reserve = np.concatenate(parts)[np.argsort(turns, kind="stable")].tolist()
+        self.set_aside = np.array(self.reserve, np.int64)
 
     def is_due(self, log: EventLog) -> bool:
         if not self.share:

@@ -10,7 +10,9 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
 
@@ -53,9 +55,10 @@ class Command:
     def __init__(self, folder, *arguments, capped=False):
         environment = os.environ | {"AAL_CACHE": str(folder / "cache")}
         cap = (lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))) if capped else None
-        self.start, self.printed = time.perf_counter(), ""
+        self.start, self.printed, self.peak_mb = time.perf_counter(), "", 0
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "preexec_fn": cap}
         self.process = subprocess.Popen([*AAL, *map(str, arguments)], cwd=folder, env=environment, **options)
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def port(self):
         for line in self.process.stdout:
@@ -66,9 +69,16 @@ class Command:
 
     def finish(self):
         self.printed += self.process.stdout.read()
-        _, status, usage = os.wait4(self.process.pid, 0)
-        result = {"seconds": time.perf_counter() - self.start, "peak_mb": usage.ru_maxrss // 1024}
-        return result | ({"ended": self.printed.strip().splitlines()[-1][:160]} if status else {})
+        status = self.process.wait()
+        result = {"seconds": time.perf_counter() - self.start, "peak_mb": self.peak_mb}
+        return result | ({"ended": f"{status}: {self.printed.strip().splitlines()[-1]:.160}"} if status else {})
+
+    def _watch(self):
+        """The usage that the system reports at the end would count this process too, from before the exec."""
+        with suppress(OSError):
+            while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text()):
+                self.peak_mb = int(found[1]) // 1024
+                time.sleep(0.05)
 
 
 def labelled(folder, file, *words, answers=30, capped=False):

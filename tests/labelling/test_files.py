@@ -43,7 +43,8 @@ def test_a_workspace_on_disk(project, tmp_path, on_disk, sampled, capsys):
     server = project([*TEXTS[:500], TEXTS[0], ""], classes=",".join(TOPICS))
     assert isinstance(server.log.items.values, Spool) and not left.exists()
     assert server.log.items.askable.tolist() == [True] * 500 + [False] * 2
-    asked = [server.answer(LABELS.__getitem__)["item"] for _ in range(12)]
+    asked, learner = [server.answer(LABELS.__getitem__)["item"] for _ in range(12)], server.service.coach.learner
+    assert np.isin(learner.pool.fitted_on[:50], learner.checks.reserve).mean() < 0.3
     server.post("items", rows=[{"text": text, "shop": "north"} for text in TEXTS[495:]])
     assert server.get("browse/all", text=f'"{TEXTS[300]}"')["items"] == [300]
     assert server.get("browse/all", text=f'"{TEXTS[599]}"')["items"] == [601]

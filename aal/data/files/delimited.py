@@ -24,6 +24,7 @@ DELIMITERS = ("\t", ";", ",", "|")  # In a tie the earlier wins: commas also occ
 IN_WORDS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 QUOTES_SOUGHT = 100_000  # In so many characters.
 EXCELS_HINT = re.compile(r'"?sep=(.)"?(?=[\r\n])')
+FENCE = re.compile(r"```\w*")  # Around a table that was copied from a chat.
 DECIMAL = re.compile(r"-?\d+([.,])(\d{1,2}|\d{4,})")
 
 
@@ -89,7 +90,7 @@ def _records(
     line = skipped + 1
     try:
         for cells in reader:
-            yield line, cells
+            yield line, [] if len(cells) == 1 and FENCE.fullmatch(cells[0]) else cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise AalError(

@@ -14,4 +14,5 @@ LABEL_NAMES = (
 TAG_NAMES = (*LABEL_NAMES[:2], {"tags", "labels"}, {"categories", "topics", "genres", *LABEL_NAMES[2]})
 NOT_FEATURES = {"id", "index", "row", "unnamed: 0", "aal_label", "aal_prediction", "aal_confidence"}
 NOT_FEATURES |= {"aal_source", "aal_annotator", "aal_order", "aal_unknown", "aal_unseen", "aal_flag", "aal_note"}
-KNOWN_NAMES = NOT_FEATURES.union(*TEXT_NAMES, *LABEL_NAMES, TITLE_NAMES[0], {"tags"})
+SURVEY_NAMES = {"startdate", "enddate", "responseid", "response id", "respondent id", "timestamp"}
+KNOWN_NAMES = NOT_FEATURES.union(*TEXT_NAMES, *LABEL_NAMES, TITLE_NAMES[0], {"tags"}, SURVEY_NAMES)

@@ -39,7 +39,7 @@ class Tagged:
 
 RIS = Tagged(
     "RIS",
-    re.compile(r"\ufeff?([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)"),
+    re.compile(r"\ufeff?([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)(.*)"),
     "TY",
     {
         "title": ("TI", "T1"),

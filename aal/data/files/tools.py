@@ -45,7 +45,7 @@ def _label_studio(table: Table, sought: Sought) -> Given | None:
         return None
     column = table.find("annotations")
     tasks = list(map(_choices_by_question, table.cells(column)))
-    questions = list(dict.fromkeys(question for task in tasks for question in task))
+    questions = [name for name, _ in Counter(name for task in tasks for name in task).most_common()]
     if sought.label not in (None, "annotations", *questions):
         return None
     classes = set(map(plain, sought.classes))

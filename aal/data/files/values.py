@@ -73,7 +73,10 @@ class Reading:
 
     def _documents(self, table: Table) -> Iterator[str]:
         for number, row in enumerate(table.rows):
-            text = "\n\n".join([part for column in self.columns if (part := as_text(row[column]).strip())])
+            if len(self.columns) == 1:
+                text = as_text(row[self.columns[0]]).strip()
+            else:
+                text = "\n\n".join([part for column in self.columns if (part := as_text(row[column]).strip())])
             if len(text := text.replace("\r\n", "\n").replace("\u00a0", " ")) > MAX_DOCUMENT_CHARACTERS:
                 raise AalError(
                     f"{table.place(number, self.columns[0])} has {len(text):,} characters, and the limit is "

@@ -60,6 +60,7 @@ SAVED = {
     "crlf.csv": as_csv().replace("\n", "\r\n"),
     "hard_spaces.csv": as_csv().replace(" ", "\u00a0"),
     "title.csv": "Tickets of March\n\n" + as_csv(),
+    "fenced.csv": f"```csv\n{as_csv()}```\n",
     "padded_title.csv": "Tickets,\n,\n" + as_csv(),
     "empty_rows.csv": as_csv([*ROWS[:3], [], ["", ""], *ROWS[3:], []]),
     "header_case.csv": as_csv(header=(" TEXT", "Label ")),
