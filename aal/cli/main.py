@@ -7,6 +7,7 @@ import io
 import logging
 import os
 import sys
+import threading
 from collections.abc import Sequence
 
 from aal.cli.program import COMMANDS, as_typed
@@ -21,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s", stream=sys.stdout)
     logging.raiseExceptions = False  # A log on a full disk is no reason for a trace.
+    if threading.excepthook is threading.__excepthook__:
+        threading.excepthook = _report_from_thread
     logging.getLogger("aal").setLevel(logging.INFO)
     try:
         if arguments and arguments[0] in COMMANDS:
@@ -42,3 +45,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"aal: {as_typed(str(error))}", file=sys.stderr)
         return 2
     return 0
+
+
+def _report_from_thread(failure: threading.ExceptHookArgs) -> None:
+    """TensorBoard writes in a thread of its own, which a full disk ends."""
+    if isinstance(failure.exc_value, OSError):
+        print(f"aal: {failure.exc_value}", file=sys.stderr)
+    else:
+        threading.__excepthook__(failure)

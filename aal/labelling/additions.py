@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from aal import limits
-from aal.data.files.columns import named_label_column
+from aal.data.files.columns import named_label_column, named_like
 from aal.data.files.extract import FileItems, Wanted, labelled_items
 from aal.data.files.labels import read_labels
+from aal.data.files.names import TEXT_NAMES, TITLE_NAMES
 from aal.data.files.table import Table, as_text, counted, plain
 from aal.errors import AalError
 from aal.events import ItemsAdded
@@ -88,6 +89,8 @@ def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], sche
     """`wanted` has what the user said about this table. The rest follows the workspace."""
     own, classes = source.items, [str(name) for name in (*scheme.names, *scheme.successors)]
     columns = () if own.kind == "photo" and not all(map(table.has, own.columns)) else own.columns
+    if own.kind == "text" and len(columns) == 2 and not wanted.text and not all(map(table.has, columns)):
+        wanted = replace(wanted, text=_title_and_text(table))  # Each database of papers has its own names for them.
     if missing := [name for name in columns if not table.has(name) and not wanted.text]:
         hint = " Rename it, or name another with --text." if own.kind == "text" else ""
         raise AalError(f"{table.name} lacks the workspace's column {missing[0]!r}. {table.listing()}{hint}")
@@ -110,6 +113,11 @@ def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], sche
     set_apart |= set((file.label_column or "").split(",") if source.multi_label else ())
     set_apart |= {name for name in table.columns if name.startswith("aal_")}
     return Arrival(FileItems(table, file.items, labels), list(map(scheme.now, suggested)), set(map(plain, set_apart)))
+
+
+def _title_and_text(table: Table) -> list[str]:
+    found = [named_like(table, names, range(len(table.columns))) for names in (TITLE_NAMES, TEXT_NAMES)]
+    return [table.columns[it[0]] for it in found] if all(len(it) == 1 for it in found) else []
 
 
 def items_beside(table: Table, suggest: str | None, wanted: Wanted) -> FileItems:

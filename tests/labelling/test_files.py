@@ -10,6 +10,7 @@ import pytest
 import aal
 from aal.cli.main import main
 from aal.spool import Spool
+from tests.data.files.test_references import DOCUMENTS, FILES
 from tests.data.files.test_workbooks import workbook
 from tests.helpers import SAMPLES, TOPICS, accuracy, answer_all, read_csv, topical, write_csv
 
@@ -94,3 +95,11 @@ def test_a_long_setting_and_one_with_a_tilde_are_no_files(host, tmp_path):
     write_csv(tmp_path / "in.csv", [["text"], *([text] for text in TEXTS[:20])])
     sizes = f"strategy.sizes=[{','.join(map(str, range(5, 120)))}]"
     assert host("label", "in.csv", "--workspace", "w", *QUICK, sizes, "~strategy.explore").get("next")["text"]
+
+
+def test_papers_from_another_database_are_added(host, tmp_path):
+    (tmp_path / "a.ris").write_text(FILES["a.ris"])
+    (tmp_path / "wos.txt").write_text("PT\tTI\tAB\nJ\tWhy owls turn their heads\t\nJ\tOn bees\tThey dance.\n")
+    server = host("label", "a.ris", "--workspace", "w", *QUICK)
+    assert main(["add", "wos.txt", "--workspace", "w"]) == 0
+    assert [it["text"] for it in server.get("browse")["documents"]] == [*DOCUMENTS, "On bees\n\nThey dance."]

@@ -135,7 +135,9 @@ def _is_padded(text: str, delimiter: str) -> bool:
 
 def _style(content: Content, table: Table, delimiter: str, hints: Hints) -> Style:
     marks = {found[1] for row in table.sample[:SAMPLE] for cell in row if (found := DECIMAL.fullmatch(cell))}
-    decimal = hints.decimal or ("," if marks == {","} and delimiter != "," else ".")
     is_marked = content.begins_with(b"\xef\xbb\xbf") or not re.fullmatch("utf[-_]?8|ascii", content.encoding.lower())
+    # A spreadsheet writes semicolons where the comma marks decimals.
+    has_commas = (marks == {","} and delimiter != ",") or (not marks and delimiter == ";" and is_marked)
+    decimal = hints.decimal or ("," if has_commas else ".")
     is_tsv = delimiter == "\t" and content.suffix != ".csv"
     return Style("," if is_tsv else delimiter, "." if is_tsv else decimal, is_marked)

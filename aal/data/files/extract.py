@@ -13,7 +13,7 @@ from aal.data.files.labels import read_labels
 from aal.data.files.names import LABEL_NAMES
 from aal.data.files.numbers import decimal_marks
 from aal.data.files.table import Table, as_text, counted, plain
-from aal.data.files.values import Reading
+from aal.data.files.values import Reading, check_size
 from aal.errors import AalError
 from aal.items.base import ItemSet
 from aal.records import NOUNS, Kind
@@ -104,7 +104,7 @@ def labelled_items(table: Table, wanted: Wanted) -> FileItems:
 def unlabelled_reading(table: Table, wanted: Wanted) -> Reading:
     """A label column is not read. It is looked for only to keep it out of a row of numbers."""
     label = columns.named_label_column(table, None) if wanted.kind == "table" and not wanted.named else None
-    reading = _reading(table, wanted, apart := [] if label is None else [label])
+    reading = _reading(table, wanted, apart := [] if label is None else [label], in_parts=True)
     reading.describe(table)
     _note_left_out(table, wanted, reading, apart)
     return reading
@@ -169,7 +169,7 @@ def _note_model_labels(table: Table, held_in: list[int], labels: list[Any]) -> N
             )
 
 
-def _reading(table: Table, wanted: Wanted, labels: list[int]) -> Reading:
+def _reading(table: Table, wanted: Wanted, labels: list[int], in_parts: bool = False) -> Reading:
     suspects = [] if labels or wanted.named else _like_labels(table, wanted)
     kind, used = _chosen(table, wanted, labels, suspects)
     if not used:
@@ -178,6 +178,8 @@ def _reading(table: Table, wanted: Wanted, labels: list[int]) -> Reading:
         raise AalError(
             f"The column {clash[0]!r} cannot be both {'the text' if kind == 'text' else 'a feature'} and the label."
         )
+    if not in_parts:
+        check_size(table, kind, len(used))
     names = [table.columns[column] for column in used]
     if kind == "mixed" and len(set(names)) < len(names):
         raise AalError(f"{table.name} has several columns called {max(names, key=names.count)!r}. Rename them.")

@@ -35,9 +35,6 @@ class Reading:
     """The decimal mark of each column that holds numbers."""
 
     def items(self, table: Table) -> ItemSet:
-        if self.kind in ("table", "mixed"):
-            limit = limits.NUMBERS if self.kind == "table" else limits.MIXED_CELLS
-            limit.check(table.name, len(table.rows) * len(self.columns))
         items = KINDS[self.kind](self.values(table), self.names if table.has_header else [])
         self.describe(table)
         if self.kind == "text":
@@ -90,6 +87,12 @@ class Reading:
         for column, values in zip(self.marks, numbers.T.tolist(), strict=True):
             cells[column] = [None if math.isnan(value) else value for value in values]
         return [dict(zip(self.names, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+
+
+def check_size(table: Table, kind: Kind, columns: int) -> None:
+    """Rows that are learned from are held in memory."""
+    if limit := {"table": limits.NUMBERS, "mixed": limits.MIXED_CELLS}.get(kind):
+        limit.check(table.name, len(table.rows) * columns)
 
 
 def _note_empty_and_repeated(table: Table, items: ItemSet) -> None:

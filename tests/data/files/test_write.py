@@ -56,6 +56,7 @@ def test_verbatim_and_another_programs_apostrophes(tmp_path):
     [
         ("text;sum\nCafé fermé;1,5\n".encode("utf-8-sig"), "\ufefftext;sum;p\r\nCafé fermé;1,5;0,25\r\n"),
         ("text;sum\nCafé fermé;1.5\n".encode("cp1252"), "\ufefftext;sum;p\r\nCafé fermé;1.5;0.25\r\n"),
+        ("text;sum\nCafé fermé;2\n".encode("utf-8-sig"), "\ufefftext;sum;p\r\nCafé fermé;2;0,25\r\n"),
         ("text,sum\nCafé fermé,1.5\n".encode(), "text,sum,p\r\nCafé fermé,1.5,0.25\r\n"),
     ],
 )
