@@ -27,4 +27,4 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
     for example in examples:
         exec(example, {})
-    assert len(examples) == 4 and (tmp_path / "model.aal").exists()
+    assert len(examples) == 5 and (tmp_path / "model.aal").exists()

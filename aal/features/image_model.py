@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 import logging
+import tempfile
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from safetensors.numpy import load
 
 from aal.cache import fingerprint
 from aal.errors import AalError
@@ -81,18 +83,28 @@ class ImageModel:
         return self.from_state, (self.state(),)
 
     def state(self) -> State:
+        """The weights get the names that they have on the hub. Those inside transformers change between releases."""
         config = _plain(json.loads(self.network.config.to_json_string(use_diff=False)))
-        return {"config": config, "weights": self._weights(), "colours": self.colours, "pixels": self.pixels}
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, self._in_use:
+            self.network.save_pretrained(folder)
+            files = Path(folder).glob("*.safetensors")
+            weights = {name: weight for file in files for name, weight in sorted(load(file.read_bytes()).items())}
+        return {"config": config, "weights": weights, "colours": self.colours, "pixels": self.pixels}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        from transformers import AutoConfig, AutoModel
+        from transformers import MODEL_MAPPING, AutoConfig
+        from transformers.utils.logging import disable_progress_bar
 
+        disable_progress_bar()
         config = AutoConfig.for_model(**_plain(state["config"]))
-        network = AutoModel.from_config(config, trust_remote_code=False)
-        network = getattr(network, "vision_model", network).float()
-        network.load_state_dict({name: torch.tensor(weight) for name, weight in state["weights"].items()})
-        return cls(network, state["colours"], state["pixels"])
+        weights = {name: torch.tensor(weight) for name, weight in state["weights"].items()}
+        network, found = MODEL_MAPPING[type(config)].from_pretrained(
+            None, config=config, state_dict=weights, output_loading_info=True
+        )
+        if missing := sorted(found["missing_keys"]):
+            raise AalError(f"This version of transformers finds no {missing[0]} in the saved image model. Upgrade it.")
+        return cls(getattr(network, "vision_model", network).float(), state["colours"], state["pixels"])
 
     def _weights(self) -> dict[str, Array]:
         return {name: tensor.numpy(force=True) for name, tensor in self.network.state_dict().items()}

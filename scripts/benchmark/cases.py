@@ -4,7 +4,7 @@ import importlib
 import re
 from pathlib import Path
 
-LIMITS = "bytes long_documents rows numbers columns mixed mixed_text json_value simulation find"
+LIMITS = "bytes long_documents rows numbers columns mixed mixed_text json_value simulation find workbook added"
 CASES = {
     "features": [("text", "ngrams_aal"), ("text", "ngrams_scikit_learn")],
     "trial": [("text", "trial_aal"), ("text", "trial_liblinear")],

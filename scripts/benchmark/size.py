@@ -2,6 +2,8 @@
 
 import csv
 import gzip
+import html
+import io
 import json
 import os
 import re
@@ -12,12 +14,14 @@ import sys
 import tempfile
 import threading
 import time
+import zipfile
 from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
 
 import httpx
 import numpy as np
+from openpyxl import Workbook
 
 from aal import limits
 from aal.data.short_texts import AgNews
@@ -130,6 +134,11 @@ def at_limit(name, share):
         file, *words = INPUTS[name](folder / "in.csv", share)
         if name == "simulation":
             return Command(folder, "dataset=file", f"dataset.path={file}", *words, capped=True).finish()
+        if name == "added":
+            first = write(folder / "first.csv", ["text"], zip(islice(documents(30), 100)))
+            labelled(folder, first, answers=1)
+            added = Command(folder, "add", file, "--workspace", "w", capped=True).finish()
+            return added if "ended" in added else labelled(folder, first, answers=12, capped=True) | {"add": added}
         return labelled(folder, file, *words, answers=12, capped=True)
 
 
@@ -176,6 +185,32 @@ def _simulation(path, share):
     return [path, "strategy=recommended", "trials=1", "budget=300", "checkpoints=2"]
 
 
+def _workbook(path, share):
+    """Written by hand, since openpyxl shares no texts, as spreadsheets do."""
+    texts, size = [], 0
+    for text in documents(80):
+        texts.append(f"<si><t>{html.escape(text)}</t></si>")
+        if (size := size + len(texts[-1].encode())) > share * limits.SHEET_TEXTS.allowed:
+            break
+    rows = (f'<row r="{n + 1}"><c r="A{n + 1}" t="s"><v>{n}</v></c></row>' for n in range(len(texts)))
+    space = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    Workbook().save(empty := io.BytesIO())
+    with zipfile.ZipFile(empty) as source, zipfile.ZipFile(path := path.with_suffix(".xlsx"), "w") as archive:
+        members = {name: source.read(name) for name in source.namelist()}
+        kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+        part = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{kind}"/></Types>'
+        members["[Content_Types].xml"] = members["[Content_Types].xml"].replace(b"</Types>", part.encode())
+        members["xl/sharedStrings.xml"] = f"<sst {space}>{''.join(texts)}</sst>"
+        members["xl/worksheets/sheet1.xml"] = f"<worksheet {space}><sheetData>{''.join(rows)}</sheetData></worksheet>"
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return [path]
+
+
+def _added(path, share):
+    return [write(path, ["text"], zip(islice(documents(), int(share * limits.ADDED.allowed / 566))))]
+
+
 def _ranked(path, share):
     write(path, ["text"], zip(islice(documents(), int(share * limits.RANKED.allowed / 41))))
     return [path, "goal=find", "goal.label=sports"]
@@ -192,4 +227,6 @@ INPUTS = {
     "json_value": _one_json_value,
     "simulation": _simulation,
     "find": _ranked,
+    "workbook": _workbook,
+    "added": _added,
 }

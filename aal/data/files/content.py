@@ -59,6 +59,11 @@ class Content:
         with self.binary() as stream:
             return stream.seek(limits.BYTES.allowed + 1)
 
+    def count(self, mark: bytes) -> int:
+        """Return about how often it occurs, which is quick to find out."""
+        with self.binary() as stream:
+            return sum(block.count(mark) for block in iter(lambda: stream.read(1 << 20), b""))
+
     @cached_property
     def encoding(self) -> str:
         if self._given is not None:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from aal import limits
 from aal.data.files.content import Content
 from aal.data.files.formulas import as_it_was
-from aal.data.files.grid import SAMPLE, Grid
+from aal.data.files.grid import MOST_TITLE_ROWS, SAMPLE, Grid
 from aal.data.files.names import KNOWN_NAMES
 from aal.data.files.table import Hints, Record, Style, Table, plain
 from aal.errors import AalError
@@ -44,6 +44,10 @@ def read_delimited(content: Content, hints: Hints) -> Table:
         delimiter, start, skip = delimiter or declared[1], start[declared.end() :], 1
     usual = "\t" if content.suffix in (".tsv", ".tab", ".txt") else ","
     delimiter = delimiter or _likeliest_delimiter(start, usual, hints)
+    if not hints.any_size and content.count(b"\n") > (most := limits.ROWS.allowed):  # Counting is quicker than keeping.
+        rows = filter(any, csv.reader(content.lines(), delimiter=delimiter))
+        with suppress(csv.Error):
+            limits.ROWS.check(content.name, sum(1 for _ in islice(rows, MOST_TITLE_ROWS, MOST_TITLE_ROWS + most + 1)))
     errors: list[AalError] = []
     for options, note in _dialects(start, delimiter):
         lines = islice(content.lines(), skip, None)

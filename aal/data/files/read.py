@@ -63,6 +63,8 @@ def _read_file(content: Content, hints: Hints) -> Table:
 def _read_text(content: Content, hints: Hints) -> Table:
     suffix, start = content.suffix, content.start
     if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and JSON_START.match(start)):
+        if not hints.any_size and suffix != ".json":
+            limits.ROWS.check(content.name, content.count(b"\n{"))
         with content.text() as text:
             return with_nested_columns(read_json(text, content.name, hints), hints.names)
     if hints.delimiter is None and (tagged := tagged_format(start)):

@@ -25,6 +25,8 @@ def read_xlsx(file: IO[bytes], name: str, hints: Hints) -> Table:
     try:
         with zipfile.ZipFile(file) as archive:
             limits.BYTES.check(name, sum(member.file_size for member in archive.infolist()))
+            shared = (member.file_size for member in archive.infolist() if "sharedstrings" in member.filename.lower())
+            limits.SHEET_TEXTS.check(name, sum(shared))  # openpyxl holds these in memory.
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # About styles that it does not know.
             sheet, notes = _chosen_sheet(file, name, hints.sheet)
             table = Grid(name, hints, is_sheet=True).table_of(sheet.records(), sheet.formats)
