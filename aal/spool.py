@@ -9,8 +9,9 @@ import threading
 import weakref
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,7 +21,7 @@ from scipy.sparse import csr_array
 from aal.errors import AalError
 
 MOST_VALUES, MOST_SIZE = 100_000, 32_000_000  # That stay in memory.
-BLOCK_SIZE = 50_000
+BLOCK_SIZE, HANDFUL = 50_000, 16
 BATCH_VALUES, BATCH_SIZE = 5_000, 2_000_000
 SAMPLE_VALUES, SAMPLE_BLOCKS = 20_000, 100
 
@@ -34,9 +35,9 @@ def size_of(value: Any) -> int:
         return size_of(list(value.values())) if kind is dict else 8
     size = 8 * len(value)
     for part in value:
-        if type(part) is str:
+        if (kind := type(part)) is str:
             size += len(part)
-        elif type(part) in (list, dict):
+        elif kind is list or kind is dict:
             size += size_of(part)
     return size + 8
 
@@ -59,9 +60,15 @@ def batches(values: Iterable[Any]) -> Iterator[Any]:
 def spooled(values: Iterable[Any]) -> Any:
     """Return a list, or a Spool if that would be large. The values must be such as JSON has."""
     spooler = Spooler()
-    for value in values:
-        spooler.append(value)
+    for handful in handfuls(values):
+        spooler.extend(handful)
     return spooler.finished()
+
+
+def handfuls(values: Iterable[Any]) -> Iterator[list[Any]]:
+    """To take a few values at a time is much quicker than one, and even the longest still fit in memory."""
+    rest = iter(values)
+    return iter(lambda: list(islice(rest, HANDFUL)), [])
 
 
 def spread(values: Sequence[Any]) -> list[Any]:
@@ -107,14 +114,16 @@ class Blocks:
 class Spool(Sequence[Any]):
     """Reads like a list. What is added to it stays in memory, as its `tail`."""
 
-    def __init__(self, blocks: Blocks, tail: Sequence[Any] = ()) -> None:
-        self.blocks, self.tail = blocks, tail
+    def __init__(self, blocks: Blocks, tail: Sequence[Any] = (), view: Callable[[Any], Any] | None = None) -> None:
+        """`view` makes a value of what the blocks hold, so that two lists can share them."""
+        self.blocks, self.tail, self.view = blocks, tail, view
 
     def __len__(self) -> int:
         return self.blocks.starts[-1] + len(self.tail)
 
     def __iter__(self) -> Iterator[Any]:
-        return chain(chain.from_iterable(map(self.blocks.read, range(len(self.blocks)))), self.tail)
+        stored = chain.from_iterable(map(self.blocks.read, range(len(self.blocks))))
+        return chain(map(self.view, stored) if self.view else stored, self.tail)
 
     def __getitem__(self, wanted: Any) -> Any:
         """A slice, or an array of places, gives a list."""
@@ -124,11 +133,13 @@ class Spool(Sequence[Any]):
             found = {place: self[place] for place in np.unique(wanted).tolist()}
             return [found[place] for place in wanted.tolist()]
         place, starts = range(len(self))[wanted], self.blocks.starts
-        number = bisect_right(starts, place) - 1
-        return (self.tail if number == len(self.blocks) else self.blocks.read(number))[place - starts[number]]
+        if (number := bisect_right(starts, place) - 1) == len(self.blocks):
+            return self.tail[place - starts[number]]
+        stored = self.blocks.read(number)[place - starts[number]]
+        return self.view(stored) if self.view else stored
 
     def __add__(self, more: list[Any]) -> Spool:
-        return Spool(self.blocks, [*self.tail, *more])
+        return Spool(self.blocks, [*self.tail, *more], self.view)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (list(self),)
@@ -141,7 +152,7 @@ class Spool(Sequence[Any]):
             found += self.blocks.read(number)
             if (size := size + self.blocks.offsets[number + 1] - self.blocks.offsets[number]) > MOST_SIZE:
                 break
-        return spread(found)
+        return spread(list(map(self.view, found)) if self.view else found)
 
 
 class Spooler:
@@ -150,17 +161,21 @@ class Spooler:
         self._waiting: list[Any] = []
         self._size = 0
 
-    def append(self, value: Any) -> None:
-        self._waiting.append(value)
-        self._size += size_of(value)
+    def extend(self, values: list[Any]) -> None:
+        if (size := _size_of_all(values)) > BLOCK_SIZE and len(values) > 1:
+            for value in values:
+                self.extend([value])
+            return
+        self._waiting += values
+        self._size += size
         if self._blocks is not None:
             if self._size >= BLOCK_SIZE:
                 self._write()
         elif self._size > MOST_SIZE or len(self._waiting) > MOST_VALUES:
             held, self._waiting, self._size = self._waiting, [], 0
             self._blocks = Blocks(tempfile.TemporaryFile())  # noqa: SIM115  Blocks closes it.
-            for earlier in held:
-                self.append(earlier)
+            for handful in handfuls(held):
+                self.extend(handful)
 
     def finished(self) -> Any:
         if self._blocks is None:
@@ -178,3 +193,12 @@ class Spooler:
                 "folder in TMPDIR."
             ) from error
         self._waiting, self._size = [], 0
+
+
+def _size_of_all(values: list[Any]) -> int:
+    """Rows of nothing but text are the usual case, and are measured without a loop in Python."""
+    if type(values[0]) is list:
+        with suppress(TypeError):
+            cells = list(chain.from_iterable(values))
+            return sum(map(str.__len__, cells)) + 8 * (len(cells) + len(values))
+    return size_of(values)

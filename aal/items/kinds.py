@@ -44,7 +44,8 @@ class Documents(ItemSet):
     @cached_property
     def _measures(self) -> Array:
         """In one reading, since the documents may be on disk."""
-        measures = ((count_words(text), len(text), hash(text)) for text in self.values)
+        count = _about_words if isinstance(self.values, Spool) else count_words
+        measures = ((count(text), len(text), hash(text)) for text in self.values)
         return np.fromiter(measures, np.dtype((np.int64, 3)), len(self)).T.copy()
 
     def extended(self, values: list[Any]) -> Self:
@@ -170,6 +171,11 @@ class Photos(ShownWhole):
 
     def _has_content(self) -> Array:
         return np.array([path != NO_PHOTO for path in self.values], dtype=bool)
+
+
+def _about_words(text: str) -> int:
+    """It is many times quicker to count spaces, and near enough to judge a question's cost by."""
+    return text.count(" ") + 1 if text and text.isascii() and not text.isspace() else count_words(text)
 
 
 def _written(cell: float | str | None) -> str:

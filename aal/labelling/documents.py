@@ -14,6 +14,7 @@ import numpy as np
 
 from aal.data.files.extract import FileItems
 from aal.data.files.table import Style, Table
+from aal.data.files.values import Joined
 from aal.errors import AalError
 from aal.events import as_stored, from_stored
 from aal.files import atomic_path
@@ -25,12 +26,15 @@ DOCUMENTS, BLOCKS = "documents.json.gz", "documents-*.jsonl"
 
 def write_documents(folder: Path, source: FileItems) -> None:
     table, values = source.table, source.items.stored()
+    files: dict[Blocks, str] = {}
     stored = {
         "name": table.name,
         "columns": table.columns,
         "style": vars(table.style),
-        "rows": _kept(folder, table.rows),
-        "items": _kept(folder, spooled(map(np.ndarray.tolist, values)) if isinstance(values, np.ndarray) else values),
+        "rows": _kept(folder, table.rows, files),
+        "items": _kept(
+            folder, spooled(map(np.ndarray.tolist, values)) if isinstance(values, np.ndarray) else values, files
+        ),
         "kind": source.items.kind,
         "item_columns": source.items.columns,
         "labels": list(map(as_stored, source.labels)),
@@ -38,10 +42,9 @@ def write_documents(folder: Path, source: FileItems) -> None:
     }
     with atomic_path(folder / DOCUMENTS) as scratch:
         scratch.write_bytes(gzip.compress(json.dumps(stored, default=str).encode(), compresslevel=1, mtime=0))
-    in_use = [part["file"] for part in (stored["rows"], stored["items"]) if isinstance(part, dict)]
     for path in folder.glob(BLOCKS):
         with suppress(OSError):
-            if path.name not in in_use and len(path.stem) == len("documents-") + 32:
+            if path.name not in files.values() and len(path.stem) == len("documents-") + 32:
                 path.unlink()
 
 
@@ -57,14 +60,16 @@ def read_documents(folder: Path) -> FileItems:
     return FileItems(table, items, list(map(from_stored, stored["labels"])), None, stored.get("multi_label", False))
 
 
-def _kept(folder: Path, values: Any) -> Any:
-    """Return a short list as it is, and for a long one where it is."""
+def _kept(folder: Path, values: Any, files: dict[Blocks, str]) -> Any:
+    """Return a short list as it is, and for a long one where it is. `files` has the blocks that are written."""
     if not isinstance(values := values if isinstance(values, Spool) else spooled(values), Spool):
         return values
-    blocks, name = values.blocks, BLOCKS.replace("*", uuid.uuid4().hex)
-    with atomic_path(folder / name) as scratch:
-        blocks.copy_to(scratch)
-    return {"file": name, "starts": blocks.starts.tolist(), "offsets": blocks.offsets.tolist()}
+    if (blocks := values.blocks) not in files:
+        files[blocks] = BLOCKS.replace("*", uuid.uuid4().hex)
+        with atomic_path(folder / files[blocks]) as scratch:
+            blocks.copy_to(scratch)
+    place = {"file": files[blocks], "starts": blocks.starts.tolist(), "offsets": blocks.offsets.tolist()}
+    return place | ({"joined": values.view.columns} if isinstance(values.view, Joined) else {})
 
 
 def _opened(folder: Path, kept: Any) -> Any:
@@ -73,4 +78,5 @@ def _opened(folder: Path, kept: Any) -> Any:
     path = folder / Path(kept["file"]).name
     if path.stat().st_size != kept["offsets"][-1]:
         raise ValueError(f"{path.name} beside it has not the size that it was written with")
-    return Spool(Blocks(path.open("rb"), kept["starts"], kept["offsets"]))
+    view = Joined(kept["joined"]) if "joined" in kept else None
+    return Spool(Blocks(path.open("rb"), kept["starts"], kept["offsets"]), view=view)

@@ -24,7 +24,9 @@ class RandomChecks:
         self.share = share
         self.reserve: list[int] = []
         if share:
-            unknown = np.setdiff1d(np.flatnonzero(items.askable), items.original[list(known)])
+            is_unknown = items.askable.copy()
+            is_unknown[items.original[list(known)]] = False
+            unknown = np.flatnonzero(is_unknown)
             # The same items must stay aside for the life of a workspace, whatever its seed and its size become.
             batches = np.split(unknown, unknown.searchsorted(list(sizes)))
             parts = [np.random.default_rng(trial).permutation(it)[: math.floor(share * len(it))] for it in batches]

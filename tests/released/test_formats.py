@@ -4,6 +4,7 @@ import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import aal
@@ -82,3 +83,15 @@ def test_workspace_format_4(tmp_path, name):
     for now, then in zip(read_csv(tmp_path / "out.csv"), read_csv(SAMPLES / f"{name}.csv"), strict=True):
         said = then.keys() - {"aal_prediction", "aal_confidence", "aal_source"}
         assert {key: now[key] for key in said} == {key: then[key] for key in said}
+
+
+def test_workspace_format_4_with_its_rows_on_disk(tmp_path):
+    folder = shutil.copytree(SAMPLES / "workspace_4_on_disk", tmp_path / "w")
+    assert list(Workspace.open(folder).log.items.values) == json.loads(
+        (SAMPLES / "workspace_4_on_disk.json").read_text()
+    )
+    assert main(["export", str(folder), "--out", str(tmp_path / "out.csv")]) == 0
+    now, then = (
+        pd.read_csv(it, sep=";", decimal=",") for it in (tmp_path / "out.csv", SAMPLES / "workspace_4_on_disk.csv")
+    )
+    pd.testing.assert_frame_equal(now, then, atol=0.01)

@@ -51,7 +51,7 @@ class File:
         found = labelled_items(table, replace(wanted, decimal=self.decimal, use=use, multi_label=multi_label))
         items, classes = found.items, found.classes
         if items.kind == "text":
-            limits.SIMULATED.check(table.name, sum(map(len, items.values)))
+            limits.SIMULATED.check(table.name, int(items.characters.sum()))
         # A row that leaves some tags open can be neither answered nor scored.
         labels = (
             [it if not it or len(it.known) == len(classes) else None for it in found.labels]

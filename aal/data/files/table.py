@@ -13,7 +13,7 @@ from typing import Any
 from aal import limits
 from aal.data.items import is_missing
 from aal.errors import AalError
-from aal.spool import Spooler, batches, spooled, spread
+from aal.spool import Spooler, batches, handfuls, spooled, spread
 
 Record = tuple[int, list[Any]]
 """The line on which a row starts, and its cells."""
@@ -130,11 +130,12 @@ class Table:
 
 def gathered(name: str, records: Iterable[Record], hints: Hints) -> tuple[Sequence[list[Any]], Sequence[int]]:
     """Return the rows and their lines."""
-    rows, lines, most = Spooler(), Spooler(), limits.ROWS.allowed
-    for count, (line, cells) in enumerate(records, start=1):
-        rows.append(cells)
-        lines.append(line)
-        if count > most and not hints.any_size:
+    rows, lines, count, most = Spooler(), Spooler(), 0, limits.ROWS.allowed
+    for handful in handfuls(records):
+        starts, cells = map(list, zip(*handful, strict=True))
+        rows.extend(cells)
+        lines.extend(starts)
+        if (count := count + len(cells)) > most and not hints.any_size:
             limits.ROWS.check(name, count)
     return rows.finished(), lines.finished()
 

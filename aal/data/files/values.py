@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +18,24 @@ from aal.errors import AalError
 from aal.items.base import ItemSet
 from aal.items.kinds import KINDS
 from aal.items.pictures import usable
-from aal.records import NO_PHOTO, Items, Kind, MixedRow
-from aal.spool import size_of, spooled
+from aal.records import NO_PHOTO, Array, Items, Kind, MixedRow
+from aal.spool import Spool, size_of
 
 ROLES = {"number": "numbers", "category": "categories", "date": "dates", "text": "text"}
+
+
+@dataclass(frozen=True)
+class Joined:
+    """A row's document. A large workspace stores only the columns, so what this gives must never change."""
+
+    columns: list[int]
+
+    def __call__(self, row: list[Any]) -> str:
+        if len(self.columns) == 1:
+            text = as_text(row[self.columns[0]]).strip()
+        else:
+            text = "\n\n".join([part for column in self.columns if (part := as_text(row[column]).strip())])
+        return text.replace("\r\n", "\n").replace("\u00a0", " ")
 
 
 @dataclass(frozen=True)
@@ -38,12 +52,13 @@ class Reading:
         items = KINDS[self.kind](self.values(table), self.names if table.has_header else [])
         self.describe(table)
         if self.kind == "text":
+            self._check_lengths(table, items.characters)
             _note_empty_and_repeated(table, items)
         return items
 
     def values(self, table: Table) -> Items:
         if self.kind == "text":
-            return spooled(self._documents(table))
+            return self._documents(table)
         if self.kind == "photo":
             return photos(table, self.columns[0])
         if self.kind == "table":
@@ -68,18 +83,19 @@ class Reading:
             listing = "; ".join(f"{noun} in {table.named(group)}" for noun, group in groups.items() if group)
             table.notes.append(f"The items are rows with {listing}.")
 
-    def _documents(self, table: Table) -> Iterator[str]:
-        for number, row in enumerate(table.rows):
-            if len(self.columns) == 1:
-                text = as_text(row[self.columns[0]]).strip()
-            else:
-                text = "\n\n".join([part for column in self.columns if (part := as_text(row[column]).strip())])
-            if len(text := text.replace("\r\n", "\n").replace("\u00a0", " ")) > MAX_DOCUMENT_CHARACTERS:
-                raise AalError(
-                    f"{table.place(number, self.columns[0])} has {len(text):,} characters, and the limit is "
-                    f"{MAX_DOCUMENT_CHARACTERS:,}. Split or shorten it."
-                )
-            yield text
+    def _documents(self, table: Table) -> Any:
+        if isinstance(table.rows, Spool):
+            return Spool(table.rows.blocks, view=Joined(self.columns))
+        texts = list(map(Joined(self.columns), table.rows))
+        self._check_lengths(table, np.fromiter(map(len, texts), np.int64))
+        return texts
+
+    def _check_lengths(self, table: Table, lengths: Array) -> None:
+        for row in np.flatnonzero(lengths > MAX_DOCUMENT_CHARACTERS)[:1].tolist():
+            raise AalError(
+                f"{table.place(row, self.columns[0])} has {lengths[row]:,} characters, and the limit is "
+                f"{MAX_DOCUMENT_CHARACTERS:,}. Split or shorten it."
+            )
 
     def _mixed_rows(self, table: Table) -> list[MixedRow]:
         cells: dict[int, list] = {it: [text.strip() or None for text in table.texts(it)] for it in self.columns}
