@@ -97,8 +97,11 @@ def _others(table: Table, apart: Collection[int]) -> list[int]:
 
 
 def _from_prose(table: Table, prose: list[int], others: list[int]) -> list[int]:
-    title = named_like(table, TITLE_NAMES, prose)
-    return _titled(table, _one(table, [it for it in prose if it not in title], "text"), others) or title[:1]
+    """What is shorter than the title, such as a list of authors, is not the text."""
+    title = named_like(table, TITLE_NAMES, prose)[:1]
+    least = max((_usual_words(table, column) for column in title), default=0)
+    longer = [column for column in prose if column not in title and _usual_words(table, column) >= least]
+    return _titled(table, _one(table, longer, "text"), others) or title
 
 
 def _titled(table: Table, text: list[int], others: list[int]) -> list[int]:
@@ -114,7 +117,11 @@ def _titled(table: Table, text: list[int], others: list[int]) -> list[int]:
 
 def _named_text(table: Table, among: Sequence[int]) -> list[int]:
     named = [column for column in among if named_like(table, TEXT_NAMES, [column])]
-    return named_like(table, TEXT_NAMES, [column for column in named if not is_numeric(table, column)])
+    found = named_like(table, TEXT_NAMES, [column for column in named if not is_numeric(table, column)])
+    # Beside a record's own prose, a user.description is about something else.
+    is_nested = [table.columns[it] in table.style.derived and not table.columns[it].endswith(".text") for it in found]
+    own = (column for column in among if table.columns[column] not in table.style.derived)
+    return [] if any(is_nested) and any(is_prose(table, column) for column in own) else found
 
 
 def _one(table: Table, found: list[int], what: str) -> list[int]:

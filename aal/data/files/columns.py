@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -13,6 +14,7 @@ from aal.errors import AalError
 
 SAMPLE, MOST_VALUES = 500, 5_000
 NO_LABEL = "-1"  # As Hugging Face and scikit-learn mark a row without one.
+LIST_OF_ONE = re.compile(r"""\[(?:(["'])([^"'\\]*)\1)?\]""")
 PROSE_CHARACTERS = 15
 
 
@@ -68,8 +70,9 @@ def holds_only(table: Table, column: int, classes: set[str]) -> bool:
 
 
 def label_text(cell: Any) -> str:
-    """A list of one label is that label, as doccano writes it."""
-    return as_text(next(iter(cell), None) if isinstance(cell, list) and len(cell) < 2 else cell).strip()
+    """A list of one label is that label, as doccano writes it, also once it has been through a CSV file."""
+    text = as_text(next(iter(cell), None) if isinstance(cell, list) and len(cell) < 2 else cell).strip()
+    return (found[2] or "").strip() if (found := LIST_OF_ONE.fullmatch(text)) else text
 
 
 def _values_in(table: Table, column: int) -> Iterator[str]:

@@ -3,7 +3,19 @@
 TEXT_NAMES = (
     {"text"},
     {"abstract", "abstract note", "ab"},
-    {"document", "body", "content", "review", "message", "sentence", "comment", "description", "tweet", "selftext"},
+    {
+        "document",
+        "body",
+        "content",
+        "review",
+        "message",
+        "sentence",
+        "comment",
+        "description",
+        "tweet",
+        "selftext",
+        "full_text",
+    },
 )
 TITLE_NAMES = ({"title", "article title", "document title", "primary_title", "ti"}, {"headline", "subject"})
 LABEL_NAMES = (

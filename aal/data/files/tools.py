@@ -25,7 +25,9 @@ class Given(NamedTuple):
 def labels_by_tool(table: Table, sought: Sought) -> Given | None:
     if table.has("aal_label") and sought.label is None:
         return None
-    return _label_studio(table, sought) or _prodigy(table, sought) or _hugging_face(table, sought)
+    return next(
+        filter(None, (rule(table, sought) for rule in (_label_studio, _prodigy, _doccano, _hugging_face))), None
+    )
 
 
 def own_columns(table: Table) -> list[int]:
@@ -94,6 +96,14 @@ def _opposite(proposed: set[str], classes: Sequence[str]) -> str | None:
     label = next(iter(proposed))
     others = [name for name in classes if plain(name) != plain(label)]
     return f"not {label}" if not others else others[0] if len(others) == 1 and len(classes) == 2 else None
+
+
+def _doccano(table: Table, sought: Sought) -> Given | None:
+    """Its empty list is a row that nobody has seen, and not one to which no tag applies."""
+    if not (sought.multi_label and {"Comments", "label"} <= set(table.columns) and sought.label in (None, "label")):
+        return None
+    cells = [cell or None for cell in table.cells(table.find("label"))]
+    return Given(table.find("label"), cells, "It is from doccano, where a row without tags is unlabelled.")
 
 
 def _hugging_face(table: Table, sought: Sought) -> Given | None:

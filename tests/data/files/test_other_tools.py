@@ -1,3 +1,4 @@
+import io
 import json
 
 import pandas as pd
@@ -73,6 +74,18 @@ def test_doccano(inspected):
     file = lines({"label": ["leak"]}, {"label": []}, {"label": ["rust"]})
     for options in ((), ("--classes", "leak,rust")):
         assert inspected("a.jsonl", file, *options)[1] == ["leak", None, "rust"]
+    assert inspected("a.csv", pd.read_json(io.StringIO(file), lines=True).to_csv())[1] == ["leak", None, "rust"]
+    tags = lines({"label": ["leak", "rust"], "Comments": []}, {"label": [], "Comments": []})
+    assert inspected("a.jsonl", tags, "--multi-label")[1] == [["leak", "rust"], None]
+
+
+def test_a_nested_name_does_not_outrank_the_records_own_prose(tmp_path, capsys):
+    records = [
+        {"said": text, "user": {"description": f"I like tea and {n} long walks"}} for n, text in enumerate(TEXTS)
+    ]
+    (tmp_path / "a.json").write_text(json.dumps(records))
+    assert main(["inspect", str(tmp_path / "a.json")]) == 2
+    assert "may be in 'said' or 'user.description'" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,8 @@ def test_a_reference_is_its_title_and_its_abstract(inspected, name):
 def test_papers_with_one_placeholder_stay_apart_and_a_form_of_address_is_no_title(inspected):
     rows = [[title, "[No abstract available]"] for title, _ in PAPERS]
     assert len(set(inspected("a.csv", as_csv(rows, ("Title", "Abstract")))[0])) == 2
+    rows = [[title, f"Ash{n}, Beatrice Elizabeth"] for n, (title, _) in enumerate(PAPERS)]
+    assert inspected("a.csv", as_csv(rows, ("Title", "Authors")))[0] == [title for title, _ in PAPERS]
     rows = [["Dr", f"Note {n}"] for n in range(4)]
     assert inspected("a.csv", as_csv(rows, ("title", "text")))[0] == [text for _, text in rows]
 
