@@ -41,6 +41,8 @@ def read_labels(table: Table, column: int, classes: Sequence[str] = (), exact: b
             f"{title!r} has {distinct:,} classes, and the limit is {MAX_CLASSES:,}. Merge some of them.{hint}"
         )
     table.notes.append(f"The labels are in {title!r}: {counted(counts.total(), 'labelled row')} of {len(typed):,}.")
+    if not joined and any(LIST.fullmatch(as_text(row[column])) for row in table.sample):
+        table.notes.append(f"Read a list of one label as that label, and an empty list as none. {FOR_TAGS}")
     if joined:
         table.notes.append(
             f"Warning: {len(joined):,} of its {distinct:,} classes look like joined tags, such as {joined[0]!r:.60}. "
