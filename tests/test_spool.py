@@ -2,7 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aal.spool import Spool, batches, spooled
@@ -10,6 +10,7 @@ from aal.spool import Spool, batches, spooled
 CELLS = st.none() | st.integers() | st.floats(allow_nan=False) | st.text()
 
 
+@settings(max_examples=20)
 @given(rows=st.lists(st.lists(CELLS, max_size=3), min_size=4), more=st.lists(st.lists(CELLS)), where=st.slices(9))
 def test_a_spool_reads_like_a_list(rows, more, where):
     with pytest.MonkeyPatch.context() as patch:

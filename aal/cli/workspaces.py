@@ -7,6 +7,7 @@ import logging
 import operator
 import os
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -57,7 +58,15 @@ def reopen(folder: Path, mode: str, read: Read | None) -> Workspace:
     if given and _has_moved(workspace.first, given):
         log.info("The photos have moved, so their new place is stored.")
         workspace = workspace.with_first(given)
-    if given and not _begins_with(workspace.source, given):
+    is_other = given is not None and not _begins_with(workspace.source, given)
+    if given and is_other and workspace.is_from_an_earlier_reader and _has_the_cells_of(workspace.first, given):
+        log.warning(
+            "%s was read otherwise when %s was made, and that reading stands. To read it as above, choose another "
+            "--workspace.",
+            given.table.name,
+            folder,
+        )
+    elif given and is_other:
         raise AalError(
             f"{folder} holds other documents or labels than {given.table.name} has now. To carry on with its own "
             f"copy, leave out the file. To take in new rows, use aal add FILE --workspace {folder}. To start afresh, "
@@ -71,6 +80,16 @@ def _begins_with(own: FileItems, given: FileItems) -> bool:
     if given.labels != own.labels[: len(given.labels)] or given.items.kind != own.items.kind:
         return False
     return all(map(operator.eq, given.items.keys(), own.items.keys()))
+
+
+def _has_the_cells_of(own: FileItems, given: FileItems) -> bool:
+    """Earlier releases took up to two rows of headings for documents."""
+    from aal.labelling.additions import settled
+
+    headings, width = len(own.table.rows) - len(given.table.rows), len(own.table.columns)
+    pairs = zip(islice(own.table.rows, max(0, headings), None), given.table.rows, strict=False)
+    is_whole = headings == 0 or (0 < headings <= 2 and any("of headings" in note for note in given.table.notes))
+    return is_whole and all(list(map(settled, then)) == list(map(settled, now[:width])) for then, now in pairs)
 
 
 def _has_moved(own: FileItems, given: FileItems) -> bool:

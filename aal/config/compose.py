@@ -5,6 +5,8 @@ from __future__ import annotations
 import logging
 import sys
 from collections.abc import Sequence
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -44,13 +46,19 @@ def tree_of(config: DictConfig, hydra: Any, conf: Path = CONF, resolve: bool = T
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     values: Any = OmegaConf.to_container(own, resolve=resolve, throw_on_missing=resolve)
     files = {name: conf / group / f"{name}.yaml" for name, group in STAND_INS.items()}
-    stand_ins = {name: OmegaConf.load(file) for name, file in files.items() if file.exists()}
     return {
         **values,
         "choices": {group: hydra.runtime.choices.get(group) for group in GROUPS},
         "overrides": list(hydra.overrides.task),
-        "stand_ins": {name: OmegaConf.to_container(node) for name, node in stand_ins.items()},
+        "stand_ins": {
+            name: deepcopy(_parsed(file.read_text("utf-8"))) for name, file in files.items() if file.exists()
+        },
     }
+
+
+@cache
+def _parsed(yaml: str) -> Any:
+    return OmegaConf.to_container(OmegaConf.create(yaml))
 
 
 def choices_in(overrides: Sequence[str]) -> dict[str, str]:

@@ -176,8 +176,8 @@ def _keys(columns: list[str]) -> dict[tuple[str, int], int]:
 
 def _identities(file: FileItems, columns: list[int]) -> Iterator[tuple[int, tuple]]:
     """Return hashes, which take less room. A cell is None if its row came without that column."""
-    cells = (tuple(None if row[at] is None else hash(_settled(row[at])) for at in columns) for row in file.table.rows)
-    keys = map(_settled if file.items.kind == "text" else _spelled, file.items.keys())
+    cells = (tuple(None if row[at] is None else hash(settled(row[at])) for at in columns) for row in file.table.rows)
+    keys = map(settled if file.items.kind == "text" else _spelled, file.items.keys())
     return zip(map(hash, keys), cells, strict=True)
 
 
@@ -186,10 +186,10 @@ def _spelled(key: Hashable) -> str:
     return repr(key)
 
 
-def _settled(cell: Any) -> str:
+def settled(cell: Any) -> str:
     """Return what is left the same when another program saves the file.
 
-    >>> _settled("7.0") == _settled(7), _settled("cafe\\u0301 ") == _settled("café"), _settled("007") == _settled(7)
+    >>> settled("7.0") == settled(7), settled("cafe\\u0301 ") == settled("café"), settled("007") == settled(7)
     (True, True, False)
     """
     return PADDED.sub(r"\1\2", unicodedata.normalize("NFC", as_text(cell).strip()))

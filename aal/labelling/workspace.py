@@ -23,7 +23,8 @@ from aal.learners.event_log import EventLog
 from aal.records import MAX_CLASSES
 
 JOURNAL, LOCK, TURN = "journal.sqlite", "server.lock", "write.lock"
-LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None, "checks_seed": 0}
+READER = 2  # Raise it when a file comes to give other items or labels than it did.
+LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None, "checks_seed": 0, "reader": 1}
 """What a workspace has that was made before there were these."""
 
 
@@ -63,7 +64,7 @@ class Workspace:
         write_documents(folder, source)
         # The file's path is kept only so that an export never overwrites it.
         origin = {"id": uuid.uuid4().hex, "source": None if file is None else str(file.resolve())}
-        Journal.create(folder / JOURNAL, origin | settings)
+        Journal.create(folder / JOURNAL, {"reader": READER} | origin | settings)
         return cls(folder, source)
 
     @classmethod
@@ -81,6 +82,10 @@ class Workspace:
     @property
     def is_study(self) -> bool:
         return self.settings["mode"] == "study"
+
+    @property
+    def is_from_an_earlier_reader(self) -> bool:
+        return self.settings["reader"] < READER
 
     @contextmanager
     def turn(self) -> Iterator[None]:

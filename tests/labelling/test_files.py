@@ -103,3 +103,19 @@ def test_papers_from_another_database_are_added(host, tmp_path):
     server = host("label", "a.ris", "--workspace", "w", *QUICK)
     assert main(["add", "wos.txt", "--workspace", "w"]) == 0
     assert [it["text"] for it in server.get("browse")["documents"]] == [*DOCUMENTS, "On bees\n\nThey dance."]
+
+
+def test_the_command_that_began_a_workspace_carries_on_after_the_reader_has_changed(
+    host, tmp_path, monkeypatch, caplog
+):
+    rows, words = [[text, "-1"] for text in TEXTS[:9]], ["label", "in.csv", "--workspace", "w", *QUICK]
+    write_csv(tmp_path / "in.csv", [["text", "label"], *rows])
+    with monkeypatch.context() as earlier:
+        earlier.setattr("aal.labelling.workspace.READER", 1)
+        earlier.setattr("aal.data.files.labels.NO_LABEL", "")
+        host(*words).stop()
+    server = host(*words)
+    assert server.log.classes == ["-1"] and "that reading stands" in caplog.text
+    server.stop()
+    write_csv(tmp_path / "in.csv", [["text", "label"], *rows[1:]])
+    assert main([*words, "--no-browser", "--port", "0"]) == 2
