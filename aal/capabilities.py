@@ -39,6 +39,13 @@ class NeedsOneClass(Protocol):
 
 
 @runtime_checkable
+class MayGiveWay(Protocol):
+    """A stream strategy that would rather ask about rows below its threshold than leave its budget unspent."""
+
+    threshold_gives_way: bool
+
+
+@runtime_checkable
 class Resumable(Protocol):
     """A strategy or model that keeps something between calls, which a checkpoint must hold."""
 
@@ -195,3 +202,7 @@ def needs_bins(part: object) -> bool:
 
 def needs_one_class(part: object) -> bool:
     return isinstance(part, NeedsOneClass) and part.needs_one_class
+
+
+def threshold_gives_way(part: object) -> bool:
+    return isinstance(part, MayGiveWay) and part.threshold_gives_way

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
-from aal.capabilities import HasStreamForm
+from aal.capabilities import HasStreamForm, threshold_gives_way
 from aal.config.build import Builder
 from aal.config.compose import compose_tree, pool_defaults, use_config_dir
 from aal.config.settings import Settings
@@ -153,9 +153,10 @@ class Assembler:
         self, budget: float | None, length: int | None = None, columns: tuple[str, ...] = (), trial: int = 0
     ) -> StreamLearner:
         build, stream = Builder(self.settings, trial), self.settings.stream
-        pacer = Pacer(build.generators("pacer"), budget, self.settings.rate, length, stream.random_share)
+        rng, strategy = build.generators("pacer"), build("strategy")
+        pacer = Pacer(rng, budget, self.settings.rate, length, stream.random_share, threshold_gives_way(strategy))
         parts_for = partial(_stream_parts, self._with_estimator, build.generators)
-        parts = parts_for(self.kind), parts_for, build("strategy"), pacer, Origin(self, build.generators)
+        parts = parts_for(self.kind), parts_for, strategy, pacer, Origin(self, build.generators)
         return StreamLearner(*parts, stream.warm_up, stream.memory, stream.half_life, stream.drift, columns)
 
     def _choosers(self, build: Builder) -> tuple[PoolStrategy, Goal, Origin]:

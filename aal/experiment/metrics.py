@@ -40,6 +40,24 @@ def score(predictions: Predictions) -> Scores:
     }
 
 
+def chance_scores(memberships: Array, are_tags: bool) -> dict[str, float]:
+    """Return the most that is scored without looking at the items, given which of them have each class or tag."""
+    shares = np.sort(memberships.mean(axis=0))[::-1]
+    shares = shares[shares > 0]
+    if not len(shares):
+        return {}
+    if not are_tags:
+        even = dict.fromkeys(("balanced_accuracy", "macro_f1"), 1 / len(shares))
+        return {"auc": 0.5, "accuracy": float(shares[0]), "file_accuracy": float(shares[0]), **even}
+    commonest = float(np.unique(memberships, axis=0, return_counts=True)[1].max() / len(memberships))
+    return {
+        **dict.fromkeys(("auc", "balanced_accuracy"), 0.5),
+        **dict.fromkeys(("accuracy", "file_accuracy"), commonest),
+        "macro_f1": float(np.mean(2 * shares / (1 + shares))),
+        "micro_f1": float(np.max(2 * shares.cumsum() / (np.arange(len(shares)) + 1 + shares.sum()))),
+    }
+
+
 def final_scores(predictions: Predictions, classes: Sequence[str]) -> Scores:
     """Return the calibration error, and each class's recall."""
     probabilities, targets = predictions.probabilities, predictions.targets

@@ -16,7 +16,7 @@ from aal.errors import AalError
 from aal.experiment.budget import Budget
 from aal.experiment.curves import digits_of, plus_minus
 from aal.experiment.loggers import Logger
-from aal.experiment.metrics import ALL_SCORES, RECALL, SCORES
+from aal.experiment.metrics import ALL_SCORES, RECALL, SCORES, chance_scores
 from aal.experiment.run_folder import FINAL, clear_run, write_run
 from aal.experiment.session import Session, TrialData
 from aal.experiment.simulation import Trial, simulate
@@ -45,6 +45,7 @@ class Runner:
     folder: Path
     done: list[Trial] = field(default_factory=list)
     oracle_fits: list[dict[str, Any]] = field(default_factory=list)
+    chance: dict[str, float] = field(default_factory=dict)
 
     def run(self, trials: int, checkpoints: int, plots: bool = True) -> None:
         """Run every trial. After an interruption or an error, the folder holds the finished ones."""
@@ -71,6 +72,7 @@ class Runner:
             with progress(f"Trial {number + 1} of {count}", self.budget.expected, self.cost.unit) as advance:
                 charge = partial(reader.seconds, self.cost)
                 simulate(trial, session, data, oracle, charge, self.budget.limit, checkpoints, advance)
+            self._note_chance(data)
             if not self.done:
                 clear_run(self.folder)
             self.done.append(trial)
@@ -80,6 +82,12 @@ class Runner:
                 self._save_model(session)
             scores = ", ".join(f"{name} {plus_minus([trial.curve[-1][name]])}" for name in self._scores()[:2])
             log.info("Trial %d of %d: %s, from %d labels.", number + 1, count, scores, trial.curve[-1]["labels"])
+
+    def _note_chance(self, data: TrialData) -> None:
+        """Splits may differ between trials, so keep the highest."""
+        truth = data.memberships(data.test_targets if len(data.test_targets) else data.train_targets)
+        for name, value in chance_scores(truth, data.tag_sets is not None).items():
+            self.chance[name] = max(value, self.chance.get(name, 0.0))
 
     def _scores(self) -> list[str]:
         """Return those that this run has."""
@@ -101,6 +109,7 @@ class Runner:
             "unit": self.cost.unit,
             "budget": self.budget.limit if np.isfinite(self.budget.limit) else None,
             "data": {"description": dataset.description, "classes": dataset.classes, "fingerprint": content},
+            "chance": self.chance,
             "oracle": self.oracle_fits,
             "settings": self.settings,
         }

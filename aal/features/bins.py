@@ -12,10 +12,14 @@ from aal.protocols import State
 from aal.records import Array, Items, Kind
 
 MISSING = -1
+FEWEST_WITH_TAILS = 4
 
 
 class Bins:
     """Each column's quantile bin, or MISSING. A value beyond those fitted goes in the outermost bin.
+
+    Quantiles hide how far out a value lies. With `tails`, the outermost two of at least four bins are kept for values
+    beyond the middle 80% by more than its width.
 
     >>> bins = Bins(bins=2)
     >>> bins.fit(np.array([[1.0], [2.0], [3.0], [4.0]])).tolist()
@@ -26,8 +30,9 @@ class Bins:
 
     reads: ClassVar[tuple[Kind, ...]] = ("table",)
 
-    def __init__(self, bins: int = 10) -> None:
+    def __init__(self, bins: int = 10, tails: bool = False) -> None:
         self.bins = checks.whole_number("features.bins", bins, least=2)
+        self.tails = checks.flag("features.tails", tails) and self.bins >= FEWEST_WITH_TAILS
         self.edges: Array = np.zeros((1, bins - 1))
 
     def fit(self, items: Items) -> Array:
@@ -52,9 +57,12 @@ class Bins:
     def _edges_of(self, values: Array) -> Array:
         if not len(values):
             return np.full(self.bins - 1, np.inf)
-        edges = np.quantile(values, np.arange(1, self.bins) / self.bins, method="lower")
+        low, high = np.quantile(values, [0.1, 0.9])
+        fences = [2 * low - high, 2 * high - low] if self.tails and high > low else []
+        quantiles = self.bins - len(fences)
+        edges = np.quantile(values, np.arange(1, quantiles) / quantiles, method="lower")
         # A value that fills several quantiles gets a bin to itself, apart from rarer values on both sides.
         repeated = np.append(edges[:-1] == edges[1:], False)
         edges = np.unique(np.where(repeated, np.nextafter(edges, -np.inf), edges))
-        edges = edges[edges >= values.min()]
+        edges = np.union1d(edges[edges >= values.min()], np.array(fences, edges.dtype))
         return np.append(edges, np.full(self.bins - 1 - len(edges), np.inf))

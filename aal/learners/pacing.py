@@ -16,6 +16,7 @@ SLACK = 4  # How many questions it may get ahead of its rate.
 SHARE_WHILE_ONE_CLASS = 0.5
 RANDOM_WHILE_ONE_CLASS = 0.5  # A model of one class may rank the other classes' rows last.
 SHARE_WITHOUT_A_PLAN = 0.1
+LEAST_SHARE = 0.02  # Without a plan, and under a threshold that gives way.
 
 
 class Pacer:
@@ -28,12 +29,15 @@ class Pacer:
         rate: float | None = None,
         length: int | None = None,
         random_share: float = 0.0,
+        gives_way: bool = False,
     ) -> None:
         self.budget = np.inf if budget is None else budget
         self.rate = None if rate is None else checks.number("rate", checks.positive("rate", rate), 0, 1)
         self.length = length
         """How many rows will pass, if that is known. A budget is then spread over them."""
         self.random_share = checks.number("stream.random_share", random_share, 0, 1)
+        self.gives_way = gives_way
+        """Whether a threshold yields to spreading the budget or, failing that, to the best of the rows that miss it."""
         self.seen = self.asked = 0
         self._random = random.Random(int(rng.integers(2**63)))  # Quicker than NumPy for one draw at a time.
         self._recent: deque[float] = deque()
@@ -44,11 +48,15 @@ class Pacer:
         if self.asked >= self.budget:
             self.seen += len(scores)
             return None
-        by_threshold = threshold is not None and self.rate is None and not one_class
+        if self.rate is not None or one_class or (self.gives_way and self.length is not None):
+            threshold = None
         at_random = max(self.random_share, RANDOM_WHILE_ONE_CLASS) if one_class else self.random_share
         for index, score in enumerate(scores):
             self.seen += 1
-            if score >= threshold if by_threshold else self._rank(score, at_random) < self._share(one_class):  # type: ignore[operator]
+            is_wanted = threshold is not None and score >= threshold
+            if threshold is None or self.gives_way:
+                is_wanted |= self._rank(score, at_random) < self._share(one_class)
+            if is_wanted:
                 self.asked += 1
                 return index
         return None
@@ -76,7 +84,7 @@ class Pacer:
         if self.length is not None:
             share = (self.budget - self.asked) / max(1, self.length - self.seen + 1)
         else:
-            share = SHARE_WITHOUT_A_PLAN
+            share = LEAST_SHARE if self.gives_way else SHARE_WITHOUT_A_PLAN
         # A committee of one class cannot disagree, so a threshold would never be reached again.
         return max(share, SHARE_WHILE_ONE_CLASS) if one_class else share
 

@@ -8,11 +8,13 @@ defaults:
 
 strategy:
   _target_: aal.strategies.stream.feedback.Feedback
-  threshold: 0.5
+  threshold: null  # It moves, so that the questions last as long as the stream. The paper's is fixed at 0.5.
   beta: 0.5  # At the start.
   learning_rate: 0.5
   epsilon: 0.1
   members: 3
   gamma: 0.2
-  exploration: novelty  # Or literal, for equation 6 as printed.
-  reward: settled  # Or literal, for equation 11 as printed.
+  # Equation 6. surprise: against a typical row of each class. novelty: 1 less its geometric mean. literal: as printed.
+  exploration: surprise
+  # Equation 11. relative: against the last ten changes. literal: as printed. settled: 1 less that.
+  reward: relative

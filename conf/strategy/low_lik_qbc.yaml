@@ -9,6 +9,7 @@ defaults:
 strategy:
   _target_: aal.strategies.stream.baselines.FixedMix
   weight: 0.5
-  threshold: 0.5
+  threshold: null  # It moves, so that the questions last as long as the stream. The paper's is fixed at 0.5.
   members: 3
   gamma: 0.2
+  exploration: surprise  # As in feedback.yaml.

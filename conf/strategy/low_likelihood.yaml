@@ -9,4 +9,5 @@ defaults:
 strategy:
   _target_: aal.strategies.stream.baselines.FixedMix
   weight: 0.0
-  threshold: 0.5
+  threshold: null  # It moves, so that the questions last as long as the stream. The paper's is fixed at 0.5.
+  exploration: surprise  # As in feedback.yaml.

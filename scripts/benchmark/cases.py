@@ -5,6 +5,12 @@ import re
 from pathlib import Path
 
 LIMITS = "bytes long_documents rows numbers columns mixed mixed_text json_value simulation find workbook added"
+READINGS = [
+    *(f"strategy={name}" for name in ("feedback", "low_likelihood", "qbc_entropy", "low_lik_qbc", "stream_random")),
+    "strategy=feedback strategy.threshold=0.5",
+    "strategy=feedback features.tails=false",
+    "strategy=feedback strategy.exploration=novelty strategy.reward=settled",
+]
 CASES = {
     "features": [("text", "ngrams_aal"), ("text", "ngrams_scikit_learn")],
     "trial": [("text", "trial_aal"), ("text", "trial_liblinear")],
@@ -18,6 +24,7 @@ CASES = {
         ("streams", "row_by_row", "scikit_activeml", 10_000),
     ],
     "text_stream": [("streams", "documents", 20_000), ("streams", "documents", 200_000)],
+    "criteria": [("criteria", "compared", case, overrides) for case in ("far", "late") for overrides in READINGS],
     "few_labels": [
         ("few_labels", "compared", contender, dataset)
         for dataset in ("banking77", "agnews")

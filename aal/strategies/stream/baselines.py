@@ -11,7 +11,7 @@ from aal.models.naive_bayes import NaiveBayes
 from aal.protocols import State
 from aal.records import Array
 from aal.strategies.stream import criteria
-from aal.strategies.stream.committee import Committee, as_bayesian, values_present
+from aal.strategies.stream.committee import Committee, as_bayesian, checked_threshold
 from aal.strategies.stream.state import StreamState
 
 
@@ -31,19 +31,25 @@ class FixedMix:
     needs_bins = True
 
     def __init__(
-        self, rng: np.random.Generator, weight: float, threshold: float = 0.5, members: int = 3, gamma: float = 0.2
+        self,
+        rng: np.random.Generator,
+        weight: float,
+        threshold: float | None = 0.5,
+        members: int = 3,
+        gamma: float = 0.2,
+        exploration: str = "novelty",
     ) -> None:
         self.weight = checks.number("strategy.weight", weight, 0, 1)
-        self.threshold: float | None = checks.number("strategy.threshold", threshold, 0, 1)
-        self.committee = Committee(members, gamma, rng)
+        self.threshold: float | None = checked_threshold(threshold)
+        self.threshold_gives_way = threshold is None
+        self.committee = Committee(members, gamma, rng, exploration)
 
     def refresh(self, state: StreamState) -> None:
-        self.committee.draw(as_bayesian(state.model))
+        self.committee.draw(state)
 
     def scores(self, features: Array) -> Array:
-        log_likelihood, votes = self.committee(features)
-        novelty = criteria.novelty(log_likelihood, values_present(features))
-        return criteria.mix(self.weight, criteria.vote_entropy(votes), novelty)
+        exploration, votes = self.committee(features)
+        return criteria.mix(self.weight, criteria.vote_entropy(votes), exploration)
 
     def snapshot(self) -> State:
         return self.committee.snapshot()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -13,6 +14,11 @@ from aal.errors import AalError
 from aal.models.lookup import Lookup, softmax
 from aal.protocols import State
 from aal.records import Array
+from aal.strategies.stream import criteria
+from aal.strategies.stream.state import StreamState
+
+EXPLORATIONS = ("surprise", "novelty", "literal")
+PAPERS_THRESHOLD = 0.5
 
 
 @runtime_checkable
@@ -32,18 +38,22 @@ class Bayesian(Protocol):
 
 
 class Committee:
-    def __init__(self, members: int, gamma: float, rng: np.random.Generator) -> None:
+    def __init__(self, members: int, gamma: float, rng: np.random.Generator, exploration: str = "novelty") -> None:
         self.members = checks.whole_number("strategy.members", members, least=2)
         self.gamma = checks.number("strategy.gamma", gamma)
+        self.exploration = checks.one_of("strategy.exploration", exploration, EXPLORATIONS)
         self.generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
         self._before_draw = self.generator.get_state()
 
-    def draw(self, model: Bayesian) -> None:
+    def draw(self, state: StreamState) -> None:
+        model = as_bayesian(state.model)
         self.likelihoods, self.log_prior = model.likelihoods().cpu(), model.log_prior().cpu().numpy()[:, None]
-        self.in_use = model.bins_in_use()
+        self.in_use, self.log_counts = model.bins_in_use(), self.log_prior + math.log(len(state.targets))
         self._before_draw = self.generator.get_state()
-        drawn = model.committee(self.members, self.gamma, self.generator).cpu()
-        self.lookup = Lookup(torch.cat([self.likelihoods[None], drawn]))
+        drawn, own = model.committee(self.members, self.gamma, self.generator).cpu(), self.likelihoods
+        if self.exploration == "surprise":
+            own = torch.from_numpy(criteria.against_typical(own.numpy(), self.in_use))
+        self.lookup = Lookup(torch.cat([own[None], drawn]))
 
     def snapshot(self) -> State:
         """A resumed learner refreshes its strategy, which then draws the present members again."""
@@ -54,9 +64,14 @@ class Committee:
         self.generator.set_state(self._before_draw)
 
     def __call__(self, bins: Array) -> tuple[Array, Array]:
-        """Return the model's log p(row | class), and each member's p(class | row)."""
-        log_likelihood = self.lookup(bins)
-        return log_likelihood[0], softmax(log_likelihood[1:] + self.log_prior)
+        """Return each row's score for exploration, and each member's p(class | row)."""
+        sums = self.lookup(bins)
+        own, votes = sums[0], softmax(sums[1:] + self.log_prior)
+        if self.exploration == "surprise":
+            return criteria.surprise(own, self.log_counts), votes
+        if self.exploration == "literal":
+            return criteria.likelihood(own), votes
+        return criteria.novelty(own, np.add.reduce(bins >= 0, axis=1)), votes
 
 
 def as_bayesian(model: object) -> Bayesian:
@@ -65,5 +80,5 @@ def as_bayesian(model: object) -> Bayesian:
     return model
 
 
-def values_present(bins: Array) -> Array:
-    return np.add.reduce(bins >= 0, axis=1)
+def checked_threshold(threshold: float | None) -> float:
+    return PAPERS_THRESHOLD if threshold is None else checks.number("strategy.threshold", threshold, 0, 1)

@@ -6,10 +6,15 @@ Arrays have rows on their last axis, and classes on the one before.
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
+from statistics import geometric_mean
 
 import numpy as np
+from scipy.special import expit
 
 from aal.records import Array
+
+LEAST_REWARD = 0.4  # The paper saw rewards from this to 1. Midway between them, equation 8 leaves β as it is.
 
 
 def disagreement(votes: Array) -> Array:
@@ -32,8 +37,21 @@ def likelihood(log_likelihood: Array) -> Array:
 
 
 def novelty(log_likelihood: Array, present: Array) -> Array:
-    """Equation 6 as described: 1 less the best class's likelihood, as a geometric mean over the values present."""
+    """1 less the best class's likelihood, as a geometric mean over the values present. It is high for most rows."""
     return -np.expm1(np.maximum.reduce(log_likelihood) / np.maximum(present, 1))
+
+
+def against_typical(likelihoods: Array, in_use: Array) -> Array:
+    """Divide each p(value | class) by that of a typical value of its class and feature, which is exp(-entropy)."""
+    return likelihoods * np.exp(-(likelihoods * np.log(likelihoods) * in_use).sum(axis=-1, keepdims=True))
+
+
+def surprise(log_typicality: Array, log_counts: Array) -> Array:
+    """Equation 6 on a scale where a half means something: 1 / (1 + the number of labelled rows that are like this one).
+
+    A class counts in full for a row that is as likely as its typical one, and in proportion for any other.
+    """
+    return expit(-np.logaddexp.reduce(log_typicality + log_counts))
 
 
 def mix(beta: float, exploitation: Array, exploration: Array) -> Array:
@@ -54,3 +72,13 @@ def symmetric_kl(before: Array, after: Array) -> float:
 def rescaled(change: float, least: float, most: float) -> float:
     """Equation 11. The first change is both the least and the most, and counts as the most."""
     return (change - least) / (most - least) if most > least else 1.0
+
+
+def relative(change: float, earlier: Collection[float]) -> float:
+    """Equation 11 against the usual recent change, in place of the extremes, and on the range that the paper reports.
+
+    >>> round(relative(1.0, []), 2), round(relative(6.0, [1.0, 4.0]), 2)
+    (0.7, 0.85)
+    """
+    usual = geometric_mean(earlier or [change])
+    return LEAST_REWARD + (1 - LEAST_REWARD) * change / (change + usual)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 
 import numpy as np
 
@@ -10,15 +11,18 @@ from aal import checks
 from aal.protocols import State
 from aal.records import Array
 from aal.strategies.stream import criteria
-from aal.strategies.stream.committee import Committee, as_bayesian, values_present
+from aal.strategies.stream.committee import Committee, checked_threshold
 from aal.strategies.stream.state import StreamState
+
+REWARDS = ("relative", "settled", "literal")
+RECENT_CHANGES = 10
+LEAST_CHANGE = 1e-12  # A row of missing values changes no likelihood.
 
 
 class Feedback:
     """Mixes disagreement with novelty, and moves the mix by how much each label changed the model.
 
-    Read literally, the reward is high while labels change the model a lot, so that β, the weight of exploitation,
-    starts high and falls. The paper's Figure 3 shows the reverse. So does `reward="settled"`: 1 less the literal one.
+    conf/strategy/feedback.yaml explains the arguments. The defaults here serve settings that were stored without them.
     """
 
     needs_bins = True
@@ -26,7 +30,7 @@ class Feedback:
     def __init__(
         self,
         rng: np.random.Generator,
-        threshold: float = 0.5,
+        threshold: float | None = 0.5,
         beta: float = 0.5,
         learning_rate: float = 0.5,
         epsilon: float = 0.1,
@@ -35,21 +39,20 @@ class Feedback:
         exploration: str = "novelty",
         reward: str = "settled",
     ) -> None:
-        self.threshold: float | None = checks.number("strategy.threshold", threshold, 0, 1)
+        self.threshold: float | None = checked_threshold(threshold)
+        self.threshold_gives_way = threshold is None
         self.beta = checks.number("strategy.beta", beta, 0, 1)
         self.learning_rate = checks.positive("strategy.learning_rate", learning_rate)
         self.epsilon = checks.number("strategy.epsilon", epsilon, 0, 0.5)
-        self.literal_likelihood = (
-            checks.one_of("strategy.exploration", exploration, ("novelty", "literal")) == "literal"
-        )
-        self.literal_reward = checks.one_of("strategy.reward", reward, ("settled", "literal")) == "literal"
-        self.committee = Committee(members, gamma, rng)
+        self.reading = checks.one_of("strategy.reward", reward, REWARDS)
+        self.committee = Committee(members, gamma, rng, exploration)
         self.reward = 0.0
         self._least, self._most = math.inf, -math.inf
+        self._recent: deque[float] = deque(maxlen=RECENT_CHANGES)
         self._before: Array | None = None
 
     def refresh(self, state: StreamState) -> None:
-        self.committee.draw(as_bayesian(state.model))
+        self.committee.draw(state)
         before, after = self._before, self.committee.likelihoods.numpy()
         self._before = after
         if before is None or not state.is_feedback:
@@ -58,27 +61,33 @@ class Feedback:
         if len(before) < len(after):  # A new class had the prior's uniform likelihoods.
             before = np.concatenate([before, np.ones_like(after[len(before) :]) / in_use.sum(axis=1, keepdims=True)])
         change = criteria.symmetric_kl(before[:, in_use], after[:, in_use])
-        self._least, self._most = min(self._least, change), max(self._most, change)
-        scaled = criteria.rescaled(change, self._least, self._most)
-        self.reward = scaled if self.literal_reward else 1 - scaled
+        self.reward = self._reward(change, labels=int(state.times.max()) + 1)
         self.beta = criteria.next_beta(self.beta, self.reward, self.learning_rate, self.epsilon)
 
     def scores(self, features: Array) -> Array:
-        log_likelihood, votes = self.committee(features)
-        if self.literal_likelihood:
-            exploration = criteria.likelihood(log_likelihood)
-        else:
-            exploration = criteria.novelty(log_likelihood, values_present(features))
+        exploration, votes = self.committee(features)
         return criteria.mix(self.beta, criteria.disagreement(votes), exploration)
 
     def diagnostics(self) -> dict[str, float]:
         return {"beta": self.beta, "reward": self.reward}
 
     def snapshot(self) -> State:
-        changes = [self._least, self._most]
-        return {"beta": self.beta, "reward": self.reward, "changes": changes, "committee": self.committee.snapshot()}
+        changes = {"changes": [self._least, self._most], "recent": list(self._recent)}
+        return {"beta": self.beta, "reward": self.reward, **changes, "committee": self.committee.snapshot()}
 
     def restore(self, snapshot: State) -> None:
         self.beta, self.reward = snapshot["beta"], snapshot["reward"]
         self._least, self._most = snapshot["changes"]
+        self._recent = deque(snapshot.get("recent", ()), RECENT_CHANGES)
         self.committee.restore(snapshot["committee"])
+
+    def _reward(self, change: float, labels: int) -> float:
+        if self.reading == "relative":
+            # The nth label is an nth of the evidence. Unless that is made up for, the reward only tells the time.
+            change = max(change * labels, LEAST_CHANGE)
+            reward = criteria.relative(change, self._recent)
+            self._recent.append(change)
+            return reward
+        self._least, self._most = min(self._least, change), max(self._most, change)
+        scaled = criteria.rescaled(change, self._least, self._most)
+        return scaled if self.reading == "literal" else 1 - scaled

@@ -1,0 +1,48 @@
+"""The second paper's criteria where each should matter: a rare class that lies far away, and one that comes midway."""
+
+import numpy as np
+
+from aal.capabilities import diagnostics_of
+from aal.config.assemble import Assembler, stream_settings
+
+ROWS, COLUMNS, BUDGET, DRAWS = 3_000, 8, 100, 25
+OVERLAPPING, NEW = 3, 3
+"""How many common classes there are, and the number of the other."""
+SHARES = {"far": 0.004, "late": 0.02}
+
+
+def drawn(case: str, rng: np.random.Generator):
+    """Return a stream, and a test set whose classes are of one size. The rare class is 7 deviations out in 3 columns."""
+    centres, shift = 0.9 * rng.normal(size=(OVERLAPPING, COLUMNS)), np.zeros(COLUMNS)
+    shift[rng.choice(COLUMNS, 3, replace=False)] = 7 * rng.choice([-1, 1], 3)
+
+    def rows(is_new):
+        targets = rng.integers(OVERLAPPING, size=len(is_new))
+        values = rng.normal(size=(len(is_new), COLUMNS)) + centres[targets] + is_new[:, None] * shift
+        return values, np.where(is_new, NEW, targets)
+
+    has_begun = np.arange(ROWS) >= (ROWS // 2 if case == "late" else 0)
+    return rows((rng.random(ROWS) < SHARES[case]) & has_begun), rows(rng.random(2_000) < 1 / (OVERLAPPING + 1))
+
+
+def compared(case: str, overrides: str) -> dict:
+    assembler = Assembler.for_stream(stream_settings(overrides.split()))
+    draws = [one_stream(assembler, case, draw) for draw in range(DRAWS)]
+    means = {name: float(np.mean([draw[name] for draw in draws if name in draw])) for name in set().union(*draws)}
+    margin = 2.064 * np.std([draw["accuracy"] for draw in draws], ddof=1) / np.sqrt(DRAWS)
+    return dict(sorted(means.items())) | {"accuracy_margin": float(margin)}
+
+
+def one_stream(assembler: Assembler, case: str, draw: int) -> dict:
+    (rows, targets), (test, truth) = drawn(case, np.random.default_rng([1, draw]))
+    learner, told, betas = assembler.stream_learner(BUDGET, ROWS, trial=draw), [], []
+    for row, target in zip(rows, targets.tolist(), strict=True):
+        if learner.wants(row):
+            learner.tell(row, target)
+            told.append(target)
+            betas.append(diagnostics_of(learner.strategy).get("beta"))
+    is_right = np.array(learner.predict(test)) == truth
+    result = {"found": NEW in told, "accuracy": is_right.mean(), "recall": is_right[truth == NEW].mean()}
+    if betas[0] is None or NEW not in told[10:-5] or NEW in told[:10]:
+        return result
+    return result | {"beta_before": betas[told.index(NEW) - 1], "beta_5_labels_on": betas[told.index(NEW) + 4]}
