@@ -12,7 +12,7 @@ SHARES = {"far": 0.004, "late": 0.02}
 
 
 def drawn(case: str, rng: np.random.Generator):
-    """Return a stream, and a test set whose classes are of one size. The rare class is 7 deviations out in 3 columns."""
+    """Return a stream, and a test set whose classes are of one size. The rare one is 7 deviations out in 3 columns."""
     centres, shift = 0.9 * rng.normal(size=(OVERLAPPING, COLUMNS)), np.zeros(COLUMNS)
     shift[rng.choice(COLUMNS, 3, replace=False)] = 7 * rng.choice([-1, 1], 3)
 
