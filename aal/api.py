@@ -36,13 +36,18 @@ def pool_learner(
     estimator: Any = None,
     config_dir: str | Path | None = None,
 ) -> PoolLearner:
-    """Return a learner that asks about `items`: documents, rows of numbers, mixed rows or photos.
+    """Return a learner that chooses which of `items` to ask about.
 
-    Mixed rows come as a data frame or as dicts, and photos as `pathlib.Path`s. With `multi_label` an item may
-    have several of the classes, as tags, and each label is a list.
-    `labels` holds any that you already have: one for each item, with None for the rest. The classes' names are
-    evidence about documents, and so are any `descriptions` of them. An `estimator` is a scikit-learn classifier to
-    fit on the items' features, in place of aal's own model.
+    Args:
+        items: Documents, rows of numbers, mixed rows (a data frame or dicts) or photos (`pathlib.Path`s).
+        classes: The classes that you know of. Their names are evidence about documents. A new label adds a class.
+        overrides: Settings, such as ["features=pretrained"].
+        seed: For every random choice. With None, the `seed` of the settings, which is 0.
+        multi_label: Whether an item may have several of the classes, as tags. Each label is then a list.
+        labels: Those that you already have: one for each item, with None for the rest.
+        descriptions: A sentence on any of the classes, by name.
+        estimator: A scikit-learn classifier to fit on the items' features, in place of aal's own model.
+        config_dir: A folder with options of your own.
 
     >>> texts = ["great film", "awful film", "a great cast", "an awful plot"]
     >>> learner = pool_learner(texts, classes=["neg", "pos"], labels=["pos", None, None, None])
@@ -75,10 +80,18 @@ def stream_learner(
     estimator: Any = None,
     config_dir: str | Path | None = None,
 ) -> StreamLearner:
-    """Return a learner that decides on each passing item at once, and asks about a share `rate` of them.
+    """Return a learner that decides at once whether to ask about each passing item.
 
-    An item is a row of numbers, a dict by column, or a document. The names of any `classes` that you know beforehand
-    are evidence about documents, and so are `descriptions` of them.
+    An item is a row of numbers, a dict by column, or a document.
+
+    Args:
+        overrides: Settings, such as ["budget=100"].
+        rate: The share of the items to ask about. With None, the strategy decides.
+        seed: For every random choice. With None, the `seed` of the settings, which is 0.
+        classes: The classes that you know of. Their names are evidence about documents. A new label adds a class.
+        descriptions: A sentence on any of the classes, by name.
+        estimator: A scikit-learn classifier to fit on the items' features, in place of aal's own model.
+        config_dir: A folder with options of your own.
 
     >>> stream = stream_learner(rate=0.2)
     >>> asked = 0
@@ -100,9 +113,12 @@ def stream_learner(
 
 
 def resume(path: str | PathLike[str], *, estimator: Any = None, config_dir: str | Path | None = None) -> Any:
-    """Return the pool or stream learner that wrote this checkpoint. It goes on as that one would have.
+    """Return the pool or stream learner that wrote a checkpoint. It goes on as that one would have.
 
-    A learner with options of your own needs their `config_dir` again, and one with an `estimator` needs that.
+    Args:
+        path: The file that `checkpoint` wrote.
+        estimator: The learner's scikit-learn classifier again, if it had one.
+        config_dir: The folder with the learner's options of your own, if it had any.
     """
     checkpoint = read_checkpoint(path)
     if (own := checkpoint["settings"].pop("estimator", None)) != (

@@ -52,7 +52,14 @@ class ConformanceError(AssertionError):
 
 
 def check(group: str, option: str, config_dir: str | Path | None = None, overrides: Sequence[str] = ()) -> None:
-    """Raise ConformanceError if the option breaks a rule of its group, or spoils a small simulation."""
+    """Raise ConformanceError if the option breaks a rule of its group, or spoils a small simulation.
+
+    Args:
+        group: The option's group, such as "strategy".
+        option: The name of its YAML file, without the suffix.
+        config_dir: The folder that holds the group's folder, for an option of your own.
+        overrides: Any further settings that the option needs.
+    """
     chosen = [f"{group}={option}", *overrides]
     settings = compose(chosen, config_dir)
     component = Builder(settings)(group)

@@ -33,9 +33,13 @@ MAX_CLASSES = 1_000
 
 @dataclass(frozen=True)
 class Query:
-    """A question: show `text`, which is `size` words of item number `item`, cut by the view named `view`.
+    """A question about one item.
 
-    An item that is shown uncut has the view "whole". A row or a photo has size 0, and a photo's text is its path.
+    Args:
+        item: The item's position among those that the learner was given.
+        view: The name of the view that cut the text, or "whole" if it is uncut.
+        size: How many words are shown. A row or a photo has size 0.
+        text: What to show. For a photo it is the path.
     """
 
     item: int
@@ -92,7 +96,12 @@ Verdict: TypeAlias = Label | Tags
 
 @dataclass(frozen=True)
 class Answer:
-    """A label, or None for "can't tell", and the seconds that it took, if they were timed."""
+    """What an annotator said to a question.
+
+    Args:
+        label: The class or the tags, or None for "can't tell".
+        seconds: How long it took, if it was timed.
+    """
 
     label: Verdict | None
     seconds: float | None = None
@@ -100,26 +109,37 @@ class Answer:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Items with their true classes, for a simulation."""
+    """Items with their true classes, for a simulation. A data source's `load` returns one.
+
+    Args:
+        items: A list of documents, of mixed rows (dicts) or of photos (paths), or a float array of shape (items,
+            columns) in which NaN is missing.
+        targets: For each item an index into `classes`, or into `tag_sets` if there are any. -1 is no label.
+        classes: The names of the classes, or of the tags.
+        description: One line, shown with every result. It is the place for the data's credit.
+        columns: The names of a table's columns, or of the file columns that the text came from.
+        is_test: For each item, whether it is in the published test part. `split=published` needs it.
+        min_words: Shorter documents stay out of the pool.
+        spelled_out: The class names in plain words, where `classes` has abbreviations.
+        answers: For each item the class index that people gave, mistakes included, with -1 for "can't tell".
+            `oracle=recorded` needs it.
+        tag_sets: Where an item may have several tags: a boolean array with a row for each combination that occurs, and
+            a column for each of `classes`.
+
+    >>> Dataset(["great film", "awful film"], np.array([1, 0]), ("bad", "good"), "Two reviews").kind
+    'text'
+    """
 
     items: Items
     targets: Array
-    """One index per item into `classes`, or into `tag_sets` if there are any. UNLABELLED is none."""
     classes: tuple[str, ...]
     description: str
-    """One line, shown with every result."""
     columns: tuple[str, ...] = ()
-    """The names of a table's columns, or of the file columns that the text came from."""
     is_test: Array | None = None
-    """The published split, if there is one."""
     min_words: int = 0
-    """Shorter documents stay out of the pool."""
     spelled_out: tuple[str, ...] = ()
-    """The class names in plain words, where `classes` has abbreviations."""
     answers: Array | None = None
-    """What people answered for each item, mistakes included, where that was recorded. UNLABELLED is "can't tell"."""
     tag_sets: Array | None = None
-    """Where an item may have several tags: for each combination that occurs, whether it has each of `classes`."""
 
     @property
     def kind(self) -> Kind:

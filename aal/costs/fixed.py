@@ -15,6 +15,9 @@ from aal.records import Array
 class TableCost:
     """Measured seconds by size: interpolated between the sizes, and extended at the table's overall slope.
 
+    Args:
+        seconds: The time that a question takes, by the number of words shown.
+
     >>> TableCost({10: 6.0, 20: 8.0, 50: 10.0}).expected(np.array([15, 100])).tolist()
     [7.0, 15.0]
     """
@@ -38,6 +41,13 @@ class TableCost:
 
 
 class ReadingCost:
+    """Seconds that grow in step with the words shown.
+
+    Args:
+        per_question: The seconds that any question takes.
+        per_word: The seconds that each word adds.
+    """
+
     unit: ClassVar[str] = "seconds"
     reads = ("text",)
 

@@ -23,6 +23,10 @@ SHORTEST = 0.2
 class LearnedCost:
     """A linear model that starts from a reading speed. Its errors have heavy tails, so that a coffee break counts for
     almost nothing. A simulation charges the speed that it starts from.
+
+    Args:
+        per_question: The seconds that any question is first expected to take.
+        per_word: The seconds that each word is first expected to add.
     """
 
     unit: ClassVar[str] = "seconds"

@@ -55,6 +55,12 @@ GREETINGS = "{Hello|Hi there|Good morning|Dear team},"
 
 @dataclass
 class Demo:
+    """Generated messages to a shop, the same every time.
+
+    Args:
+        documents: How many there are. The second half is the test part.
+    """
+
     documents: int = 2_000
 
     def load(self) -> Dataset:

@@ -18,7 +18,12 @@ COLUMNS = ("date", "day", "period", "nswprice", "nswdemand", "vicprice", "vicdem
 
 @dataclass
 class Electricity:
-    """`path` is the archive, or the CSV file from it."""
+    """Prices on an electricity market, in time order.
+
+    Args:
+        path: electricity.zip, its folder, or the CSV file from it. With None, it is looked for in AAL_DATA and else
+            downloaded.
+    """
 
     path: str | None = None
 

@@ -24,7 +24,12 @@ PUBLISHED_AS = {"emotions.txt": "labels.txt"}
 
 @dataclass
 class GoEmotions:
-    """`path` is the folder that holds train.tsv, test.tsv and emotions.txt."""
+    """Short comments, each with one or more of 28 tags.
+
+    Args:
+        path: The folder that holds train.tsv, test.tsv and emotions.txt. With None, they are looked for in AAL_DATA and
+            else downloaded.
+    """
 
     path: str | None = None
 

@@ -17,6 +17,14 @@ SHA256 = "c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe"
 
 @dataclass
 class Imdb:
+    """Film reviews, negative or positive.
+
+    Args:
+        path: aclImdb_v1.tar.gz, or the folder that holds it. With None, it is looked for in AAL_DATA and else
+            downloaded.
+        min_words: Shorter documents stay out of the pool.
+    """
+
     path: str | None = None
     min_words: int = 100
 

@@ -23,7 +23,12 @@ TAG = re.compile(r"([^,\[\]{}]+)[\[{][+-]?\d?[\]}]")  # picture quality[+2]; a f
 
 @dataclass
 class Reviews:
-    """The sentences with exactly one tag, among the ten commonest such tags."""
+    """Sentences from product reviews: those with exactly one tag, among the ten commonest such tags.
+
+    Args:
+        path: CustomerReviewData.zip, or the folder that holds it. With None, it is looked for in AAL_DATA and else
+            downloaded.
+    """
 
     path: str | None = None
 

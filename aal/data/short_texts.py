@@ -26,7 +26,12 @@ NEWS_CLASSES = ("world", "sports", "business", "science and technology")
 
 @dataclass
 class Banking77:
-    """`path` is the folder that holds train.csv and test.csv."""
+    """Short messages to a bank, in 77 classes.
+
+    Args:
+        path: The folder that holds train.csv and test.csv. With None, they are looked for in AAL_DATA and else
+            downloaded.
+    """
 
     path: str | None = None
 
@@ -50,7 +55,12 @@ class Banking77:
 
 @dataclass
 class AgNews:
-    """Beside each true class is the one that three people's answers came to, which is wrong for a fifth."""
+    """News items. Each has its true class, and the one that three people's answers came to, which is wrong for a fifth.
+
+    Args:
+        path: samples10000valMed.csv, or the folder that holds it. With None, it is looked for in AAL_DATA and else
+            downloaded.
+    """
 
     path: str | None = None
 

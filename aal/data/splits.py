@@ -15,7 +15,12 @@ from aal.records import UNLABELLED, Array, Dataset
 
 @dataclass(frozen=True)
 class Split:
-    """Indices into a data set. With no test part, each item is predicted before the learner may ask about it."""
+    """Indices into a data set.
+
+    Args:
+        train: The items that the learner may ask about.
+        test: The items that it is scored on. With None, each item is predicted before the learner may ask about it.
+    """
 
     train: Array
     test: Array | None
@@ -37,7 +42,12 @@ class Published:
 
 @dataclass
 class Holdout:
-    """A stratified random split: a new one each trial, or with `fixed` the same one for every trial and seed."""
+    """A stratified random split.
+
+    Args:
+        test_share: The share of each class that is held out.
+        fixed: Whether every trial and seed gets the same split, rather than a new one.
+    """
 
     test_share: float
     fixed: bool = False
@@ -57,7 +67,11 @@ class Holdout:
 
 @dataclass
 class CrossValidation:
-    """Stratified folds. Each trial tests on the next fold, and the folds are drawn again when all are used."""
+    """Stratified folds. Each trial tests on the next fold, and the folds are drawn again when all are used.
+
+    Args:
+        folds: How many parts the data is cut into.
+    """
 
     folds: int
 

@@ -25,7 +25,12 @@ ECOLI_SHA256 = "008bd8fbb1d8b34040c3c8c4e987cac2a7ebf116e008b140cc6441be5261ba1d
 
 @dataclass
 class Thyroid:
-    """`path` is a folder with both files, or one file to be read alone."""
+    """Patients' records, in three classes of which two are rare.
+
+    Args:
+        path: The folder that holds ann-train.data and ann-test.data, or one file to be read alone. With None, they are
+            looked for in AAL_DATA and else downloaded.
+    """
 
     path: str | None = None
 
@@ -40,6 +45,13 @@ class Thyroid:
 
 @dataclass
 class Pageblocks:
+    """Blocks of document pages, in five classes of which four are rare.
+
+    Args:
+        path: page-blocks.data.Z, or the folder that holds it. With None, it is looked for in AAL_DATA and else
+            downloaded.
+    """
+
     path: str | None = None
 
     def load(self) -> Dataset:
@@ -53,6 +65,12 @@ class Pageblocks:
 
 @dataclass
 class Ecoli:
+    """Proteins, in eight classes of which two have two rows.
+
+    Args:
+        path: ecoli.data, or the folder that holds it. With None, it is looked for in AAL_DATA and else downloaded.
+    """
+
     path: str | None = None
 
     def load(self) -> Dataset:

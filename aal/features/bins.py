@@ -18,8 +18,10 @@ FEWEST_WITH_TAILS = 4
 class Bins:
     """Each column's quantile bin, or MISSING. A value beyond those fitted goes in the outermost bin.
 
-    Quantiles hide how far out a value lies. With `tails`, the outermost two of at least four bins are kept for values
-    beyond the middle 80% by more than its width.
+    Args:
+        bins: The most bins that a column gets.
+        tails: Whether the outermost two of at least four bins are kept for values beyond the middle 80% by more than
+            its width. Quantiles alone hide how far out a value lies.
 
     >>> bins = Bins(bins=2)
     >>> bins.fit(np.array([[1.0], [2.0], [3.0], [4.0]])).tolist()

@@ -45,7 +45,16 @@ class EncodedRows:
 
 
 class Encoder:
-    """Embeddings, centred and scaled to unit length. `descriptions` maps class names to a sentence on each."""
+    """A pretrained encoder's vectors, centred and scaled to unit length.
+
+    Args:
+        name: A sentence-transformers model, by its name on Hugging Face or its folder.
+        prefix: What goes before each text. With None, the model's own prompt.
+        max_tokens: How much of a document's start is read.
+        descriptions: A sentence on any of the classes, by name.
+        device: Where the model runs.
+        precision: "32-true", "bf16-mixed" or "16-mixed".
+    """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
 

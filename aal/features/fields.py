@@ -31,6 +31,11 @@ class Fields:
     """Numbers are standardised, with a mark where one is missing. Each common category has a column, and a rare or
     new one has none. A date gives its time, season, weekday and hour, and text its main directions.
 
+    Args:
+        categories: The most values of one column that are kept apart.
+        dimensions: How many directions each column of text gets.
+        stemmer: "porter" for English, a Snowball language such as "german", or "none".
+
     >>> rows = [{"land": "NL", "sum": 1.0}, {"land": "DE", "sum": 3.0}, {"land": "nl", "sum": None}]
     >>> fields = Fields()
     >>> fields.fit(rows).tolist()

@@ -20,7 +20,14 @@ from aal.records import NO_PHOTO, Array, Items, Kind
 
 
 class PhotoEncoder:
-    """Vectors, centred and scaled to unit length. A photo that cannot be read lies at the centre."""
+    """Vectors, centred and scaled to unit length. A photo that cannot be read lies at the centre.
+
+    Args:
+        name: An image model for the transformers library, by its name on Hugging Face or its folder.
+        pixels: The side of the square that a photo is shrunk to.
+        device: Where the model runs.
+        precision: "32-true", "bf16-mixed" or "16-mixed".
+    """
 
     reads: ClassVar[tuple[Kind, ...]] = ("photo",)
 

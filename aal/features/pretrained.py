@@ -19,7 +19,21 @@ from aal.records import Items, Kind
 
 
 class Pretrained:
-    """conf/features/pretrained.yaml explains the arguments."""
+    """A sentence encoder together with the pool's own words, which `Lsa` reads. Without the encoder, they go on alone.
+
+    Args:
+        name: A sentence-transformers model, by its name on Hugging Face or its folder.
+        prefix: What goes before each text. With None, the model's own prompt.
+        max_tokens: How much of a document is read. Of a longer one it reads both ends.
+        head_start: The seconds of encoding that a prediction may take beyond those that the person has spent.
+        dimensions: How many directions of the words are kept.
+        longest: The most words in an n-gram.
+        stemmer: "porter" for English, a Snowball language such as "german", or "none".
+        terms: How many n-grams are kept, the commonest first.
+        short: Where most documents have at most this many words, runs of characters count as terms too.
+        device: Where the encoder runs.
+        precision: "32-true", "bf16-mixed" or "16-mixed".
+    """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
 

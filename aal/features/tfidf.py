@@ -90,6 +90,13 @@ class Lsa:
 
     A document that helped to find a direction scores higher on it than a new one would, by 1/σ² of its score. In a
     small pool that drowns what documents share, so it is taken off: each document is placed as if it had been left out.
+
+    Args:
+        dimensions: How many directions are kept.
+        longest: The most words in an n-gram.
+        stemmer: "porter" for English, a Snowball language such as "german", or "none".
+        terms: How many n-grams are kept, the commonest first.
+        short: Where most documents have at most this many words, runs of characters count as terms too.
     """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)

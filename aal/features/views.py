@@ -70,7 +70,11 @@ class Whole:
 
 @dataclass(frozen=True)
 class AnyOf:
-    """Several views, among which the strategy chooses."""
+    """Several views, among which the strategy chooses.
+
+    Args:
+        views: The ways of cutting a document that may be used.
+    """
 
     views: list[View]
 

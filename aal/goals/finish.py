@@ -33,6 +33,14 @@ FAR_OFF = 2  # With so many times the mistakes expected, the model has something
 
 
 class Finish(Goal):
+    """Label every row: the person those that the model doubts, and the model the rest.
+
+    Args:
+        rng: The source of every random choice.
+        max_error: The share of the rows whose label may be wrong at the end.
+        confidence: How sure the random checks must make that.
+    """
+
     name, reads_all, fills_in = "finish", True, True
 
     def __init__(self, rng: np.random.Generator, max_error: float = 0.05, confidence: float = 0.95) -> None:

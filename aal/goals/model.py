@@ -28,6 +28,12 @@ MOSTLY_SUGGESTED = "The model learns mostly from model-labelled rows, so its cha
 
 
 class BestModel(Goal):
+    """Teach a classifier for other items, and estimate its accuracy from random checks.
+
+    Args:
+        margin: The checks stop once the accuracy is known to within this.
+    """
+
     name = "model"
 
     def __init__(self, margin: float = 0.05) -> None:

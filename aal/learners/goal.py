@@ -20,16 +20,23 @@ Review: TypeAlias = Callable[[], Reviewed]
 
 @dataclass(frozen=True)
 class Standing:
-    """How far the work has come."""
+    """How far the work has come.
+
+    Args:
+        goal: "model", "find" or "finish".
+        done: Whether the goal is reached.
+        message: The same in a sentence or two, as the page shows it.
+        warnings: What may spoil the result, or keep the goal out of reach.
+        figures: The goal's own numbers, as plain values.
+        counts: What a person would report, under its name in words.
+    """
 
     goal: str
     done: bool
     message: str
     warnings: list[str] = field(default_factory=list)
     figures: State = field(default_factory=dict)
-    """The goal's own numbers, as plain values."""
     counts: dict[str, int] = field(default_factory=dict)
-    """What a person would report, under its name in words."""
 
 
 @runtime_checkable

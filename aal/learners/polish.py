@@ -46,6 +46,9 @@ class SelfTraining:
     rounds drift towards the pool's topics. Features other than LSA are left as they are.
 
     With class names or an encoder, every reading of the documents learns from the guesses, as `taught` describes.
+
+    Args:
+        mix: The weight to expect for what the guesses teach, where the student has the rest.
     """
 
     def __init__(self, mix: float = 0.7) -> None:

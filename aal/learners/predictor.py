@@ -52,23 +52,33 @@ UNCALIBRATED = Calibration()
 
 @dataclass(repr=False)  # Not frozen, since a Pipeline sets attributes on its steps.
 class Predictor:
-    """To scikit-learn it is a fitted classifier that no `fit` changes, as a FrozenEstimator is."""
+    """A trained model with its features and class names, as `aal.load_model` returns it.
+
+    To scikit-learn it is a fitted classifier that no `fit` changes, as a FrozenEstimator is.
+
+    Args:
+        features: Turns items into the rows that `model` takes.
+        model: Turns those rows into probabilities.
+        classes: The labels, in the order of the probabilities' columns.
+        kind: What it classifies: "text", "table", "mixed" or "photo".
+        columns: The file columns that the items came from, if they are known.
+        width: The number of values in a numeric row.
+        words_alone: What stands in for `model` without the encoder.
+        calibration: What fits the probabilities to how often the model is right.
+        numeric: Those columns of a mixed row that hold numbers.
+        thresholds: Where an item may have several tags, the probability above which it gets each.
+    """
 
     features: Transforms
     model: Predicts
     classes: list[Label]
     kind: Kind
     columns: tuple[str, ...] = ()
-    """The file columns that the items came from, if they are known."""
     width: int | None = None
-    """The number of values in a numeric row."""
     words_alone: Predicts | None = None
-    """What stands in for `model` without the encoder."""
     calibration: Calibration = UNCALIBRATED
     numeric: tuple[str, ...] = ()
-    """Those columns of a mixed row that hold numbers."""
     thresholds: Array | None = None
-    """Where an item may have several tags, the probability above which it gets each."""
 
     def __repr__(self) -> str:
         noun = "classes" if self.thresholds is None else "tags"
@@ -187,7 +197,12 @@ def listed(names: Iterable[str]) -> str:
 
 
 def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predictor:
-    """Open a saved model. The file holds data alone; name any of your own classes that it needs in `trusted`."""
+    """Open a saved model. The file holds data alone.
+
+    Args:
+        path: The file that `save`, `aal export --model` or a simulation wrote.
+        trusted: Any classes that the model needs beyond aal's own, such as yours.
+    """
     path = Path(path).expanduser()
     if not path.is_file():
         raise AalError(f"There is no model file {path}. A run saves one as model.aal in its folder.")

@@ -44,6 +44,18 @@ class StreamLearner:
     """Made by `aal.stream_learner`. The first item decides whether it takes numbers, mixed rows or documents.
 
     Its features come from the items seen so far, as `Sample` describes.
+
+    Args:
+        parts: The features and the model, for the kind of item that is expected.
+        parts_for: Makes them anew, if the first item is of another kind.
+        strategy: Scores each passing item.
+        pacer: Turns scores into decisions that keep to a threshold, a rate or a budget.
+        origin: The settings and random generators, for checkpoints.
+        warm_up: Bins and scales are fitted on this many first rows.
+        memory: How many labelled items are kept, for a model that must be refitted.
+        half_life: In a refit, an item's weight halves with this many newer ones of its class. With None it stays.
+        drift: With this much evidence that the model has gone wrong, older labels are dropped. With None they stay.
+        columns: The names of a row's values, if they are known.
     """
 
     def __init__(

@@ -22,6 +22,12 @@ class Hardware:
 
 
 def choose(accelerator: str, precision: str = "32-true") -> Hardware:
+    """Return the device that models run on, with its precision.
+
+    Args:
+        accelerator: "cpu", "cuda", "mps", or "auto" for the best that there is.
+        precision: "32-true", "bf16-mixed" or "16-mixed".
+    """
     checks.one_of("device.accelerator", accelerator, ("cpu", "cuda", "mps", "auto"))
     checks.one_of("device.precision", precision, PRECISIONS)
     if accelerator == "cpu":  # Lightning takes seconds to import.

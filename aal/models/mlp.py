@@ -14,6 +14,16 @@ from aal.protocols import State
 
 
 class Mlp(LightningModule):
+    """A network with one hidden layer, trained by Adam.
+
+    Args:
+        inputs: The number of features.
+        classes: The number of classes.
+        hidden: The width of the hidden layer.
+        learning_rate: Adam's step size.
+        weight_decay: The L2 penalty on the weights.
+    """
+
     def __init__(
         self, inputs: int, classes: int, hidden: int = 64, learning_rate: float = 0.01, weight_decay: float = 0.001
     ) -> None:

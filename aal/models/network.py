@@ -31,9 +31,16 @@ _SEEDING = threading.Lock()
 
 
 class LightningClassifier(SavedModule):
-    """Trains a new `module(inputs=..., classes=...)` at each fit, on the columns that the labelled rows use.
+    """Trains a new LightningModule at each fit, on the columns that the labelled rows use.
 
-    Its `forward` returns logits, and its `training_step` gets batches of (features, targets, weights).
+    Args:
+        module: Makes it, when called as `module(inputs=..., classes=...)`. Its `forward` returns logits, and its
+            `training_step` gets batches of (features, targets, weights).
+        steps: The optimiser's steps in one fit.
+        batch_size: The rows in one step.
+        rng: Seeds each fit.
+        device: Where the model runs.
+        precision: "32-true", "bf16-mixed" or "16-mixed".
     """
 
     saved = ("steps", "batch_size")

@@ -20,7 +20,12 @@ FEW_ROWS = 64  # Below this, scikit-learn's overhead for each tree outweighs its
 
 
 class ScikitClassifier(SavedModule):
-    """Refits a clone of the estimator each time, on the CPU."""
+    """Refits a clone of the estimator each time, on the CPU.
+
+    Args:
+        estimator: Any scikit-learn classifier.
+        rng: Seeds each `random_state` of the estimator that is None.
+    """
 
     saved = ("seen", "classes", "trees", "archive")
 

@@ -16,14 +16,21 @@ Experience: TypeAlias = Literal["own", "test", "none"]
 
 @dataclass(frozen=True)
 class Knowledge:
-    """An annotator's experience, which no learner sees: labelled items from outside the pool."""
+    """An annotator's experience, which no learner sees: labelled items from outside the pool.
+
+    Args:
+        pool: The items that it may be asked about, without their labels.
+        items: Those that it may learn from, or None if there are none.
+        targets: The class index of each of `items`.
+        classes: The number of classes.
+        answers: What people answered for each item of the pool, if that was recorded.
+    """
 
     pool: Items
     items: Items | None
     targets: Array
     classes: int
     answers: Array | None = None
-    """What people answered for each item of the pool, if that was recorded."""
 
 
 @runtime_checkable

@@ -10,9 +10,14 @@ from aal.records import Query
 
 
 class Reader:
-    """Takes `deciding` times the cost of an empty question, and `reading` times what its words add.
+    """How long a simulated annotator really takes, which may differ from what the cost model expects.
 
-    `spread` is that of the seconds' logarithm, around the same mean. A share `breaks` of questions take a minute more.
+    Args:
+        rng: The source of every random choice.
+        deciding: It takes this many times the cost of an empty question.
+        reading: It takes this many times what the question's words add to that.
+        spread: The standard deviation of the seconds' logarithm. The mean time stays the same.
+        breaks: The share of questions that take a minute more.
     """
 
     def __init__(

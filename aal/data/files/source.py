@@ -19,6 +19,24 @@ from aal.records import UNLABELLED, Dataset
 
 @dataclass
 class File:
+    """A user's own labelled file or folder. Whatever is None is worked out from the file.
+
+    Args:
+        path: The file or folder.
+        text: The column of text, or several to join.
+        label: The column of labels, or with `multi_label` one for each tag.
+        numeric: Columns of numbers to learn from. Together with `text`, they make a mixed row.
+        exact_labels: Whether labels that differ only in letter case are different classes.
+        header: Whether the first row names the columns.
+        encoding: The file's encoding, such as "cp1252".
+        delimiter: The character between cells.
+        decimal: The decimal mark, a point or a comma.
+        sheet: The sheet of a workbook.
+        answers: The column of what people answered, for `oracle=recorded`.
+        use: The columns to learn from, of any kind.
+        multi_label: Whether a row may have several tags.
+    """
+
     path: str
     text: str | list[str] | None = None
     label: str | list[str] | None = None

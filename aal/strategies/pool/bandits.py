@@ -39,6 +39,12 @@ class Exploration:
     """Osugi, Kun and Scott 2005: a coin chooses between the smallest margin and the farthest item.
 
     The coin favours exploring for as long as exploring turns the model's predictions.
+
+    Args:
+        rng: The source of every random choice.
+        learning_rate: A factor on the chance of exploring, applied at each update.
+        epsilon: That chance stays between this and 1 less this.
+        subsample: How many random items are scored for each choice.
     """
 
     needs_one_class = True
@@ -89,6 +95,12 @@ class Comb:
     """Baram, El-Yaniv and Luz 2004: EXP4 weighs three experts, rewarded by the entropy of the predicted classes.
 
     The experts are the smallest margin, the farthest item, and, for their costly error reduction, the greatest entropy.
+
+    Args:
+        rng: The source of every random choice.
+        sharpness: How strongly an expert's advice favours the items that it rates highest.
+        gamma: The share of the choice that is left to chance. It is also the step size of the experts' weights.
+        subsample: How many random items are scored for each choice.
     """
 
     needs_one_class = True

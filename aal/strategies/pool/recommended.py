@@ -29,6 +29,16 @@ RELEARN = 1.03  # The annotator and the views are judged again when the answers 
 class Recommended:
     """Chooses the item by its doubt, or to cover the pool; the view by its fidelity; and the size by what the
     annotator is expected to give per second.
+
+    Args:
+        view: Which part of a document is shown, or several views to choose among.
+        annotator_model: What a question is expected to cost, and its chance of an answer.
+        rng: The source of every random choice.
+        sizes: The numbers of words that it may show. With None, 10, 25, 50, 100 and 200.
+        whole: Whether it may also show whole documents.
+        start: Until there are this many labels, every question is chosen to cover the pool.
+        explore: The share of later questions that are.
+        subsample: How many random items are scored for each choice.
     """
 
     def __init__(

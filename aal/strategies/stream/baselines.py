@@ -26,7 +26,18 @@ class StreamRandom:
 
 
 class FixedMix:
-    """Vote entropy at a fixed weight, and novelty at the rest: 0 is low-likelihood, 1 qbc-entropy, 0.5 low-lik+qbc."""
+    """Mixes the entropy of a committee's votes with novelty, at a fixed weight.
+
+    Args:
+        rng: The source of every random choice.
+        weight: The share of the vote entropy: 0 is the paper's low-likelihood, 1 qbc-entropy and 0.5 low-lik+qbc.
+        threshold: Rows that score at least this are asked about. With None it moves, so that the questions last as long
+            as the stream.
+        members: The size of the committee, whose members are drawn from the model's posterior.
+        gamma: What is added to each of a member's draws before they are normalised. More makes the members smoother.
+        exploration: The reading of equation 6. "surprise" compares a row with a typical one of each class, "novelty" is
+            1 less the geometric mean of its likelihood, and "literal" is the equation as printed.
+    """
 
     needs_bins = True
 
@@ -62,6 +73,10 @@ class MinimalVariance:
     """After Zhu et al. 2007: asks where an ensemble, with one member for each recent chunk, varies the most.
 
     Their learner keeps a chunk of rows to choose from. Here a chunk is a run of labels, and each row is judged at once.
+
+    Args:
+        members: The size of the ensemble.
+        chunk: The most labels that one member learns from.
     """
 
     needs_bins = True

@@ -22,7 +22,21 @@ LEAST_CHANGE = 1e-12  # A row of missing values changes no likelihood.
 class Feedback:
     """Mixes disagreement with novelty, and moves the mix by how much each label changed the model.
 
-    conf/strategy/feedback.yaml explains the arguments. The defaults here serve settings that were stored without them.
+    The defaults here serve settings that were stored without them. Today's are in conf/strategy/feedback.yaml.
+
+    Args:
+        rng: The source of every random choice.
+        threshold: Rows that score at least this are asked about. With None it moves, so that the questions last as long
+            as the stream.
+        beta: The share of disagreement in the score, at the start.
+        learning_rate: After each label, β is multiplied by this and by exp(reward) (equation 8).
+        epsilon: β stays between this and 1 less this.
+        members: The size of the committee, whose members are drawn from the model's posterior.
+        gamma: What is added to each of a member's draws before they are normalised. More makes the members smoother.
+        exploration: The reading of equation 6. "surprise" compares a row with a typical one of each class, "novelty" is
+            1 less the geometric mean of its likelihood, and "literal" is the equation as printed.
+        reward: The reading of equation 11. "relative" compares a change with the last ten, "literal" is the equation as
+            printed, and "settled" is 1 less that.
     """
 
     needs_bins = True

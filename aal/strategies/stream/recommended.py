@@ -13,7 +13,11 @@ MOST_LANDMARKS = 500
 
 
 class StreamRecommended:
-    """Wants rows that the model finds close to call, and rows that are far from every labelled one."""
+    """Wants rows that the model finds close to call, and rows that are far from every labelled one.
+
+    Args:
+        novelty: The weight of the distance, where the model's doubt has 1.
+    """
 
     threshold: float | None = None
 

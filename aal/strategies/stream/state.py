@@ -11,15 +11,23 @@ from aal.records import Array
 
 @dataclass(frozen=True)
 class StreamState:
+    """What a stream strategy may know.
+
+    Args:
+        model: The student, as last fitted.
+        classes: The number of classes.
+        features: The labelled rows that the learner still remembers.
+        targets: The class index of each.
+        times: When each was labelled, counted in labels.
+        is_feedback: Whether a label from the stream changed the model, rather than a seed label or new bins.
+    """
+
     model: Classifier
     classes: int
     features: Array
-    """The labelled rows that the learner still remembers."""
     targets: Array
     times: Array
-    """When each was labelled, counted in labels."""
     is_feedback: bool
-    """Whether a label from the stream changed the model, rather than a seed label or new bins."""
 
 
 @runtime_checkable
