@@ -86,6 +86,7 @@ def test_a_preset_sweeps_valid_settings(tmp_path, monkeypatch, preset):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(job, "run_job", lambda settings, folder, request: built.append(Builder(settings)("strategy")))
     narrowed = {"streams_baselines": ["dataset=ecoli", "split=cv2"], "streams_pools": ["dataset=ecoli"]}
+    narrowed["one_student"] = ["-m", "strategy=recommended,uncertainty"]  # It leaves the strategies to the user.
     assert main([f"experiment={preset}", *narrowed.get(preset, [])]) == 0
     assert len(built) >= 2
 
