@@ -1,4 +1,4 @@
-"""Compare the runs found under the folders: learning curves, a table and paired tests, also as one HTML page."""
+"""Compare the runs under the folders: what differs, learning curves, tables and paired tests, also as one HTML page."""
 
 from __future__ import annotations
 
@@ -16,7 +16,8 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("--out", type=path, metavar="DIR", help="by default report/ in the first folder")
     metrics = ("auc", "accuracy", "balanced_accuracy", "macro_f1", "micro_f1")
     parser.add_argument("--metric", choices=metrics, default="auc", help="for the area, the target and the tests")
-    parser.add_argument("--target", type=float, metavar="SCORE", help="report the time taken to reach this score")
+    reach = "report the time taken to reach this score; by default, where the weakest run that beats chance ends"
+    parser.add_argument("--target", type=float, metavar="SCORE", help=reach)
     options = parser.parse_intermixed_args(arguments)
     target = None if options.target is None else checks.number("--target", options.target, 0, 1)
 

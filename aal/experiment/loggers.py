@@ -11,12 +11,15 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from aal.experiment.curves import band
-from aal.experiment.metrics import ALL_SCORES, SCORES
+from aal.experiment.metrics import ALL_SCORES
+from aal.experiment.run_folder import flattened
 from aal.experiment.simulation import Row, Trial
 from aal.records import WHOLE
 
 MOST_POINTS = 2_000
 MOST_SIZES = 12
+BUDGET = "budget_in_force"
+"""A key of the settings that a logger gets: `budget`, or what stood in for it. None where a run has no limit."""
 
 
 @runtime_checkable
@@ -53,12 +56,14 @@ class TensorBoard:
         series = [_series(trial) for trial in trials]
         with SummaryWriter(str(folder)) as writer:
             for tag in dict.fromkeys(tag for tags in series for tag in tags):
-                grid, mean, _ = band([tags[tag] for tags in series if tag in tags])
+                grid, mean, _ = band([tags[tag] for tags in series if tag in tags], until=settings.get(BUDGET))
                 for step, value in dict(zip(grid.round().astype(int).tolist(), mean, strict=True)).items():
                     writer.add_scalar(tag, value, step)
             writer.add_text("settings", f"```\n{json.dumps(settings, indent=2)}\n```")
-            # add_hparams would open a second run for these.
-            for summary in hparams(_flat(settings), {f"score/{name}": 0 for name in SCORES}):
+            # add_hparams would open a second run for these. It would also write an experiment summary, and TensorBoard
+            # takes its table's columns from the first such that it finds. With none, it looks at every run.
+            _, start, end = hparams(_columns(settings), {})
+            for summary in (start, end):
                 writer._get_file_writer().add_summary(summary)
 
 
@@ -84,7 +89,13 @@ def _size(query: Row) -> str:
     return WHOLE if query["view"] == WHOLE else f"{query['view']}_{query['size']}"
 
 
-def _flat(settings: dict[str, Any]) -> dict[str, Any]:
-    strategy = {f"strategy.{key}": value for key, value in settings["strategy"].items() if not key.startswith("_")}
-    values = {**settings, **settings["choices"], **strategy}
-    return {key: value for key, value in values.items() if isinstance(value, str | int | float)}
+def _columns(settings: dict[str, Any]) -> dict[str, str | float]:
+    """A null is an empty cell. As text among numbers, it would make TensorBoard's filters drop the other runs."""
+    own = {key: value for key, value in settings.items() if key not in ("choices", "overrides", "request")}
+    flat = {name: leaf for key, value in own.items() for name, leaf in flattened(value, key).items()}
+    return {key: _cell(value) for key, value in (flat | settings["choices"]).items() if value is not None}
+
+
+def _cell(value: Any) -> str | float:
+    is_plain = isinstance(value, str | int | float) and not isinstance(value, bool)
+    return value if is_plain else json.dumps(value, ensure_ascii=False)

@@ -67,8 +67,6 @@ class Run:
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise AalError(f"{path} is damaged, or is not from a run ({error}). Remove it, or run it again.") from error
         check_format(path, found, FORMAT)
-        if summary["settings"]["choices"]["model"] in ("l1_logistic", "l2_logistic"):
-            summary["settings"]["model"].setdefault("solver", "auto")  # Runs from before that key pool with later ones.
         return cls(folder, summary)
 
     def columns(self, name: str) -> list[str]:
@@ -90,6 +88,17 @@ class Run:
         values = np.array(rows).reshape(-1, 1 + len(columns))
         trials = range(len(self.summary["final"]["spent"]))
         return [dict(zip(columns, values[values[:, 0] == trial, 1:].T, strict=True)) for trial in trials]
+
+
+def flattened(value: Any, path: str) -> dict[str, Any]:
+    """Return nested settings by their dotted keys.
+
+    >>> flattened({"C": 1, "estimator": {"depth": 3}}, "model")
+    {'model.C': 1, 'model.estimator.depth': 3}
+    """
+    if not isinstance(value, dict):
+        return {path: value}
+    return {name: leaf for key, part in value.items() for name, leaf in flattened(part, f"{path}.{key}").items()}
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:

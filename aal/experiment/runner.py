@@ -14,9 +14,10 @@ import numpy as np
 from aal.cache import fingerprint
 from aal.errors import AalError
 from aal.experiment.budget import Budget
-from aal.experiment.curves import digits_of, plus_minus
-from aal.experiment.loggers import Logger
+from aal.experiment.curves import plus_minus, summarised
+from aal.experiment.loggers import BUDGET, Logger
 from aal.experiment.metrics import ALL_SCORES, RECALL, SCORES, chance_scores
+from aal.experiment.report.people import people_behind
 from aal.experiment.run_folder import FINAL, clear_run, write_run
 from aal.experiment.session import Session, TrialData
 from aal.experiment.simulation import Trial, simulate
@@ -46,6 +47,10 @@ class Runner:
     done: list[Trial] = field(default_factory=list)
     oracle_fits: list[dict[str, Any]] = field(default_factory=list)
     chance: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def _limit(self) -> float | None:
+        return self.budget.limit if np.isfinite(self.budget.limit) else None
 
     def run(self, trials: int, checkpoints: int, plots: bool = True) -> None:
         """Run every trial. After an interruption or an error, the folder holds the finished ones."""
@@ -96,9 +101,12 @@ class Runner:
     def _prepare(self, oracle: Oracle, data: TrialData) -> None:
         fit = oracle.prepare(data.knowledge)
         if "cant_tell" in fit and not self.oracle_fits:
-            rates = zip(fit["sizes"], fit["cant_tell"], fit["target"], strict=True)
-            told = ", ".join(f"{rate:.0%} at {size} words (people {target:.0%})" for size, rate, target in rates)
-            log.info('With C=%g and threshold=%.2f it says "can\'t tell" to %s.', fit["C"], fit["threshold"], told)
+            people = people_behind(fit, self.settings["choices"]["dataset"])
+            log.info(
+                'With C=%g and threshold=%.2f it says "can\'t tell" to %s.\n%s: %s.\n%s',
+                *(fit["C"], fit["threshold"], _by_size(fit, "cant_tell")),
+                *(people.name, _by_size(fit, "target"), people.source),
+            )
         if fit:
             self.oracle_fits.append(fit)
 
@@ -107,7 +115,7 @@ class Runner:
         return {
             "complete": len(self.done) == self.settings["trials"],
             "unit": self.cost.unit,
-            "budget": self.budget.limit if np.isfinite(self.budget.limit) else None,
+            "budget": self._limit,
             "data": {"description": dataset.description, "classes": dataset.classes, "fingerprint": content},
             "chance": self.chance,
             "oracle": self.oracle_fits,
@@ -127,18 +135,24 @@ class Runner:
             return [np.array([(row["spent"], row[score]) for row in t.curve], dtype=float).T for t in self.done]
 
         panels = {score: {heading: curves(score)} for score in self._scores()}
-        plot_curves(self.folder / "curve.png", panels, self.cost.unit, f"{self.source.dataset.description}\n{heading}")
+        title = f"{self.source.dataset.description}\n{heading}"
+        plot_curves(self.folder / "curve.png", panels, self.cost.unit, title, {heading: self._limit})
 
     def _finish(self, plots: bool) -> None:
         name = self.settings["choices"]["strategy"]
         heading = f"{name}, {len(self.done)} of {self.settings['trials']} trials: mean and 95% interval"
         if plots:
             self._plot(heading)
-        self.logger.log_run(self.folder, self.done, self.settings)
+        self.logger.log_run(self.folder, self.done, self.settings | {BUDGET: self._limit})
         finals = [trial.curve[-1] | trial.outcome for trial in self.done]
         recalls = [key for key in finals[0] if key.startswith(RECALL)]
         hidden = {*ALL_SCORES, *recalls[MOST_RECALLS:]} - {*self._scores()}
         keys = [key for key in (*FINAL, *self.done[0].outcome) if key not in hidden]
-        rows = [f"  {key:<18} {plus_minus([row[key] for row in finals], digits_of(key))}" for key in keys]
-        rows += [f"  {key} {plus_minus([t.baselines[key] for t in self.done])}" for key in self.done[0].baselines]
+        values = {key: [row[key] for row in finals] for key in keys}
+        values |= {key: [trial.baselines[key] for trial in self.done] for key in self.done[0].baselines}
+        rows = [f"  {key:<18} {summarised(key, values[key], len(self.source.dataset.classes))}" for key in values]
         log.info("\n%s\n%s\nResults are in %s", heading, "\n".join(rows), self.folder)
+
+
+def _by_size(fit: dict[str, Any], rates: str) -> str:
+    return ", ".join(f"{rate:.0%} at {size} words" for size, rate in zip(fit["sizes"], fit[rates], strict=True))

@@ -12,17 +12,12 @@ import numpy as np
 
 from aal.errors import AalError
 from aal.experiment.metrics import ALL_SCORES, SCORES
-from aal.experiment.run_folder import Run
+from aal.experiment.report.recorded import Settings, settings_of
+from aal.experiment.run_folder import Run, flattened
 from aal.records import Array
 
-Settings = dict[str, Any]
 TrialKey = tuple[int, int]
 """The seed and the trial's number. Trials with one key share their split, their order and their seed labels."""
-
-NO_EFFECT = {"seed", "trials", "checkpoints", "threads", "skip_finished", "overrides", "request", "logger", "choices"}
-NO_EFFECT |= {"experiment", "paper", "default_seconds", "budget", "budget_share", "dataset", "split", "limit"}
-NO_EFFECT |= {"test_limit", "calibrate"}
-BEFORE_THEY_EXISTED = {"names": False, "check_share": 0.0, "oracle_has_own_part": False}
 
 
 @dataclass
@@ -33,6 +28,18 @@ class Arm:
     label: str = ""
     curves: dict[TrialKey, dict[str, Array]] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)
+
+    @property
+    def dataset(self) -> str:
+        return self.runs[0].summary["settings"]["choices"]["dataset"]
+
+    @property
+    def oracle_fit(self) -> dict[str, Any] | None:
+        """The rates of "can't tell" on the first split, if the annotator has any."""
+        return next((fit for fit in self.runs[0].summary["oracle"][:1] if "target" in fit), None)
+
+    def finals(self, name: str) -> list[float]:
+        return [float(curve[name][-1]) for curve in self.curves.values()]
 
 
 @dataclass
@@ -80,7 +87,7 @@ def _arms(runs: Sequence[Run]) -> tuple[list[Arm], list[str]]:
     arms: list[Arm] = []
     notes = []
     for run in runs:
-        settings = _configuration(run)
+        settings = settings_of(run)
         if (arm := next((arm for arm in arms if arm.settings == settings), None)) is None:
             arms.append(arm := Arm(settings))
         curves = run.table("curve.csv", ("spent", "queries", "labels", *ALL_SCORES))
@@ -103,20 +110,30 @@ def _arm_label(arm: Arm, arms: Sequence[Arm]) -> str:
     typed = {word.lstrip("+").partition("=")[0] for word in arm.runs[0].summary["settings"]["overrides"]}
     typed |= {"oracle", "cost", "budget", "rate"}
     chosen = {key: value for key, value in arm.settings.items() if key in typed and key != "strategy"}
-    different = _differences(arm.settings, siblings) | _differences(chosen, [other.settings for other in arms])
-    return " ".join([strategy, *(f"{key.removeprefix('strategy.')}={value}" for key, value in different.items())])
+    different = differing(arm.settings, siblings) | differing(chosen, [other.settings for other in arms])
+    words = [f"{key.removeprefix('strategy.')}={_short(value)}" for key, value in different.items()]
+    return " ".join([strategy, *words])
+
+
+def _short(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) and float(f"{value:g}") == value else str(value)
 
 
 def _label(own: Settings, everyone: Sequence[Settings]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in _differences(own, everyone).items())
+    return ", ".join(f"{key}={value}" for key, value in differing(own, everyone).items())
 
 
-def _differences(own: Settings, everyone: Sequence[Settings]) -> Settings:
-    """A group's settings are compared only among those who chose the same option of it."""
+def differing(own: Settings, everyone: Sequence[Settings], among_those_with_it: bool = False) -> Settings:
+    """A group's settings are compared only among those who chose the same option of it.
+
+    `among_those_with_it` passes over those who have no use for a whole group or root key.
+    """
     found = {}
     for key, value in own.items():
         group = key.partition(".")[0]
         peers = [other for other in everyone if group == key or other.get(group) == own.get(group, other.get(group))]
+        if among_those_with_it:
+            peers = [other for other in peers if any(name.partition(".")[0] == group for name in other)]
         if any(other.get(key) != value for other in peers):
             found[key] = value
     return found
@@ -130,23 +147,6 @@ def _ground(run: Run) -> Settings:
         "unit": run.summary["unit"],
         "limit": settings["limit"],
         "test_limit": settings.get("test_limit"),
-        **_flat(settings["split"], "split"),
+        **flattened(settings["split"], "split"),
         "split": settings["choices"]["split"],
     }
-
-
-def _configuration(run: Run) -> Settings:
-    settings = BEFORE_THEY_EXISTED | run.summary["settings"]
-    flat = {"budget": run.summary["budget"], "reader": settings["choices"].get("reader", "expected")}
-    is_for_a_model = settings["choices"].get("goal", "model") == "model"
-    for key in sorted(settings.keys() - NO_EFFECT - {"goal"} if is_for_a_model else settings.keys() - NO_EFFECT):
-        flat |= {key: settings["choices"][key]} if key in settings["choices"] else {}
-        flat |= _flat(settings[key], key)
-    flat.pop("reader._target_", None)
-    return {key: f"{value:g}" if isinstance(value, float) else value for key, value in flat.items()}
-
-
-def _flat(value: Any, path: str) -> Settings:
-    if not isinstance(value, dict):
-        return {path: value}
-    return {name: leaf for key, part in value.items() for name, leaf in _flat(part, f"{path}.{key}").items()}

@@ -2,63 +2,45 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
 
-from aal.experiment.curves import digits_of, mean_and_margin, plus_minus
+from aal.experiment.curves import mean_and_margin, plus_minus, summarised
 from aal.experiment.metrics import RECALL
 from aal.experiment.plots import NAMES
 from aal.experiment.report.arms import Arm, Comparison, TrialKey
-from aal.experiment.report.statistics import area, holm, paired_p, spent_to_reach
+from aal.experiment.report.people import people_behind
+from aal.experiment.report.sheet import Sheet
+from aal.experiment.report.statistics import area, holm, paired_p
+from aal.experiment.report.target import Target, spending, spread
 from aal.experiment.run_folder import FINAL
 from aal.records import Array
 
 SIZE_BANDS = (10, 25, 50, 75, 100)
+INTERVALS = "Means with 95% t intervals. One that would pass a possible value is cut there, and given by its ends."
 
 
-@dataclass(frozen=True)
-class Sheet:
-    caption: str
-    shown: list[dict[str, str]]
-    """Rounded, for people."""
-    exact: list[dict[str, Any]]
-
-
-def results(comparison: Comparison, metric: str, target: float | None) -> Sheet:
-    """Without a target, take the score at which the weakest arm ends."""
-    if target is None:
-        target = np.floor(100 * min(mean_and_margin(_finals(arm, metric))[0] for arm in comparison.arms)) / 100
-    reach_title = f"{comparison.unit.capitalize()} to {NAMES[metric]} {target:g}"
+def results(comparison: Comparison, metric: str, target: Target) -> Sheet:
     shown, exact = [], []
     for arm in comparison.arms:
-        measures = {name: _finals(arm, name) for name in (*comparison.scores, "labels", "spent")}
+        spent = spending(arm, metric, target)
+        measures = {name: arm.finals(name) for name in (*comparison.scores, "labels", "spent")}
         measures["area"] = list(_areas(comparison, arm, metric).values())
-        measures["to_target"] = [spent_to_reach(c["spent"], c[metric], target) for c in arm.curves.values()]
+        measures["to_target"] = spent.tolist()
         measures["computing_seconds"] = [seconds for run in arm.runs for seconds in run.summary["computing_seconds"]]
-        reached = int((~np.isnan(measures["to_target"])).sum())
-        row: dict[str, Any] = {"run": arm.label, "trials": len(arm.curves), "metric": metric, "target": target}
+        row: dict[str, Any] = {"run": arm.label, "trials": len(arm.curves), "metric": metric, "target": target.score}
         for name, values in measures.items():
             row[name], row[f"{name}_margin"] = mean_and_margin(values)
-        exact.append({**row, "trials_reaching_target": reached})
-        share = "" if reached == len(arm.curves) else f" ({reached} of {len(arm.curves)})"
-        shown.append(
-            {
-                "Run": arm.label,
-                "Trials": str(len(arm.curves)),
-                **{NAMES[name]: plus_minus(measures[name]) for name in comparison.scores},
-                "Labels": f"{row['labels']:.0f}",
-                "Area": plus_minus(measures["area"]),
-                reach_title: plus_minus(measures["to_target"], 0) + share if reached else "not reached",
-            }
-        )
-    caption = (
-        f"Means with 95% t intervals. Area is the mean {NAMES[metric]} over the first {_horizon(comparison):,.0f} "
-        f"{comparison.unit}. The last column is over the trials that got there."
-    )
-    return Sheet(caption, shown, exact)
+        row["trials_reaching_target"] = int(np.isfinite(spent).sum())
+        exact.append(row | {f"to_target_{name}": value for name, value in spread(spent).items()})
+        columns = dict.fromkeys((metric, "area", *comparison.scores))
+        scores = {NAMES.get(name, "Area"): _cell(comparison, name, measures[name]) for name in columns}
+        shown.append({"Run": arm.label, **scores, "Labels": f"{row['labels']:.0f}", "Trials": str(len(arm.curves))})
+    span = f"{_horizon(comparison):,.0f} {comparison.unit}"
+    caption = f"Scores are at the end of a trial. Area is the mean {NAMES[metric]} over the first {span}. {INTERVALS}"
+    return Sheet("Results", caption, shown, exact)
 
 
 def outcomes(comparison: Comparison) -> Sheet:
@@ -70,26 +52,36 @@ def outcomes(comparison: Comparison) -> Sheet:
         values = {arm: [value for final in runs for value in final.get(measure, ())] for arm, runs in finals.items()}
         is_recall = measure.startswith(RECALL)
         name = f"Recall of {measure.removeprefix(RECALL)}" if is_recall else measure.replace("_", " ").capitalize()
-        shown.append({"At the end": name, **{arm: plus_minus(values[arm], digits_of(measure)) for arm in values}})
+        shown.append({"Measure": name, **{arm: _cell(comparison, measure, values[arm]) for arm in values}})
         for arm in values:
             mean, margin = mean_and_margin(values[arm])
             exact.append({"run": arm, "measure": measure, "mean": mean, "margin": margin})
-    return Sheet("Means with 95% t intervals, over the trials that have the measure.", shown, exact)
+    return Sheet("Other measures at the end", INTERVALS, shown, exact)
 
 
 def questions(comparison: Comparison) -> Sheet:
     """Table 2 and Figure 4 of "Anytime Active Learning". It has the runs whose oracle can abstain."""
+    people = {arm.label: people_behind(arm.oracle_fit, arm.dataset) for arm in comparison.arms if arm.oracle_fit}
     exact: list[dict[str, Any]] = []
     for arm in comparison.arms:
         sizes = np.concatenate([trial["size"] for run in arm.runs for trial in run.table("queries.csv", ["size"])])
-        if (fits := arm.runs[0].summary["oracle"]) and "target" in fits[0] and len(sizes):
-            asked, labels = sum(_finals(arm, "queries")), sum(_finals(arm, "labels"))
-            order = np.argsort(fits[0]["sizes"])
-            people = np.interp(sizes, np.array(fits[0]["sizes"])[order], np.array(fits[0]["target"])[order])
-            row = {"Can’t tell": 1 - labels / asked, "People at these sizes": float(people.mean())}
-            exact.append({"Run": arm.label, **row, **size_shares(sizes)})
-    shown = [{key: value if key == "Run" else f"{value:.0%}" for key, value in row.items()} for row in exact]
-    return Sheet("Shares of the questions, by their answer and by the words shown.", shown, exact)
+        if (fit := arm.oracle_fit) and len(sizes):
+            order = np.argsort(fit["sizes"])
+            expected = np.interp(sizes, np.array(fit["sizes"])[order], np.array(fit["target"])[order]).mean()
+            row = {"Run": arm.label, "Can’t tell": 1 - sum(arm.finals("labels")) / sum(arm.finals("queries"))}
+            row |= {group.name: expected if group == people[arm.label] else np.nan for group in people.values()}
+            exact.append(row | size_shares(sizes))
+    shown = [{key: value if key == "Run" else _percent(value) for key, value in row.items()} for row in exact]
+    caption = [
+        "Shares of the questions. First, how many got “can’t tell”, and how many people would answer so at the same "
+        "sizes, taking the rate of the longest size for longer ones. Then, how many showed each number of words.",
+        *dict.fromkeys(group.source for group in people.values()),
+    ]
+    return Sheet("Questions and answers", " ".join(caption), shown, exact)
+
+
+def _percent(share: float) -> str:
+    return "" if np.isnan(share) else f"{share:.0%}"
 
 
 def size_shares(sizes: Array) -> dict[str, float]:
@@ -99,39 +91,43 @@ def size_shares(sizes: Array) -> dict[str, float]:
 
 
 def tests(comparison: Comparison, metric: str) -> Sheet:
-    finals = [dict(zip(arm.curves, _finals(arm, metric), strict=True)) for arm in comparison.arms]
+    finals = [dict(zip(arm.curves, arm.finals(metric), strict=True)) for arm in comparison.arms]
     areas = [_areas(comparison, arm, metric) for arm in comparison.arms]
     exact: list[dict[str, Any]] = []
+    gaps = []
     for (one, first), (other, second) in combinations(enumerate(comparison.arms), 2):
         for measure, values in ((f"final {NAMES[metric]}", finals), ("area", areas)):
             shared = [key for key in first.curves if key in second.curves]
             pairs = np.array([(values[one][key], values[other][key]) for key in shared]).reshape(-1, 2)
             pairs = pairs[~np.isnan(pairs).any(axis=1)]
-            difference, margin = mean_and_margin(pairs[:, 0] - pairs[:, 1])
+            gaps.append(pairs[:, 0] - pairs[:, 1])
+            difference, margin = mean_and_margin(gaps[-1])
             names = {"first": first.label, "second": second.label, "measure": measure, "pairs": len(pairs)}
             exact.append({**names, "difference": difference, "margin": margin, "p": paired_p(*pairs.T)})
     for row, adjusted in zip(exact, holm([row["p"] for row in exact]), strict=True):
         row["p_holm"] = float(adjusted)
     caption = (
-        "Paired t-tests over the trials that share a seed, with Holm's correction for all the tests in this table."
+        "Paired t-tests over the trials that share a seed, with Holm's correction for all the tests in this table. "
+        "A run is ahead where the corrected p is below 0.05."
     )
-    return Sheet(caption, [_readable(row) for row in exact], exact)
+    return Sheet("Which differences are significant", caption, list(map(_readable, exact, gaps)), exact)
 
 
-def _readable(test: dict[str, Any]) -> dict[str, str]:
-    names = {key.capitalize(): str(test[key]) for key in ("first", "second", "measure", "pairs")}
+def _readable(test: dict[str, Any], gaps: Array) -> dict[str, str]:
+    names = {key.capitalize(): str(test[key]) for key in ("first", "second", "measure")}
     if np.isnan(test["p"]):
-        return {**names, "First less second": "", "Corrected p": "", "Ahead": "too few pairs"}
+        return {**names, "Ahead": "too few pairs", "First less second": "", "Corrected p": "", "Pairs": str(len(gaps))}
     return {
         **names,
-        "First less second": f"{test['difference']:+.3f} ± {test['margin']:.3f}",
-        "Corrected p": f"{test['p_holm']:.2g}",
         "Ahead": "neither" if test["p_holm"] >= 0.05 else "first" if test["difference"] > 0 else "second",
+        "First less second": "+" * (test["difference"] >= 0) + plus_minus(gaps, least=-1, most=1),
+        "Corrected p": f"{test['p_holm']:.2g}",
+        "Pairs": str(len(gaps)),
     }
 
 
-def _finals(arm: Arm, name: str) -> list[float]:
-    return [float(curve[name][-1]) for curve in arm.curves.values()]
+def _cell(comparison: Comparison, measure: str, values: list[float]) -> str:
+    return summarised(measure, values, len(comparison.arms[0].runs[0].summary["data"]["classes"]))
 
 
 def _areas(comparison: Comparison, arm: Arm, metric: str) -> dict[TrialKey, float]:
@@ -141,4 +137,4 @@ def _areas(comparison: Comparison, arm: Arm, metric: str) -> dict[TrialKey, floa
 
 def _horizon(comparison: Comparison) -> float:
     """The smallest budget, so that every area covers the same span."""
-    return min(arm.runs[0].summary["budget"] or max(_finals(arm, "spent")) for arm in comparison.arms)
+    return min(arm.runs[0].summary["budget"] or max(arm.finals("spent")) for arm in comparison.arms)

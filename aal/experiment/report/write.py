@@ -15,7 +15,9 @@ from tabulate import tabulate
 
 from aal.experiment.report import figures, tables
 from aal.experiment.report.arms import Comparison
-from aal.experiment.report.tables import Sheet
+from aal.experiment.report.differences import Differences, differences, every_setting
+from aal.experiment.report.sheet import Sheet
+from aal.experiment.report.target import choose_target, to_target
 from aal.experiment.run_folder import write_csv
 from aal.files import write_text
 
@@ -30,25 +32,29 @@ PAGE = Path(__file__).with_name("report.html.jinja")
 class Section:
     title: str
     notes: list[str]
-    figures: list[Path]
+    differences: Differences | None
+    pictures: list[figures.Picture]
     results: Sheet
+    to_target: Sheet
+    tests: Sheet
     outcomes: Sheet
     questions: Sheet
-    tests: Sheet
+    settings: Sheet
+
+    @property
+    def leading(self) -> list[Sheet]:
+        """These come before the figures, and are also printed."""
+        return [self.results, self.to_target]
+
+    @property
+    def following(self) -> list[Sheet]:
+        return [sheet for sheet in (self.tests, self.outcomes, self.questions, self.settings) if sheet.shown]
 
 
 def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str, target: float | None) -> str:
-    """Return the main tables as Markdown."""
+    """Return what differs between the runs, and the main tables, for a terminal."""
     sections = [
-        Section(
-            comparison.title,
-            comparison.notes,
-            figures.draw(comparison, folder, f"_{number}" if len(comparisons) > 1 else ""),
-            tables.results(comparison, _metric(comparison, metric), target),
-            tables.outcomes(comparison),
-            tables.questions(comparison),
-            tables.tests(comparison, _metric(comparison, metric)),
-        )
+        _section(comparison, _metric(comparison, metric), target, folder, f"_{number}" if len(comparisons) > 1 else "")
         for number, comparison in enumerate(comparisons, start=1)
     ]
     preface = [APART] if len(sections) > 1 else []
@@ -58,8 +64,23 @@ def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str, t
     write_text(folder / "report.md", "\n\n".join([*preface, *map(_markdown_section, sections)]) + "\n")
     page = Template(PAGE.read_text(encoding="utf-8"), autoescape=True, trim_blocks=True)
     write_text(folder / "report.html", page.render(preface=preface, sections=sections, encoded=_encoded))
-    parts = ([section.title, *section.notes, _table(section.results, str)] for section in sections)
-    return "\n\n".join([*preface, *(line for part in parts for line in part)])
+    return "\n\n".join([*preface, *(part for section in sections for part in _opening(section, str))])
+
+
+def _section(comparison: Comparison, metric: str, wanted: float | None, folder: Path, suffix: str) -> Section:
+    target = choose_target(comparison, metric, wanted)
+    return Section(
+        comparison.title,
+        comparison.notes,
+        differences(comparison),
+        figures.draw(comparison, metric, folder, suffix),
+        tables.results(comparison, metric, target),
+        to_target(comparison, metric, target),
+        tables.tests(comparison, metric),
+        tables.outcomes(comparison),
+        tables.questions(comparison),
+        every_setting(comparison),
+    )
 
 
 def _metric(comparison: Comparison, wanted: str) -> str:
@@ -74,15 +95,25 @@ def _write_numbers(path: Path, sheets: list[tuple[str, Sheet]]) -> None:
 
 
 def _markdown_section(section: Section) -> str:
-    filled = [sheet for sheet in (section.results, section.outcomes, section.questions, section.tests) if sheet.shown]
-    sheets = [f"{_table(sheet, _as_text)}\n\n{_as_text(sheet.caption)}" for sheet in filled]
-    pictures = [f"![{path.stem}]({path.name})" for path in section.figures]
-    return "\n\n".join([f"## {_as_text(section.title)}", *map(_as_text, section.notes), *pictures, *sheets])
+    pictures = [f"![{picture.description}]({picture.path.name})" for picture in section.pictures]
+    sheets = [_sheet(sheet, _as_text) for sheet in section.following]
+    return "\n\n".join([*_opening(section, _as_text), "### Figures", *pictures, *sheets])
 
 
-def _table(sheet: Sheet, written: Callable[[str], str]) -> str:
+def _opening(section: Section, written: Callable[[str], str]) -> list[str]:
+    parts = [f"## {written(section.title)}", *map(written, section.notes)]
+    if differ := section.differences:
+        items = [(f"{it.topic} ({it.key})" if it.key else it.topic, "; ".join(it.values)) for it in differ.found]
+        parts += ["### What differs between the runs", written(differ.verdict)]
+        parts += [f"    {' '.join(differ.command.split())}"] if differ.command else []
+        parts += ["\n".join(f"- {written(topic)}: {written(values)}." for topic, values in items)] if items else []
+    return [*parts, *(_sheet(sheet, written) for sheet in section.leading)]
+
+
+def _sheet(sheet: Sheet, written: Callable[[str], str]) -> str:
     rows = [{written(name): written(cell) for name, cell in row.items()} for row in sheet.shown]
-    return tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)
+    table = [tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)] if rows else []
+    return "\n\n".join([f"### {sheet.title}", *table, written(sheet.caption)])
 
 
 def _as_text(text: str) -> str:
