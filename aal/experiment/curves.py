@@ -50,6 +50,13 @@ def summarised(measure: str, values: Sequence[float | None] | Array, classes: in
     return plus_minus(values, digits_of(measure), 0, most) + share
 
 
+def end_of(curves: Sequence[tuple[Array, Array]], budget: float | None, is_score: bool) -> float | None:
+    """A model keeps its score while the budget lies unspent. Numbers about the questions end with the last one."""
+    if budget is None or is_score:
+        return budget
+    return min(budget, max((spent[-1] for spent, _ in curves if len(spent)), default=0))
+
+
 def band(
     curves: Sequence[tuple[Array, Array]], points: int = 101, until: float | None = None
 ) -> tuple[Array, Array, Array]:

@@ -10,7 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from aal.experiment.curves import band
+from aal.experiment.curves import band, end_of
 from aal.experiment.metrics import ALL_SCORES
 from aal.experiment.run_folder import flattened
 from aal.experiment.simulation import Row, Trial
@@ -56,7 +56,8 @@ class TensorBoard:
         series = [_series(trial) for trial in trials]
         with SummaryWriter(str(folder)) as writer:
             for tag in dict.fromkeys(tag for tags in series for tag in tags):
-                grid, mean, _ = band([tags[tag] for tags in series if tag in tags], until=settings.get(BUDGET))
+                curves = [tags[tag] for tags in series if tag in tags]
+                grid, mean, _ = band(curves, until=end_of(curves, settings.get(BUDGET), tag.startswith("score/")))
                 for step, value in dict(zip(grid.round().astype(int).tolist(), mean, strict=True)).items():
                     writer.add_scalar(tag, value, step)
             writer.add_text("settings", f"```\n{json.dumps(settings, indent=2)}\n```")
@@ -93,6 +94,9 @@ def _columns(settings: dict[str, Any]) -> dict[str, str | float]:
     """A null is an empty cell. As text among numbers, it would make TensorBoard's filters drop the other runs."""
     own = {key: value for key, value in settings.items() if key not in ("choices", "overrides", "request")}
     flat = {name: leaf for key, value in own.items() for name, leaf in flattened(value, key).items()}
+    typed = {word.lstrip("+").partition("=")[0] for word in settings["overrides"]}
+    for key in {f"{group}._target_" for group in settings["choices"]} - typed:
+        flat.pop(key, None)  # The option's name says as much, and the table starts with only five columns.
     return {key: _cell(value) for key, value in (flat | settings["choices"]).items() if value is not None}
 
 

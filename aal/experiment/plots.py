@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from aal.experiment.curves import band
+from aal.experiment.curves import band, end_of
 from aal.files import atomic_path
 from aal.records import Array
 
@@ -31,6 +31,11 @@ WIDTH = 4.0  # Inches. On a phone, letters of 10 points then come out about 12 p
 LINE = 0.19  # Inches for a line of text.
 
 
+def in_a_sentence(score: str) -> str:
+    name = NAMES[score]
+    return name if name.isupper() else name[0].lower() + name[1:]
+
+
 def plot_curves(
     path: Path, panels: Mapping[str, Lines], unit: str, title: str, budgets: Mapping[str, float | None] | None = None
 ) -> None:
@@ -43,7 +48,7 @@ def plot_curves(
     for (axes,), (measure, lines) in zip(figure.subplots(len(panels), squeeze=False), panels.items(), strict=True):
         for label, curves in lines.items():
             dash, colour = divmod(labels.index(label), len(COLOURS))
-            grid, mean, margin = band(curves, until=(budgets or {}).get(label))
+            grid, mean, margin = band(curves, until=end_of(curves, (budgets or {}).get(label), measure in NAMES))
             (handles[label],) = axes.plot(grid, mean, DASHES[dash % len(DASHES)], color=COLOURS[colour])
             low, high = ((mean + side * margin).clip(*_possible(curves)) for side in (-1, 1))
             axes.fill_between(grid, low, high, color=COLOURS[colour], alpha=0.15, linewidth=0)

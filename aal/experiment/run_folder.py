@@ -17,7 +17,7 @@ from aal.errors import AalError
 from aal.experiment.metrics import ALL_SCORES, LATER_SCORES, SCORES
 from aal.experiment.simulation import Row, Trial
 from aal.files import atomic_path, write_text
-from aal.records import Array
+from aal.records import WHOLE, Array
 from aal.storage import check_format
 
 FORMAT = 1
@@ -75,6 +75,12 @@ class Run:
             return []
         with (self.folder / name).open(newline="", encoding="utf-8") as file:
             return next(csv.reader(file), [])
+
+    def showed_only_whole_items(self) -> bool:
+        if "view" not in self.columns("queries.csv"):
+            return False
+        with (self.folder / "queries.csv").open(newline="", encoding="utf-8") as file:
+            return all(row["view"] == WHOLE for row in csv.DictReader(file))
 
     def table(self, name: str, columns: Sequence[str]) -> list[dict[str, Array]]:
         """Return numeric columns of one of the CSV files, for each finished trial. An empty cell is NaN."""

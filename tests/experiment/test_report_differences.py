@@ -8,7 +8,7 @@ import pytest
 from aal.cli.main import main
 from aal.config.compose import compose
 from aal.config.suitability import in_use
-from tests.helpers import RELEASE_1, read_csv, simulate
+from tests.helpers import RELEASE_1, ROOT, read_csv, simulate
 
 SMALL = ("dataset.documents=60", "oracle=perfect", "budget=40")
 DIGITS = ("dataset=digits", "limit=100", "budget=4")
@@ -58,12 +58,18 @@ def test_one_student_is_one_student(kind, typed, strategies):
     assert all(student("experiment=one_student", word) == student("experiment=one_student", words[0]) for word in words)
 
 
+def test_a_strategy_is_said_to_show_what_it_shows(tmp_path):
+    for strategy in ("short_first", "random", "static_unc"):
+        simulate(tmp_path / strategy, *SMALL, f"strategy={strategy}", config_dir=ROOT / "docs/example")
+    assert "all (whole) for random, short_first; its first words (first) for static_unc" in opening(tmp_path)
+
+
 def test_every_strategy_with_every_model_needs_no_warning(tmp_path):
     for strategy in ("random", "uncertainty"):
         for C in (1, 5):
             simulate(tmp_path / f"{strategy}{C}", *DIGITS, f"strategy={strategy}", f"model.C={C}")
     said = opening(tmp_path)
-    assert "(model.C): 1 for random model.C=1, uncertainty model.C=1; 5 for" in said and "one_student" not in said
+    assert "(model.C): 1 or 5, as the runs' names say" in said and "one_student" not in said
 
 
 def test_a_setting_parts_runs_only_by_its_value(tmp_path):
@@ -71,7 +77,7 @@ def test_a_setting_parts_runs_only_by_its_value(tmp_path):
         simulate(tmp_path / str(number), *DIGITS, "strategy=random", *more)
     said = opening(tmp_path)
     assert [row["trials"] for row in read_csv(tmp_path / "report/table.csv")] == ["2", "1"]
-    assert "(calibrate): yes for" in said and "(checkpoints): 2 for" in said
+    assert "(calibrate): yes or no" in said and "(checkpoints): 2 for random calibrate=True; 3 for" in said
 
 
 def test_a_released_run_had_no_tails_and_pools_with_one_that_says_so(tmp_path):
@@ -87,4 +93,4 @@ def test_a_released_run_had_no_tails_and_pools_with_one_that_says_so(tmp_path):
     said = opening(tmp_path)
     table = {row["run"]: row["trials"] for row in read_csv(tmp_path / "report/table.csv")}
     assert table == {"feedback features.tails=True": "1", "feedback features.tails=False": "3"}
-    assert "(features.tails): yes for" in said and said.count("\n- ") == 1
+    assert "(features.tails): yes or no" in said and said.count("\n- ") == 1

@@ -74,6 +74,11 @@ def test_the_default_target_is_above_chance(tmp_path, report, metric, facts, wea
     assert ("there is no target" in page) == (not target)
 
 
+def test_the_default_target_is_not_rounded_down_to_the_start(tmp_path, report):
+    made_up(tmp_path, "slow", [0.2065], chance={"accuracy": 0.1})
+    assert report("--metric", "accuracy")[0][0]["target"] == "0.206"
+
+
 def test_a_target_of_ones_own_is_kept_with_a_warning(tmp_path, report):
     made_up(tmp_path, "one", [0.9])
     table, page = report("--target", "0.4")
@@ -105,6 +110,7 @@ def test_each_curve_ends_at_its_budget(tmp_path, report, figures):
     report()
     over, under = figures["curves.png"].axes[0].get_lines()
     assert over.get_xydata()[-1] == pytest.approx([100, 0.6]) and under.get_xydata()[-1] == pytest.approx([60, 0.8])
+    assert [line.get_xdata()[-1] for line in figures["questions.png"].axes[0].get_lines()] == [100, 30]
 
 
 def test_a_runs_own_plot_ends_at_the_budget_and_its_log_names_the_people(tmp_path, figures, caplog):

@@ -75,7 +75,7 @@ class Difference:
     topic: str
     key: str
     """As it is typed; empty where the topic says that already, or it is no setting."""
-    values: list[str]
+    values: str
     """Each value, with the runs that have it."""
 
 
@@ -102,7 +102,7 @@ def differences(comparison: Comparison) -> Differences | None:
         Difference(
             (STUDENT | OTHER).get(_topic(key), "Setting"),
             "" if key in ("sees", "model", "features", "budget", "goal", "device") else key,
-            [f"{value} for {', '.join(labels)}" for value, labels in values[key].items()],
+            _who_has_which(key, values[key], comparison.arms),
         )
         for key in sorted(values, key=lambda key: order.index(_topic(key)))
     ]
@@ -120,6 +120,20 @@ def every_setting(comparison: Comparison) -> Sheet:
         if len(set(row.values())) > 1 and not key.endswith("_partial_") and not _names_an_option(key, rows)
     ]
     return Sheet("Every setting that differs", "A cell is empty where the run has no such setting.", shown, [])
+
+
+def _who_has_which(key: str, labels: dict[str, list[str]], arms: list[Arm]) -> str:
+    """`labels` has the runs for each value. A strategy's name stands for all of its runs."""
+    word = f" {key.removeprefix('strategy.')}="
+    if len(labels) > 1 and all(word in label for having in labels.values() for label in having):
+        return f"{' or '.join(labels)}, as the runs' names say"
+    strategy_of = {arm.label: arm.settings["strategy"] for arm in arms}
+    parts = []
+    for value, having in labels.items():
+        split = {strategy for label, strategy in strategy_of.items() if label not in having}
+        names = dict.fromkeys(label if strategy_of[label] in split else strategy_of[label] for label in having)
+        parts.append(f"{value} for {', '.join(names)}")
+    return "; ".join(parts if len(parts) > 1 else [*parts, "not set for the others"])
 
 
 def _verdict(arms: list[Arm], student_keys: list[str]) -> tuple[str, str]:
@@ -149,7 +163,7 @@ def _command(arms: list[Arm]) -> str:
 
 
 def _in_effect(arm: Arm) -> Settings:
-    """Leave out what a built-in strategy has no use for, and add what does not part runs that are pooled."""
+    """Leave out what the strategy has no use for. Add the checkpoints, by which pooled runs may differ."""
     own, strategy = dict(arm.settings), arm.settings["strategy._target_"]
     own["checkpoints"] = " and ".join(dict.fromkeys(str(run.summary["settings"]["checkpoints"]) for run in arm.runs))
     own["reducer"] = own.get("reducer._target_", "none").rpartition(".")[2].lower()
@@ -158,7 +172,8 @@ def _in_effect(arm: Arm) -> Settings:
         own = _without(own, "polish", "calibrate", "check_share") | NO_POLISH | {"sees": "one item at a time"}
     elif strategy.startswith("aal.strategies.pool."):
         own = _without(own, "stream") | {"sees": "the whole pool"}
-    if is_stream or strategy.startswith(OF_WHOLE_ITEMS):
+    is_own_and_whole = not strategy.startswith("aal.") and all(run.showed_only_whole_items() for run in arm.runs)
+    if is_stream or is_own_and_whole or strategy.startswith(OF_WHOLE_ITEMS):
         own = _without(own, "view", "neutrality") | WHOLE_VIEW
     if own["features"] in WITHOUT_WORDS and own["reducer"] == "none":
         own = _without(own, "names", "view", "neutrality")
@@ -183,6 +198,8 @@ def _names_an_option(key: str, rows: dict[str, dict[str, str]]) -> bool:
 
 
 def _in_words(key: str, value: Any) -> str:
+    if value is None:
+        return "not set"
     if isinstance(value, bool):
         return "yes" if value else "no"
     meaning = MEANINGS.get(key, {}).get(str(value))

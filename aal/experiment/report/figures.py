@@ -59,7 +59,7 @@ def _draw_rates(path: Path, arms: list[Arm]) -> Picture:
         if fit := arm.oracle_fit:
             simulated.setdefault(_by_size(fit, "cant_tell"), []).append(arm.label)
             people[_by_size(fit, "target")] = people_behind(fit, arm.dataset)
-    names = [f"Simulated, in {', '.join(runs)}" for runs in simulated.values()]
+    names = [f"Simulated, in {run}" + f" and {len(more)} more" * bool(more) for run, *more in simulated.values()]
     names = ["The simulated annotator"] if len(simulated) == 1 else names
     names = [wrapped(name) for name in (*names, *(group.name for group in people.values()))]
     sources = " ".join(dict.fromkeys(group.source for group in people.values()))

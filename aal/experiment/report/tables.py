@@ -9,7 +9,7 @@ import numpy as np
 
 from aal.experiment.curves import mean_and_margin, plus_minus, summarised
 from aal.experiment.metrics import RECALL
-from aal.experiment.plots import NAMES
+from aal.experiment.plots import NAMES, in_a_sentence
 from aal.experiment.report.arms import Arm, Comparison, TrialKey
 from aal.experiment.report.people import people_behind
 from aal.experiment.report.sheet import Sheet
@@ -39,8 +39,8 @@ def results(comparison: Comparison, metric: str, target: Target) -> Sheet:
         scores = {NAMES.get(name, "Area"): _cell(comparison, name, measures[name]) for name in columns}
         shown.append({"Run": arm.label, **scores, "Labels": f"{row['labels']:.0f}", "Trials": str(len(arm.curves))})
     span = f"{_horizon(comparison):,.0f} {comparison.unit}"
-    caption = f"Scores are at the end of a trial. Area is the mean {NAMES[metric]} over the first {span}. {INTERVALS}"
-    return Sheet("Results", caption, shown, exact)
+    caption = f"Scores are at the end of a trial. Area is the mean {in_a_sentence(metric)} over the first {span}."
+    return Sheet("Results", f"{caption} {INTERVALS}", shown, exact)
 
 
 def outcomes(comparison: Comparison) -> Sheet:

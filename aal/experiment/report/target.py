@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aal.experiment.curves import mean_and_margin
-from aal.experiment.plots import NAMES
+from aal.experiment.plots import in_a_sentence
 from aal.experiment.report.arms import Arm, Comparison
 from aal.experiment.report.sheet import Sheet
 from aal.experiment.report.statistics import spent_to_reach
@@ -27,12 +27,23 @@ def choose_target(comparison: Comparison, metric: str, wanted: float | None) -> 
     guessing = f"Guessing scores {level:.3g}."
     if wanted is not None:
         return Target(wanted, f"The target is no better than chance. {guessing}" if 0 < level >= wanted else "")
-    ends = [np.floor(100 * mean_and_margin(arm.finals(metric))[0]) / 100 for arm in comparison.arms]
-    better = [float(end) for end in ends if end > level + 1e-9]
+    better = [arm for arm in comparison.arms if _rounded_down(arm.finals(metric), 2) > level + 1e-9]
     if not better:
         return Target(np.nan, f"No run ends clearly above chance, so there is no target. {guessing}")
-    among = "" if len(better) == len(ends) else ", of those that beat chance"
-    return Target(min(better), f"The target is where the weakest run ends{among}. {guessing if level else ''}".strip())
+    among = "" if len(better) == len(comparison.arms) else ", of those that beat chance"
+    reason = f"The target is where the weakest run ends{among}. {guessing if level else ''}".strip()
+    return Target(min(_end(arm, metric) for arm in better), reason)
+
+
+def _end(arm: Arm, metric: str) -> float:
+    """Two decimals, unless they would give a target that the arm has met before any answer."""
+    start = mean_and_margin([curve[metric][0] for curve in arm.curves.values()])[0]
+    coarse = _rounded_down(arm.finals(metric), 2)
+    return _rounded_down(arm.finals(metric), 3) if coarse <= start else coarse
+
+
+def _rounded_down(scores: list[float], digits: int) -> float:
+    return float(np.floor(10**digits * mean_and_margin(scores)[0]) / 10**digits)
 
 
 def chance(comparison: Comparison, metric: str) -> float:
@@ -69,7 +80,8 @@ def to_target(comparison: Comparison, metric: str, target: Target) -> Sheet:
         cells = {name.capitalize(): _cell(value) for name, value in spread(spent).items()}
         shown.append({"Run": arm.label, "Reached": f"{np.isfinite(spent).sum()} of {len(spent)}", **cells})
     caption = f"{target.reason} A trial that never reaches the target counts as the slowest.".strip()
-    return Sheet(f"{comparison.unit.capitalize()} to reach {NAMES[metric]} {target.score:g}", caption, shown, [])
+    title = f"{comparison.unit.capitalize()} until {in_a_sentence(metric)} reaches {target.score:g}"
+    return Sheet(title, caption, shown, [])
 
 
 def _cell(spent: float) -> str:

@@ -103,7 +103,7 @@ def _markdown_section(section: Section) -> str:
 def _opening(section: Section, written: Callable[[str], str]) -> list[str]:
     parts = [f"## {written(section.title)}", *map(written, section.notes)]
     if differ := section.differences:
-        items = [(f"{it.topic} ({it.key})" if it.key else it.topic, "; ".join(it.values)) for it in differ.found]
+        items = [(f"{it.topic} ({it.key})" if it.key else it.topic, it.values) for it in differ.found]
         parts += ["### What differs between the runs", written(differ.verdict)]
         parts += [f"    {' '.join(differ.command.split())}"] if differ.command else []
         parts += ["\n".join(f"- {written(topic)}: {written(values)}." for topic, values in items)] if items else []
