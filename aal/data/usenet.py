@@ -22,7 +22,12 @@ SUBJECT = re.compile(r"^Subject:(.*(?:\n[ \t].*)*)", re.IGNORECASE | re.MULTILIN
 
 @dataclass
 class Sraa:
-    """Simulated and real cars against simulated and real aviation."""
+    """Simulated and real cars against simulated and real aviation.
+
+    Args:
+        path: The archive, if you have it. Otherwise it is downloaded.
+        min_words: Posts with fewer words are not asked about.
+    """
 
     path: str | None = None
     min_words: int = 100
@@ -41,6 +46,13 @@ class Sraa:
 
 @dataclass
 class Newsgroups:
+    """20 Newsgroups, split by date.
+
+    Args:
+        path: The archive, if you have it. Otherwise it is downloaded.
+        groups: The groups to keep, such as [sci.med, sci.space], or None for all.
+    """
+
     path: str | None = None
     groups: list[str] | None = None
 

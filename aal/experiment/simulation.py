@@ -20,15 +20,25 @@ Row = dict[str, Any]
 
 @dataclass
 class Trial:
+    """What one repetition of a run records.
+
+    Args:
+        number: Its place among the run's trials, from 0.
+        curve: The scores at each checkpoint.
+        queries: Each question and its answer.
+        diagnostics: What the strategy reports after each answer, such as β.
+        baselines: The scores to compare with, such as that of always naming the commonest class.
+        computing: The seconds that the learner took to ask and to be told.
+        outcome: What is measured only at the end.
+    """
+
     number: int
     curve: list[Row] = field(default_factory=list)
     queries: list[Row] = field(default_factory=list)
     diagnostics: list[Row] = field(default_factory=list)
     baselines: Row = field(default_factory=dict)
     computing: float = 0.0
-    """The seconds that the learner took to ask and to be told."""
     outcome: Row = field(default_factory=dict)
-    """What is measured only at the end."""
 
 
 def simulate(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from aal import checks
 from aal.cache import cached, fingerprint
@@ -18,6 +19,7 @@ from aal.records import Array, Items, Kind
 
 DOCUMENTS_PER_REQUIRED_USE = 20  # A small pool lowers the minimum, or it would have no features.
 DOCUMENTS_WORTH_CACHING = 1_000
+DOCUMENTS_AT_ONCE = 1_000  # Their arrays stay in the processor's cache.
 
 
 class NgramRows:
@@ -25,18 +27,30 @@ class NgramRows:
 
     def __init__(self, first_seen: csr_array) -> None:
         self.first_seen = first_seen
+        self._starts = 0, first_seen[:0]
+        """A number of words, and the entries that lie within it. Snippets need a fraction of them all."""
 
     def __getitem__(self, items: Array) -> csr_array:
         return _binary(self.first_seen[items])
 
     def prefixes(self, items: Array, sizes: Sequence[int]) -> list[csr_array]:
         """Return, for each size, the features of the items' first words."""
-        rows = self.first_seen[items]
-        return [_with_values(rows, rows.data <= size) for size in sizes]
+        if (longest := max(sizes)) > self._starts[0]:
+            kept = np.flatnonzero(self.first_seen.data <= longest)
+            ends = kept.searchsorted(self.first_seen.indptr).astype(self.first_seen.indptr.dtype)
+            entries = self.first_seen.data[kept], self.first_seen.indices[kept], ends
+            self._starts = longest, csr_array(entries, self.first_seen.shape)
+        rows = self._starts[1][items]
+        return [_with_values(rows, (rows.data <= size).astype(np.float32)) for size in sizes]
 
 
 class Ngrams:
-    """Binary 1- to `longest`-grams that occur in at least `min_documents` of the fitted documents.
+    """Binary n-grams of stems.
+
+    Args:
+        longest: The most tokens in an n-gram.
+        min_documents: In how many of the fitted documents an n-gram must occur. A small pool lowers it.
+        stemmer: A Snowball stemmer, such as "porter" or "german", or None.
 
     >>> Ngrams(longest=2).fit(["Cats purr", "A cat purred"])[np.arange(2)].sum(axis=1).tolist()
     [3.0, 5.0]
@@ -63,7 +77,12 @@ class Ngrams:
     def transform(self, items: Items) -> csr_array:
         tokens = self.tokenizer(items)
         stem_keys = np.array([self.stems.get(stem, UNKNOWN) for stem in tokens.stems], dtype=np.int32)
-        return _binary(find_ngrams(tokens, stem_keys, len(items), self.longest, lambda order, *_: self.keys[order]))
+        edges = [*range(0, max(1, len(items)), DOCUMENTS_AT_ONCE), len(items)]
+        parts = [
+            find_ngrams(tokens.of(first, end), stem_keys, end - first, self.longest, lambda order, *_: self.keys[order])
+            for first, end in pairwise(edges)
+        ]
+        return _binary(parts[0] if len(parts) == 1 else vstack(parts, format="csr"))
 
     def transform_cached(self, items: Items) -> csr_array:
         """For documents that many runs transform, such as a test set."""
@@ -119,5 +138,5 @@ def _binary(rows: csr_array) -> csr_array:
 
 def _with_values(rows: csr_array, values: Array) -> csr_array:
     changed = copy.copy(rows)  # Shares the indices, which a new matrix would check again.
-    changed.data = values.astype(np.float32, copy=False)
+    changed.data = values
     return changed

@@ -128,6 +128,17 @@ class Pool:
             return list(self.rows.prefixes(items, sizes))
         return [self.features.transform([view.cut(self.items[item], size) for item in items]) for size in sizes]
 
+    def features_of(self, queries: Sequence[Query]) -> Matrix:
+        """Return the features of what these questions showed."""
+        if len(queries) > 1 or not isinstance(self.rows, PrefixRows) or not self._is_a_start(queries[0]):
+            return self.features.transform([query.text for query in queries])
+        rows = self.rows.prefixes(np.array([queries[0].item]), [queries[0].size])[0].copy()
+        rows.eliminate_zeros()
+        return rows
+
+    def _is_a_start(self, query: Query) -> bool:
+        return query.text == First().cut(self.items[query.item], query.size)
+
     def _fitted_on_all(self) -> tuple[Rows, Rows | None]:
         rows = self.features.fit(list(self.items) if isinstance(self.items, Spool) else self.items)
         return rows, self.features.fitted_terms if isinstance(self.features, HasTerms) else None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import numpy as np
 
 from aal import checks
@@ -23,6 +25,17 @@ LABELS_PER_EXTRA_QUESTION = 100  # Between refits. Late labels change the rankin
 
 
 class Find(Goal):
+    """Asks about the likeliest hits first, until a test says that enough of them are found.
+
+    Args:
+        rng: The source of every random choice.
+        label: The class that is sought.
+        recall: The share of the hits that must be found.
+        confidence: How sure the test must be of that.
+        ranking: "relevance" for a model of the hits among texts, "model" for the classifier's probability, or "random".
+        title_first: Whether to show the title alone, and the whole record only after "can't tell".
+    """
+
     name, reads_all = "find", True
     purpose: Purpose = "ranked"
 
@@ -94,9 +107,10 @@ class Find(Goal):
         What was asked for another goal was not the likeliest hit, so the test must not take it as a sample.
         """
         marks = self.marks(log)
-        ranked = (q.query for q in log.answered.values() if q.purpose == self.purpose and q.id > after)
-        undecided = log.labels.undecided(marks == UNLABELLED)
-        return list(dict.fromkeys(it.item for it in ranked if marks[it.item] != UNLABELLED or it.item in undecided))
+        ranked = [q.query.item for q in log.answered.values() if q.purpose == self.purpose and q.id > after]
+        counts = marks != UNLABELLED
+        counts[list(log.labels.undecided(~counts))] = True
+        return list(dict.fromkeys(compress(ranked, counts[ranked].tolist())))
 
     def reading(self, log: EventLog) -> Reading:
         """What was read before rows were added says nothing of those, so the test starts again from there."""
@@ -106,10 +120,13 @@ class Find(Goal):
         is_unread[list(log.labels.undecided(is_unread))] = False
         return Reading(hits, len(order), int(is_unread.sum()), int((marks == 1).sum()) - len(hits))
 
+    def is_reached(self, log: EventLog) -> bool:
+        return self._is_enough(self.reading(log))
+
     def standing(self, log: EventLog) -> Standing:
         reading, alpha, marks = self.reading(log), 1 - self.confidence, self.marks(log)
         undecided = len(log.labels.undecided(marks == UNLABELLED))
-        done = not reading.unread or (reading.found > 0 and reading.has_reached(self.recall, alpha))
+        done = self._is_enough(reading)
         recall = max(reading.recall_at_least(alpha), self.recall * done) if reading.found or done else 0.0
         to_read = 0 if done else reading.still_to_read(self.recall, alpha)
         figures = {
@@ -131,13 +148,16 @@ class Find(Goal):
         places = {item: place for place, item in enumerate(self.read_in_order(log), start=1)}
         return {"aal_order": [places.get(row) for row in range(len(log.items))]}
 
+    def _is_enough(self, reading: Reading) -> bool:
+        return not reading.unread or (reading.found > 0 and reading.has_reached(self.recall, 1 - self.confidence))
+
     def _scores(self, learner: PoolLearner, items: Array) -> Array:
         log, pool = learner.log, learner.pool
         sought, targets = self.target_in(log.classes), log.labels.targets
         if self.ranking == "random" or not len(items):
             return np.zeros(len(items))
-        marks = self.marks(log)
-        hits, misses = ([item for item in targets if marks[item] == mark] for mark in (1, 0))
+        labelled = np.fromiter(targets, np.int64)
+        hits, misses = (labelled[self.marks(log)[labelled] == mark].tolist() for mark in (1, 0))
         if self.ranking == "model" or pool.item_set.kind != "text":
             return _model_scores(learner, items, sought) if hits and misses else np.zeros(len(items))
         student = learner.training.student

@@ -14,6 +14,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.stats import hypergeom
 
+AHEAD = 16
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -58,9 +60,10 @@ class Reading:
     def has_reached(self, recall: float, alpha: float) -> bool:
         """Whether the test passes now, or did before some hit. What was true then has only got truer."""
         size = self.read + self.unread
-        return self.rules_out(self.too_many(recall), alpha) or _passed_before_a_hit(
-            self.hits, size, self.known_hits, recall, alpha
-        )
+        test = size, self.known_hits, recall, alpha
+        # What fails after a few more misses fails now, and one such test serves for several answers.
+        may_pass = _passes(self.hits, min(size, self.read - self.read % AHEAD + AHEAD), *test)
+        return (may_pass and _passes(self.hits, self.read, *test)) or _passed_before_a_hit(self.hits, *test)
 
     def still_to_read(self, recall: float, alpha: float) -> int:
         """Return how many more it takes for the test to pass, if none of them is a hit."""
@@ -79,5 +82,10 @@ class Reading:
 
 @lru_cache(maxsize=8)  # It changes only with a hit.
 def _passed_before_a_hit(hits: tuple[int, ...], size: int, known_hits: int, recall: float, alpha: float) -> bool:
-    earlier = (Reading(hits[:count], place, size - place, known_hits) for count, place in enumerate(hits))
-    return any(reading.rules_out(reading.too_many(recall), alpha) for reading in earlier)
+    return any(_passes(hits[:count], place, size, known_hits, recall, alpha) for count, place in enumerate(hits))
+
+
+@lru_cache(maxsize=1_024)
+def _passes(hits: tuple[int, ...], read: int, size: int, known_hits: int, recall: float, alpha: float) -> bool:
+    reading = Reading(hits, read, size - read, known_hits)
+    return reading.rules_out(reading.too_many(recall), alpha)

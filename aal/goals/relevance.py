@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
-from sklearn.linear_model import Ridge
 
 from aal import limits
 from aal.features.pool import Pool
+from aal.models.ridge import ridge
 from aal.records import ENCODER, TERMS, WORDS, Array
 from aal.spool import batches
 
@@ -36,16 +36,17 @@ class Relevance:
     def scores(self, hits: list[int], misses: list[int], description: str, encoded: int) -> Array:
         """The description counts as a hit. `encoded` is the size of the sample that the encoder has read."""
         self._take_in(encoded)
-        sought = sparse.vstack([self._rows[hits], *([self._read(description)] if description else [])], format="csr")
-        if not sought.shape[0] or not (misses or sought.count_nonzero()):
+        rows = self._rows[hits + misses]
+        if description:
+            rows = sparse.vstack([self._read(description), rows], format="csr")
+        sought = len(hits) + bool(description)
+        if not sought or not (misses or rows.count_nonzero()):
             return np.zeros(len(self.pool))
         if not misses:
-            return self._rows @ (np.asarray(sought.mean(axis=0)) - np.asarray(self._rows.mean(axis=0))).ravel()
-        is_hit = np.arange(sought.shape[0] + len(misses)) < sought.shape[0]
-        weights = np.where(is_hit, HITS_OUTWEIGH / sought.shape[0], 1 / len(misses))
-        rows = sparse.vstack([sought, self._rows[misses]], format="csr")
-        ridge = Ridge(PENALTY, solver="sparse_cg", tol=1e-3).fit(rows, is_hit, weights / weights.mean())
-        return self._rows @ ridge.coef_
+            return self._rows @ (np.asarray(rows.mean(axis=0)) - np.asarray(self._rows.mean(axis=0))).ravel()
+        is_hit = np.arange(sought + len(misses)) < sought
+        weights = np.where(is_hit, HITS_OUTWEIGH / sought, 1 / len(misses))
+        return self._rows @ ridge(rows, is_hit, weights / weights.mean(), PENALTY)
 
     def _take_in(self, encoded: int) -> None:
         if encoded > self._encoded and (encoding := self.pool.encoding):

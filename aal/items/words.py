@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import regex
 
 GAP = " […] "  # Stands for what a snippet leaves out of the middle.
@@ -9,6 +11,7 @@ GAP = " […] "  # Stands for what a snippet leaves out of the middle.
 IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 RUN_ON_LETTERS = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 UNSPACED = regex.compile(f"[{IDEOGRAPHS}{RUN_ON_LETTERS}]")
+_BEYOND_SPACED = re.compile("[^\0-\u0dff]")  # Far quicker to rule out.
 WORD = regex.compile(
     rf"(?:[{IDEOGRAPHS}]\p{{M}}*){{1,2}}\p{{P}}*|(?:[{RUN_ON_LETTERS}]\p{{M}}*){{1,4}}"
     rf"|[^\s\x1c-\x1f{IDEOGRAPHS}{RUN_ON_LETTERS}]+"
@@ -45,4 +48,4 @@ def last_words(text: str, count: int) -> str:
 
 
 def _is_spaced(text: str) -> bool:
-    return text.isascii() or max(text) < "\u0e00" or not UNSPACED.search(text)
+    return text.isascii() or not _BEYOND_SPACED.search(text) or not UNSPACED.search(text)

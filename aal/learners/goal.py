@@ -74,6 +74,10 @@ class Goal(Protocol):
 
     def standing(self, log: EventLog) -> Standing: ...
 
+    def is_reached(self, log: EventLog) -> bool:
+        """The same as `standing` says. A simulation asks after every answer, so a goal may have a quicker way."""
+        return self.standing(log).done
+
     def completion(self, log: EventLog) -> dict[int, tuple[Any, float]]:
         """Return the model's labels that the goal vouches for, by row, each with its probability."""
         return {}

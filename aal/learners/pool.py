@@ -33,7 +33,20 @@ __all__ = ["Polish", "PoolLearner"]
 
 
 class PoolLearner(Interview):
-    """Made by `aal.pool_learner`. A script, the labelling page and a simulation all drive it by `ask` and `tell`."""
+    """Made by `aal.pool_learner`. A script, the labelling page and a simulation all drive it by `ask` and `tell`.
+
+    Args:
+        log: The items, and all that has been asked and answered.
+        training: Keeps the model fitted to the labels.
+        strategy: Chooses the questions.
+        goal: Says when the work is done, and may choose the questions instead.
+        origin: What it was made from, for checkpoints and saved models.
+        classes: Classes to add to those in the log.
+        batch_size: How many questions the strategy chooses at once.
+        checks: Mixes in the random questions that measure accuracy.
+        team: Shares the questions among annotators.
+        reviews_itself: Without it, the goal's reviews are left to whoever can run them in the background.
+    """
 
     def __init__(
         self,
@@ -48,7 +61,6 @@ class PoolLearner(Interview):
         team: Team | None = None,
         reviews_itself: bool = True,
     ) -> None:
-        """Without `reviews_itself`, the goal's reviews are left to whoever can run them in the background."""
         super().__init__(log)
         self.goal, self.reviews_itself = goal, reviews_itself
         self.training, self.strategy, self.origin, self.batch_size = training, strategy, origin, batch_size
@@ -79,7 +91,8 @@ class PoolLearner(Interview):
     @property
     def done(self) -> bool:
         """Whether the goal is reached. `ask` goes on all the same."""
-        return self.standing().done
+        self._review(asking=False)
+        return self.goal.is_reached(self.log)
 
     def standing(self) -> Standing:
         """Return how far the work has come: `done`, a `message`, `warnings` and the goal's `figures`."""

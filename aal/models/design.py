@@ -31,9 +31,13 @@ def column_sums(features: Matrix, row_weights: Array, function: Callable[[Array]
     """Return each column's weighted sum of a function of its values. The function must leave 0 as it is."""
     if isinstance(features, np.ndarray):
         return row_weights @ function(features)
-    changed = copy.copy(features)  # Shares the indices, which a new matrix would check and copy.
-    changed.data = function(features.data)
-    return changed.T @ row_weights
+    return with_values(features, function(features.data)).T @ row_weights
+
+
+def with_values(matrix: sparse.sparray, values: Array) -> sparse.sparray:
+    changed = copy.copy(matrix)  # Shares the indices, which a new matrix would check and copy.
+    changed.data = values
+    return changed
 
 
 def as_matrix(features: Features) -> Matrix:
@@ -63,7 +67,7 @@ def as_tensor(features: Features, device: torch.device) -> Tensor:
 def multiply(features: Matrix, weight: Tensor) -> Tensor:
     if isinstance(features, np.ndarray):
         return as_tensor(features, weight.device).to(weight.dtype) @ weight
-    if weight.device.type == "cuda":
+    if weight.device.type == "cuda" or _is_quicker_in_torch(features, weight):
         return product(_sparse_tensor(sparse.csr_array(features)).to(weight), weight)
     return torch.from_numpy(features @ weight.cpu().numpy()).to(weight)
 
@@ -71,6 +75,11 @@ def multiply(features: Matrix, weight: Tensor) -> Tensor:
 def product(matrix: Tensor, columns: Tensor) -> Tensor:
     """Multiply. Torch's sparse kernel for a vector is much faster than that for a matrix of one column."""
     return (matrix @ columns[:, 0])[:, None] if columns.shape[1] == 1 else matrix @ columns
+
+
+def _is_quicker_in_torch(features: sparse.sparray, weight: Tensor) -> bool:
+    is_plain = features.format == "csr" and features.dtype == np.float32 and weight.dtype == torch.float32
+    return is_plain and features.nnz > SMALL and weight.shape[1] == 1 and weight.device.type == "cpu"
 
 
 def _sparse_tensor(matrix: sparse.csr_array) -> Tensor:

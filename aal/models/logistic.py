@@ -24,9 +24,10 @@ class Logistic(SavedModule):
         C: The weight of the loss against the penalty.
         balanced: Whether each class weighs the same in all.
         tolerance: The largest gradient that counts as zero, as a share of the penalty's.
-        max_steps: The most passes over the rows. After that it warns.
+        max_steps: The most passes of "sgd" or "accelerated" over the rows. After that it warns.
         device: Where the weights live.
         solver: "sgd" for mini-batches, "accelerated" for the full batch, or "auto" to choose by the number of rows.
+            For two classes and sparse rows on the CPU, "auto" first tries Newton's method, which is quicker.
     """
 
     saved = ("C", "balanced", "tolerance", "max_steps", "solver")

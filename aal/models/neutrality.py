@@ -21,7 +21,11 @@ NEWTON_STEPS = 8
 
 
 class ByContent(SavedModule):
-    """The paper's Q(z | x): a classifier of snippets. It expects an answer until it has seen both outcomes."""
+    """The paper's Q(z | x): a classifier of snippets. It expects an answer until it has seen both outcomes.
+
+    Args:
+        classifier: Learns to tell the snippets that get a label from those that get "can't tell".
+    """
 
     saved = ("informed",)
     certain: Tensor

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +11,13 @@ from torch import Tensor
 
 from aal.models import proximal
 from aal.models.design import Standardised, column_sums, dense_if_faster, multiply
+from aal.models.newton import NEAR, NEW_COLUMNS, ROUNDING, Newton
 from aal.protocols import Matrix
 from aal.records import Array
 
 SOLVERS = ("auto", "sgd", "accelerated")
 LARGE = 5_000  # From this many rows mini-batches are quicker, unless there are more columns still.
 MINI_BATCH, FEWEST_BATCHES = 1_000, 4
-NEW_COLUMNS = 64
-ROUNDING = 2e-6  # What float32 can resolve of a gradient, for each row.
 
 
 @dataclass
@@ -36,6 +36,8 @@ class Solver:
 
     def l2(self, weight: Tensor, bias: Tensor) -> bool:
         """Improve `weight` and `bias` in place, and return whether they have converged."""
+        if self._by_shortcut(Newton.l2, weight, bias):
+            return True
         columns = np.flatnonzero(self._reach())
         if 2 * len(columns) > len(weight):  # Cutting out the unused columns would take longer than carrying them.
             weight[:], _ = self._descend(self.features, weight, bias, power=2)
@@ -46,6 +48,8 @@ class Solver:
         return self.steps > 0
 
     def l1(self, weight: Tensor, bias: Tensor) -> bool:
+        if self._by_shortcut(Newton.l1, weight, bias):
+            return True
         # No residual exceeds 1, so a column whose values sum to 1/C or less can never earn a weight.
         columns = np.flatnonzero(self._reach() * self.C > 1)
         features = self._columns(columns)
@@ -59,12 +63,23 @@ class Solver:
             if not (pull > 1 + self.tolerance).any():
                 break
             active = np.flatnonzero(found.any(dim=1).cpu().numpy())
-            near = np.flatnonzero(pull > 0.9)
+            near = np.flatnonzero(pull > NEAR)
             entering = near[np.argsort(-pull[near], kind="stable")[: max(NEW_COLUMNS, len(active))]]
             working = np.union1d(active, entering)
         weight.zero_()
         weight[columns] = found
         return self.steps > 0
+
+    def _by_shortcut(self, solve: Callable[[Newton], bool], weight: Tensor, bias: Tensor) -> bool:
+        is_sparse = not isinstance(self.features, np.ndarray)
+        if not (self.method == "auto" and is_sparse and weight.shape[1] == 1 and weight.device.type == "cpu"):
+            return False
+        rows = self.features.tocsr().astype(np.float32, copy=False)
+        problem = rows, self.targets.numpy()[:, 0], self._row_weights(), self.C, self.tolerance
+        newton = Newton(*problem, weight.numpy()[:, 0], float(bias))
+        has_converged = solve(newton)
+        bias.fill_(newton.bias)
+        return has_converged
 
     def _reach(self) -> Array:
         return column_sums(self.features, self._row_weights(), np.abs)

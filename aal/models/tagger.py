@@ -40,7 +40,8 @@ class TagKernel(KernelClassifier):
 
     def _solved(self, rows: Matrix, wanted: Array, weights: Array) -> tuple[Tensor, Tensor]:
         self._adopt(rows)
-        likeness, targets = self._likeness(self._landmarks()).cpu().double(), torch.from_numpy(wanted).double()
+        landmarks = self._landmarks()
+        likeness, targets = self._likeness(landmarks, landmarks).cpu().double(), torch.from_numpy(wanted).double()
         weight, own = torch.zeros_like(targets), torch.zeros_like(targets)
         patterns, pattern_of = np.unique(weights.T, axis=0, return_inverse=True)
         for number, pattern in enumerate(patterns):

@@ -27,13 +27,19 @@ log = logging.getLogger(__name__)
 
 SAMPLE = 5_000  # The number of pool documents on which "can't tell" rates are measured.
 NEARLY_ALL = 0.95
+SOLVER_VERSION = 2  # Another route ends a hair from the same optimum, and a run must not depend on its cache.
 
 
 class Reluctant(SavedModule):
-    """Abstains when 1 - max p exceeds `threshold`. Otherwise it gives the true label, or with `guesses` its own.
+    """A classifier of snippets that says "can't tell" when it is unsure.
 
-    A `C` or `threshold` that is None is searched for, to match `rates`: the share of "can't tell" by size.
-    With `as_published` and a given `C` it learns from the test part, as the paper's did.
+    Args:
+        rates: The wanted share of "can't tell" at each size.
+        C: That of its L1 logistic regression. With None it is searched for, to match the rates.
+        threshold: It abstains when 1 - max p exceeds this. With None it is searched for too.
+        guesses: Whether it gives its own label in place of the true one.
+        device: Where its weights live.
+        as_published: With a given C, whether it learns from the test part, as the paper's did.
     """
 
     reads = ("text",)
@@ -77,7 +83,7 @@ class Reluctant(SavedModule):
             snippets = rows.prefixes(sample, list(self.rates))
             # Without balance, a search on skewed data would take every empty snippet for the common class.
             model = L1Logistic(balanced=self.C is None, tolerance=0.03, device=device)
-            experience = (self.features.transform(items), torch.from_numpy(knowledge.targets), knowledge.classes)
+            experience = (self.features.transform_cached(items), torch.from_numpy(knowledge.targets), knowledge.classes)
             return calibrate(model, experience, snippets, list(self.rates.values()), self.C, self.wanted_threshold)
 
         settings = (
@@ -87,6 +93,7 @@ class Reluctant(SavedModule):
             knowledge.classes,
             str(device),
             TAGS["l1_logistic"].version,
+            SOLVER_VERSION,
         )
         found = cached("oracles", fingerprint(knowledge.pool, items, knowledge.targets, settings), learn)
         self.classifier.restore(found["model"])

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 LIMITS = "bytes long_documents rows numbers columns mixed mixed_text json_value simulation find workbook added"
+TIMED_REVIEWS = ("Kitchenham_2010", "Bannach-Brown_2019")
 READINGS = [
     *(f"strategy={name}" for name in ("feedback", "low_likelihood", "qbc_entropy", "low_lik_qbc", "stream_random")),
     "strategy=feedback strategy.threshold=0.5",
@@ -14,6 +15,9 @@ READINGS = [
 CASES = {
     "features": [("text", "ngrams_aal"), ("text", "ngrams_scikit_learn")],
     "trial": [("text", "trial_aal"), ("text", "trial_liblinear")],
+    "cold": [("cold", "aal"), ("cold", "scikit_learn")],
+    "refit": [("refit", "now"), ("refit", "released")],
+    "simulate": [("screening", "command", tool, review) for review in TIMED_REVIEWS for tool in ("aal", "asreview")],
     "round": [("rounds", name) for name in ("aal_round", "small_text", "scikit_activeml")],
     "decision": [("streams", "decision", name) for name in ("aal", "river", "scikit_activeml")],
     "stream": [

@@ -1,6 +1,11 @@
 """goal=find beside ASReview's default, on six systematic reviews, each from the same one hit and one miss."""
 
+import gzip
 import os
+import subprocess
+import sys
+import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +38,21 @@ def compared(contender: str) -> dict:
     means = {"loss": loss.mean(), "read_at_95": at_95.mean(), "read_at_stop": at_stop.mean()}
     safety = {"runs": len(recall), "runs_with_95": int((recall >= 0.95).sum()), "least_recall": recall.min()}
     return means | safety | {name: round(values[:, 0].mean(), 4) for name, values in results.items()}
+
+
+def command(tool: str, name: str) -> dict:
+    """Time each tool's own command, from its start to its stored results. Both read on until every hit is found."""
+    with tempfile.TemporaryDirectory() as folder:
+        packed = Path(os.environ["AAL_DATA"]) / "screening" / f"{name}.csv.gz"
+        (Path(folder) / "review.csv").write_bytes(gzip.decompress(packed.read_bytes()))
+        arguments = {
+            "aal": "goal=find goal.label=1 dataset=file dataset.path=review.csv dataset.label=label_included trials=1",
+            "asreview": "simulate review.csv --n-prior-included 1 --n-prior-excluded 1 --prior-seed 0 -o out.asreview",
+        }
+        begun, cold = time.perf_counter(), os.environ | {"AAL_CACHE": folder}
+        words = [sys.executable, "-m", tool, *arguments[tool].split()]
+        subprocess.run(words, cwd=folder, env=cold, check=True, capture_output=True)
+        return {"seconds": time.perf_counter() - begun, "peak_mb": None}
 
 
 def start(is_hit, seed):

@@ -39,6 +39,16 @@ def test_it_stops_with_the_hits_found_and_much_unread():
     assert learner.ask() is not None
 
 
+def test_done_agrees_with_the_standing_and_with_the_test_after_every_answer():
+    learner, verdicts = finder(), set()
+    for _ in range(330):
+        learner.tell(query := learner.ask(), LABELS[query.item])
+        reading = learner.goal.reading(learner.log)
+        passes = reading.found > 0 and reading.rules_out(reading.too_many(0.95), 0.05)
+        verdicts.add((learner.done, learner.standing().done, passes or (True,) * 3 in verdicts))
+    assert verdicts == {(False,) * 3, (True,) * 3}
+
+
 def test_it_starts_from_a_description_or_from_known_hits():
     described, taught = finder(), finder()
     described.describe({"include": " ".join(word for word in TEXTS[TOPICS.index("ant")].split() if "ant" in word)})

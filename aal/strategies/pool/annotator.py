@@ -109,6 +109,5 @@ class AnnotatorModel:
         if shown[: len(self._shown)] != self._shown:
             self._shown, self._shown_features = [], []
         if new := shown[len(self._shown) :]:
-            features = pool.features.transform([query.text for query in new])
-            self._shown, self._shown_features = shown, [stack([*self._shown_features, features])]
+            self._shown, self._shown_features = shown, [stack([*self._shown_features, pool.features_of(new)])]
         return self._shown_features[0]

@@ -17,6 +17,15 @@ class Anytime:
     """Asks for the snippet with the greatest utility × chance of an answer ÷ cost.
 
     With one size and no neutrality model it is Algorithm 1, and otherwise Algorithm 2.
+
+    Args:
+        utility: "uncertainty" for 1 - max p on the whole document, or "constant".
+        annotator_model: Predicts each snippet's cost and its chance of an answer.
+        view: Which part of a document a snippet shows, or several to choose from.
+        rng: The source of every random choice.
+        k: The one snippet size, in words.
+        sizes: The sizes to choose from, in place of `k`.
+        subsample: How many random candidates are scored each time, or None for all.
     """
 
     reads = ("text",)

@@ -31,26 +31,31 @@ class Knows(Protocol):
 
 @dataclass(frozen=True)
 class PoolState:
+    """What a pool strategy may know.
+
+    Args:
+        pool: The items and their features.
+        student: The model, fitted on `targets`.
+        classes: How many classes there are.
+        targets: The class index of each labelled item, in the order in which they were labelled. On the labelling page,
+            the last few are missing while a slow refit catches up.
+        history: Every question and its answer, oldest first. An undo removes one, and a correction replaces its answer.
+        unasked: The items that are neither labelled nor asked about yet.
+        unanswered: The items that got nothing but "can't tell", which may be asked again with more text.
+        informed: The student together with what it knows besides the labels, such as the class names.
+        thresholds: Where an item may have several tags, the probability above which it gets each. A target then stands
+            for a combination of tags, and the probabilities of an item need not sum to 1.
+    """
+
     pool: Pool
     student: Predicts
-    """Fitted on `targets`."""
     classes: int
     targets: Mapping[int, int]
-    """The class index of each labelled item, in the order in which they were labelled.
-
-    On the labelling page, the last few labels are missing while a slow refit catches up.
-    """
     history: Sequence[tuple[Query, Answer]]
-    """Every question and its answer, oldest first. An undo removes one, and a correction replaces its answer."""
     unasked: Array
-    """The items that are neither labelled nor asked about yet."""
     unanswered: Array
-    """The items that got nothing but "can't tell", which may be asked again with more text."""
     informed: Knows | None = None
     thresholds: Array | None = None
-    """Where an item may have several tags, the probability above which it gets each. A target then stands for a
-    combination of tags, and the probabilities of an item need not sum to 1.
-    """
 
     def probabilities(self, items: Array) -> Tensor:
         """Return the student's probabilities for whole items, of shape (items, classes)."""

@@ -11,6 +11,12 @@ from aal.strategies.pool.state import PoolState
 
 
 class Random:
+    """Asks about random items.
+
+    Args:
+        rng: The source of every random choice.
+    """
+
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng
 
@@ -19,7 +25,13 @@ class Random:
 
 
 class Uncertainty:
-    """Asks about the items whose likeliest class is least likely, or whose classes have the greatest entropy."""
+    """Asks about the items of which the model is least sure.
+
+    Args:
+        rng: The source of every random choice.
+        measure: "least_confident" for the probability of the likeliest class, or "entropy" for that of all classes.
+        subsample: How many random candidates are scored each time, or None for all.
+    """
 
     def __init__(self, rng: np.random.Generator, measure: str = "least_confident", subsample: int | None = 250) -> None:
         self.rng = rng
