@@ -1,0 +1,108 @@
+"""The three walk-throughs, run as they stand in the docs. The data's own labels answer in the reader's place."""
+
+import gzip
+import json
+import re
+import runpy
+import shlex
+import shutil
+import sys
+
+import numpy as np
+import pytest
+
+import aal
+from tests.helpers import ROOT, command, read_csv
+
+STEP = re.compile(r"(?:Save \w+ as\s+`(?P<file>[^`]+)`:\n\n)?```(?P<language>\w+)\n(?P<code>.*?)```", re.DOTALL)
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch, serve):
+    """Return a function that does each step of a page. It gives the programs' variables, and what each command said."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+    def run(page, annotate=None):
+        variables, printed = {}, {}
+        for step in STEP.finditer((ROOT / "docs" / page).read_text(encoding="utf-8")):
+            if step["file"] or step["language"] == "python":
+                (file := tmp_path / (step["file"] or "step.py")).parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(step["code"], encoding="utf-8")
+                variables |= {} if step["file"] else runpy.run_path(str(file))
+                continue
+            program, *words = shlex.split(step["code"])
+            assert (step["language"], program) == ("sh", "aal")
+            if words[0] == "label":
+                annotate((server := serve(*words)).client)
+                server.stop()
+            else:
+                result = command(*words, cwd=tmp_path)
+                assert result.returncode == 0, result.stderr
+                printed[words[0]] = result.stdout
+        return variables, printed
+
+    return run
+
+
+def answer(client, labels):
+    question = client.get("/api/next").json()
+    body = {"query": question["query"], "label": labels[question["item"]], "seconds": 4}
+    client.post("/api/answer", json=body).raise_for_status()
+
+
+def test_label_a_file_and_deploy_the_model(follow, real_data, tmp_path):
+    for name in ("train.csv", "test.csv"):
+        shutil.copy(real_data(f"banking77/{name}"), tmp_path)
+    categories = {row["text"]: row["category"] for row in read_csv(tmp_path / "train.csv")}
+
+    def annotate(client):
+        names = runpy.run_path(str(tmp_path / "step.py"))["NAMES"]
+        labels = [names[categories[row["text"]]] for row in read_csv(tmp_path / "messages.csv")]
+        for _ in range(100):
+            answer(client, labels)
+
+    variables, printed = follow("label-a-file.md", annotate)
+
+    assert "The text is in 'text'" in printed["inspect"]
+    exported = read_csv(tmp_path / "labels.csv")
+    assert len({row["text"].strip() for row in exported if row["aal_label"]}) == 100
+    assert all(row["aal_prediction"] for row in exported)
+    new, classes = read_csv(tmp_path / "new.csv"), list(variables["NAMES"].values())
+    untaught = aal.pool_learner([row["text"] for row in exported], classes)
+    from_names = np.mean(np.array(untaught.predict([row["text"] for row in new])) == [row["truth"] for row in new])
+    assert len(new) == 200 and variables["accuracy"] > max(0.9, from_names + 0.03)
+
+
+def test_screen_papers(follow, real_data, tmp_path):
+    (tmp_path / "NSAIDS.csv").write_bytes(gzip.decompress(real_data("screening/NSAIDS.csv.gz").read_bytes()))
+    labels = ["include" if row["label_included"] == "1" else "exclude" for row in read_csv(tmp_path / "NSAIDS.csv")]
+
+    def annotate(client):
+        while not client.get("/api/progress").json()["goal"]["done"]:
+            answer(client, labels)
+
+    _, printed = follow("screen-papers.md", annotate)
+
+    assert (len(labels), labels.count("include")) == (393, 41) and "'title' and 'abstract'" in printed["inspect"]
+    read = [row for row in read_csv(tmp_path / "screened.csv") if row["aal_label"]]
+    found = [int(row["aal_order"]) for row in read if row["aal_label"] == "include"]
+    assert len(found) >= 0.95 * 41 and 393 / 2 < len(read) < 0.9 * 393
+    assert sum(place <= 393 / 3 for place in found) >= 0.9 * 41  # A random order has a third of them there.
+    assert "You can stop" in printed["export"] and "Empty: 12" in printed["export"]
+    replayed = json.loads((tmp_path / "replay/summary.json").read_text())["final"]
+    assert replayed["share_read_at_95"][0] < 1 / 3 < replayed["share_read_at_stop"][0] < 0.9
+    assert replayed["recall_at_stop"][0] >= 0.95 and (tmp_path / "replay/curve.png").exists()
+
+
+def test_compare_your_own_strategy(follow, real_data, tmp_path):
+    real_data("banking77/train.csv"), real_data("banking77/test.csv")
+
+    _, printed = follow("compare-strategies.md")
+
+    report = tmp_path / "outputs/margin/report"
+    assert "same student" in printed["report"] and (report / "report.html").exists()
+    accuracy = {row["run"]: float(row["accuracy"]) for row in read_csv(report / "table.csv")}
+    assert accuracy["margin"] > accuracy["random"] + 0.02 and abs(accuracy["margin"] - accuracy["uncertainty"]) < 0.02
+    tests = [row for row in read_csv(report / "tests.csv") if {row["first"], row["second"]} == {"margin", "random"}]
+    assert min(float(row["p_holm"]) for row in tests) < 0.05
