@@ -27,9 +27,9 @@ class Columns:
 
     @classmethod
     def all_of(cls, rows: Matrix) -> Self:
-        transposed = rows.T
         if isinstance(rows, np.ndarray):
-            return cls(rows, transposed, transposed**2)
+            return cls(rows, rows.T, rows.T**2)
+        transposed = rows.T
         return cls(rows, transposed, with_values(transposed, transposed.data**2))
 
     @classmethod

@@ -71,8 +71,8 @@ class Solver:
         return self.steps > 0
 
     def _by_shortcut(self, solve: Callable[[Newton], bool], weight: Tensor, bias: Tensor) -> bool:
-        is_sparse = not isinstance(self.features, np.ndarray)
-        if not (self.method == "auto" and is_sparse and weight.shape[1] == 1 and weight.device.type == "cpu"):
+        is_binary_on_cpu = weight.shape[1] == 1 and weight.device.type == "cpu"
+        if self.method != "auto" or isinstance(self.features, np.ndarray) or not is_binary_on_cpu:
             return False
         rows = self.features.tocsr().astype(np.float32, copy=False)
         problem = rows, self.targets.numpy()[:, 0], self._row_weights(), self.C, self.tolerance

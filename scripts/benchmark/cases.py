@@ -34,6 +34,7 @@ CASES = {
         for dataset in ("banking77", "agnews")
         for contender in ("aal_words", "aal_pretrained", "setfit", "small_text")
     ],
+    "sraa": [("sraa", "rehearsal")],
     "start": [("product", "start_up")],
     "scale": [("size", "first_question", rows, it) for it in ("pretrained", "lsa") for rows in (20_000, 1_000_000)],
     "predict": [("size", "predicted", *case) for case in ([500_000], [5_000_000], [500_000, 2])],

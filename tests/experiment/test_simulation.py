@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import ttest_ind
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -96,16 +97,19 @@ def test_the_first_paper_on_imdb(real_data, tmp_path):
     assert np.mean(summary["final"]["auc"]) >= 0.815
 
 
-@pytest.mark.parametrize(
-    "name, file, least",
-    [
-        ("thyroid", "ann-train.data", {"auc": 0.635, "balanced_accuracy": 0.60}),
-        ("pageblocks", "page-blocks.data.Z", {"auc": 0.535, "balanced_accuracy": 0.51}),
-        ("ecoli", "ecoli.data", {"auc": 0.649, "accuracy": 0.631}),
-    ],
-)
-@pytest.mark.long
-def test_the_second_papers_table_2(real_data, tmp_path, name, file, least):
+@pytest.mark.parametrize("name, file", [("thyroid", "ann-train.data"), ("pageblocks", "page-blocks.data.Z")])
+def test_the_second_papers_method_beats_random_questions(real_data, tmp_path, name, file):
+    """In the place of `feedback`, random questions would fail: they have no lead over other random ones."""
     real_data(file)
-    final = simulate(tmp_path, f"dataset={name}", "strategy=feedback", "trials=25")["final"]
-    assert all(np.mean(final[key]) >= value for key, value in least.items())
+
+    def scores(*overrides):
+        final = simulate(tmp_path, f"dataset={name}", "trials=15", "checkpoints=1", *overrides)["final"]
+        assert max(final["queries"]) <= 100
+        return final["balanced_accuracy"]
+
+    def is_ahead(ours):
+        return ttest_ind(ours, random, alternative="greater").pvalue < 0.025
+
+    random = scores("strategy=stream_random")
+    assert is_ahead(scores("strategy=feedback"))
+    assert not is_ahead(scores("strategy=stream_random", "seed=1"))

@@ -1,10 +1,13 @@
 import math
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
 from scipy.stats import entropy
 
 import aal
+from aal.features.bins import Bins
 from aal.learners.pacing import Pacer
 from aal.strategies.stream import criteria
 from tests.helpers import read_csv, simulate
@@ -25,6 +28,14 @@ def test_equation_6_as_printed_and_as_described():
     log_likelihood = np.log([[0.8 * 0.2], [0.1 * 0.5]])
     assert criteria.likelihood(log_likelihood) == pytest.approx([0.16])
     assert criteria.novelty(log_likelihood, np.array([2])) == pytest.approx([0.6])
+
+
+def test_surprise_is_1_over_1_plus_the_labelled_rows_that_are_alike():
+    likelihoods = np.array([[[0.5, 0.25, 0.25]], [[0.125, 0.125, 0.75]]])
+    typicality = criteria.against_typical(likelihoods, np.ones((1, 3), bool))[:, 0]
+    assert typicality[0] == pytest.approx([2**0.5, 2**-0.5, 2**-0.5])  # Its entropy is 1.5 bits.
+    assert (likelihoods[:, 0] * np.log(typicality)).sum(axis=1) == pytest.approx([0, 0])
+    assert criteria.surprise(np.log([[0.5], [0.1]]), np.log([[4], [10]])) == pytest.approx([1 / (1 + 2 + 1)])
 
 
 def test_equation_7():
@@ -53,13 +64,14 @@ def test_from_one_class_or_none_it_finds_the_others(real_data, tmp_path, seed_la
     assert min(final["queries"]) > 30 and np.mean(final["classes_found"]) > 2.5
 
 
-def test_beta_rises_as_in_figure_3_unless_the_reward_is_literal(real_data, tmp_path):
+def test_the_released_rewards_pin_beta_to_one_end_and_the_relative_one_does_not(real_data, tmp_path):
     real_data("page-blocks.data.Z")
-    ends = []
-    for reward in ("settled", "literal"):
-        simulate(tmp_path, "strategy=feedback", "dataset=pageblocks", f"strategy.reward={reward}")
-        ends.append(np.mean([float(row["beta"]) for row in read_csv(tmp_path / "diagnostics.csv")[-20:]]))
-    assert ends[0] > 0.7 and ends[1] < 0.3
+    betas = {}
+    for reward in ("settled", "literal", "relative"):
+        simulate(tmp_path, "strategy=feedback", "dataset=pageblocks", f"strategy.reward={reward}", "trials=3")
+        betas[reward] = np.array([float(row["beta"]) for row in read_csv(tmp_path / "diagnostics.csv")])
+    assert np.median(betas["settled"]) == 0.9 and np.median(betas["literal"]) == 0.1
+    assert np.isin(betas["relative"], (0.1, 0.9)).mean() < 0.25
 
 
 def feed(stream, rows, labels):
@@ -90,3 +102,61 @@ def test_while_one_class_is_known_even_the_lowest_scores_are_sometimes_asked_abo
     pacer = Pacer(np.random.default_rng(0))
     wanted = [pacer.first_wanted([-float(step)], threshold=0.5, one_class=True) is not None for step in range(2_000)]
     assert np.mean(wanted) == pytest.approx(0.25, abs=0.04)
+
+
+def three_classes(seed, count, far_from=None):
+    """Two classes that overlap. From the row `far_from`, one row in 100 is of a third, far away in half the columns."""
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(2, size=count)
+    rows = rng.normal(size=(count, 6)) + labels[:, None]
+    if far_from is not None:
+        rows[far_from::100, :3], labels[far_from::100] = rng.normal(9, size=rows[far_from::100, :3].shape), 2
+    return rows, labels
+
+
+@pytest.mark.parametrize("far_from, count", [(50, 500), (600, 1_200)], ids=["rare", "late"])
+def test_feedback_finds_a_far_class_more_often_than_disagreement_or_chance(far_from, count):
+    found = dict.fromkeys(("feedback", "qbc_entropy", "stream_random"), 0)
+    for name, seed in product(found, range(12)):
+        stream = aal.stream_learner([f"strategy={name}"], rate=0.04, seed=seed)
+        feed(stream, *three_classes(seed, count, far_from))
+        found[name] += 2 in stream.classes
+    assert found["feedback"] >= 9 and found["feedback"] >= 3 + max(found["qbc_entropy"], found["stream_random"])
+
+
+@pytest.mark.parametrize("reading, least, most", [("surprise", 0, 0.1), ("novelty", 0.9, 1)])
+def test_under_a_fixed_threshold_surprise_is_selective_and_the_released_novelty_is_not(reading, least, most):
+    stream = aal.stream_learner(
+        ["strategy=low_likelihood", "strategy.threshold=0.5", f"strategy.exploration={reading}"]
+    )
+    asked = 0
+    for row, label in zip(*three_classes(0, 400), strict=True):
+        if stream.wants(row):
+            stream.tell(row, label)
+            asked += 1
+    assert least < asked / 400 <= most
+
+
+@pytest.mark.parametrize("length", [None, 5_000])
+def test_only_a_fixed_threshold_ends_the_questions_for_good(length):
+    asked = {}
+    for gives_way in (True, False):
+        pacer = Pacer(np.random.default_rng(0), 50, length=length, gives_way=gives_way)
+        for score in np.random.default_rng(1).random(5_000) / 10:
+            pacer.first_wanted([score], threshold=0.5, one_class=False)
+        asked[gives_way] = pacer.asked
+    assert asked == {True: 50, False: 0}
+
+
+def test_feedback_spends_its_budget_unless_the_threshold_is_typed(real_data, tmp_path):
+    real_data("ann-train.data")
+    run = partial(simulate, tmp_path, "strategy=feedback", "dataset=thyroid", "trials=5", "checkpoints=1")
+    assert min(run()["final"]["queries"]) >= 98 and min(run("strategy.threshold=0.9")["final"]["queries"]) < 50
+
+
+def test_tails_keep_far_values_apart_from_the_highest_usual_ones():
+    values, probes = np.arange(101.0)[:, None], np.array([[-71.0], [-69], [0], [100], [169], [171]])
+    bins = [Bins(tails=tails) for tails in (True, False)]
+    for features in bins:
+        features.fit(values)
+    assert [features.transform(probes)[:, 0].tolist() for features in bins] == [[0, 1, 1, 8, 8, 9], [0, 0, 0, 9, 9, 9]]
