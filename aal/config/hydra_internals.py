@@ -19,7 +19,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.utils import setup_globals
 from hydra.errors import OverrideParseException
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 PATH_SETTING = re.compile(r"""(\+{0,2}(?:dataset\.path|features\.name)=)([^'"].*)""", re.DOTALL)
 NETWORK_PATH = re.compile(r"\\\\[^\\]")
@@ -50,6 +50,28 @@ def parse(words: Sequence[str]) -> list[Override]:
     return [
         Override(word, it.key_or_group, it.value(), it.is_add(), it.is_delete())
         for word, it in zip(words, parsed, strict=True)
+    ]
+
+
+def fit_for_a_sweep(conf: Path, words: Sequence[str], config_dir: Path | None) -> list[str]:
+    """Hydra first composes a sweep without its swept words, and would refuse a key that only a swept option has.
+
+    As a choice of one value, such a key is left to the jobs.
+    """
+    parsed = dict(zip(words, OverridesParser.create().parse_overrides(list(words)), strict=True))
+    fixed = {word: it for word, it in parsed.items() if not it.is_sweep_override()}
+    keys = {word: it.key_or_group for word, it in fixed.items() if re.match(r"(?!hydra\.)\w+\.", word)}
+    if not keys or len(fixed) == len(parsed):
+        return list(words)
+    tree = load(conf, [word for word in fixed if word not in keys], config_dir)
+
+    def is_unknown(key: str) -> bool:
+        parent, _, name = key.rpartition(".")
+        node = OmegaConf.select(tree, parent, throw_on_resolution_failure=False)
+        return not (isinstance(node, DictConfig) and name in map(str, node))
+
+    return [
+        word.replace("=", "=choice(", 1) + ")" if word in keys and is_unknown(keys[word]) else word for word in words
     ]
 
 

@@ -20,7 +20,7 @@ from omegaconf import DictConfig
 
 from aal.config.compose import tree_of, use_config_dir
 from aal.config.format_1 import composed_as_released
-from aal.config.hydra_internals import lazy_help_allowed, with_quoted_path
+from aal.config.hydra_internals import fit_for_a_sweep, lazy_help_allowed, with_quoted_path
 from aal.config.mistakes import explained
 from aal.config.settings import CONF, Settings, Tree
 from aal.errors import AalError
@@ -36,14 +36,17 @@ def launch(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--config-dir", "-cd")
     environment = {"HYDRA_FULL_ERROR": "1"}  # Otherwise Hydra prints errors its own way, and exits.
-    if folder := parser.parse_known_args(arguments)[0].config_dir:
+    given = parser.parse_known_args(arguments)[0].config_dir
+    if folder := use_config_dir(given) if given else None:
         # A sweep's workers are new processes, which must find the user's classes too.
-        paths = [os.environ.get("PYTHONPATH"), str(use_config_dir(folder))]
+        paths = [os.environ.get("PYTHONPATH"), str(folder)]
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     # Hydra takes flags only before or after all of the overrides.
     overrides = [word for word in arguments if "=" in word and not word.startswith("-")]
     flags = [word for word in arguments if word not in overrides]
-    with _as_process(["aal", *map(with_quoted_path, overrides), *flags], environment), explained(), lazy_help_allowed():
+    with explained():
+        overrides = fit_for_a_sweep(CONF, list(map(with_quoted_path, overrides)), folder)
+    with _as_process(["aal", *overrides, *flags], environment), explained(), lazy_help_allowed():
         hydra.main(str(CONF), "config", version_base="1.3")(job)()
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from omegaconf import OmegaConf
 
 from aal.cli.main import main
 from aal.config.settings import options
@@ -114,3 +115,13 @@ def test_a_wheel_runs_from_another_folder(tmp_path):
         [sys.executable, "-c", script, *QUICK], cwd=tmp_path, env=environment, capture_output=True, text=True
     )
     assert done.returncode == 0 and done.stdout.startswith(str(tmp_path / "site/aal/conf"))
+
+
+def test_a_sweep_takes_one_value_for_a_key_that_only_the_swept_options_have(tmp_path):
+    swept = ("-m", "strategy=feedback,low_likelihood", "trials=1", "budget=5", "logger=none", "hydra.sweep.dir=sweep")
+    result = command(*swept, "strategy.threshold=0.25", "model.forget=1e-2", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    for job in "01":
+        config = OmegaConf.load(tmp_path / "sweep" / job / ".hydra/config.yaml")
+        assert (config.strategy.threshold, config.model.forget) == (0.25, 0.01)
+    assert "no setting 'strategy.treshold'" in command(*swept, "strategy.treshold=0.25", cwd=tmp_path).stderr
