@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from aal import checks
 from aal.errors import ConvergenceWarning
 from aal.models.design import Features, as_matrix, as_tensor, multiply
+from aal.models.narrowing import Narrowing
 from aal.models.proximal import link
 from aal.models.saved import SavedModule, as_tensors
 from aal.models.solver import SOLVERS, Solver
@@ -50,6 +51,7 @@ class Logistic(SavedModule):
         self.tolerance = checks.positive("model.tolerance", tolerance)
         self.max_steps = checks.whole_number("model.max_steps", max_steps)
         self.solver = checks.one_of("model.solver", solver, SOLVERS)
+        self._narrowing = Narrowing()
         self.weight = nn.Parameter(torch.zeros(0, device=device))
         self.bias = nn.Parameter(torch.zeros(0, device=device))
         self.register_buffer("seen", torch.zeros(0, dtype=torch.long, device=device))
@@ -76,7 +78,8 @@ class Logistic(SavedModule):
             weights = balance if weights is None else weights * balance
         wanted = (targets[:, None] == seen[-shape[1] :]).float()
         row_weights = None if weights is None else weights[:, None]
-        solver = Solver(as_matrix(features), wanted, row_weights, self.C, self.tolerance, self.max_steps, self.solver)
+        settings = self.C, self.tolerance, self.max_steps, self.solver
+        solver = Solver(as_matrix(features), wanted, row_weights, *settings, self._narrowing)
         weight, bias = self.weight.detach().float(), self.bias.detach().float()
         if not self._solve(solver, weight, bias):
             message = f"Logistic regression did not converge in {self.max_steps} steps. Raise max_steps, or lower C."

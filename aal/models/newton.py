@@ -35,10 +35,7 @@ class Newton:
     bias: float
 
     def l2(self) -> bool:
-        if self.features.shape[1] <= self.features.nnz:
-            return self._descend(Columns.all_of(self.features), self.weight, power=2) is not None
-        used = np.flatnonzero(np.bincount(self.features.indices))
-        return self._descend_on(used, power=2) is not None
+        return self._descend(Columns.all_of(self.features), self.weight, power=2) is not None
 
     def l1(self) -> bool:
         transposed, solved = self.features.T, None
@@ -58,15 +55,10 @@ class Newton:
             working = np.sort(np.concatenate([active, near[np.argsort(-pull[near], kind="stable")[:room]]]))
             # While many columns wait outside, the optimum without them is not worth reaching.
             solved = working if is_wanted.sum() <= max(NEW_COLUMNS, len(active) // 10) else None
-            residual = self._descend_on(working, power=1, one_step=solved is None)
+            weight = self.weight[working]
+            residual = self._descend(Columns.some_of(self.features, working), weight, 1, one_step=solved is None)
+            self.weight[working] = weight
         return False
-
-    def _descend_on(self, columns: Array, power: int, one_step: bool = False) -> Array | None:
-        weight = self.weight[columns]
-        residual = self._descend(Columns.some_of(self.features, columns), weight, power, one_step)
-        self.weight.fill(0)
-        self.weight[columns] = weight
-        return residual
 
     def _descend(self, columns: Columns, weight: Array, power: int, one_step: bool = False) -> Array | None:
         """Return the residuals at the optimum for these columns, or None if it was not reached."""

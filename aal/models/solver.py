@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -11,6 +11,7 @@ from torch import Tensor
 
 from aal.models import proximal
 from aal.models.design import Standardised, column_sums, dense_if_faster, multiply
+from aal.models.narrowing import Narrowing
 from aal.models.newton import NEAR, NEW_COLUMNS, ROUNDING, Newton
 from aal.protocols import Matrix
 from aal.records import Array
@@ -33,6 +34,7 @@ class Solver:
     steps: int
     """Passes over the rows. It counts down as it works."""
     method: str
+    narrowing: Narrowing = field(default_factory=Narrowing)
 
     def l2(self, weight: Tensor, bias: Tensor) -> bool:
         """Improve `weight` and `bias` in place, and return whether they have converged."""
@@ -71,13 +73,16 @@ class Solver:
         return self.steps > 0
 
     def _by_shortcut(self, solve: Callable[[Newton], bool], weight: Tensor, bias: Tensor) -> bool:
-        is_binary_on_cpu = weight.shape[1] == 1 and weight.device.type == "cpu"
-        if self.method != "auto" or isinstance(self.features, np.ndarray) or not is_binary_on_cpu:
+        suits = self.method == "auto" and weight.shape[1] == 1 and weight.device.type == "cpu"
+        if not suits or isinstance(self.features, np.ndarray) or _is_tall(self.features):
             return False
-        rows = self.features.tocsr().astype(np.float32, copy=False)
+        rows, weights = self.features.tocsr().astype(np.float32, copy=False), weight.numpy()[:, 0]
+        rows, used = self.narrowing(rows) if rows.nnz < rows.shape[1] else (rows, np.arange(rows.shape[1]))
         problem = rows, self.targets.numpy()[:, 0], self._row_weights(), self.C, self.tolerance
-        newton = Newton(*problem, weight.numpy()[:, 0], float(bias))
+        newton = Newton(*problem, weights[used], float(bias))
         has_converged = solve(newton)
+        weight.zero_()
+        weights[used] = newton.weight
         bias.fill_(newton.bias)
         return has_converged
 
@@ -100,7 +105,7 @@ class Solver:
         tolerance = (self.tolerance / self.C / torch.cat([scale, scale.new_ones(1)]))[:, None]
         solution = torch.cat([weight * scale[:, None], (bias + mean @ weight)[None]])
         tolerance = tolerance.clamp(min=ROUNDING * total, max=self.tolerance * total / 10)
-        if self.method == "sgd" or (self.method == "auto" and features.shape[0] >= max(LARGE, features.shape[1])):
+        if self.method == "sgd" or (self.method == "auto" and _is_tall(features)):
             rng = np.random.default_rng(0)  # Only the route to the optimum depends on it, so there is nothing to save.
             batches = self._batches(features, mean, scale, rng)
             solution, self.steps = proximal.stochastic(batches, penalty, strength, solution, tolerance, self.steps, rng)
@@ -135,3 +140,7 @@ class Solver:
             )
             for rows in np.array_split(rng.permutation(len(self.targets)), count)
         ]
+
+
+def _is_tall(features: Matrix) -> bool:
+    return features.shape[0] >= max(LARGE, features.shape[1])

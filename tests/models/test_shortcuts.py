@@ -53,6 +53,18 @@ def test_newton_follows_the_optimum_answer_by_answer(newton_alone, kind, power):
 
 
 @PENALTIES
+def test_few_rows_of_a_wide_matrix_give_one_fit_whatever_came_before(newton_alone, kind, power):
+    (features, targets), used = problem(60, 100, 2, is_sparse=True), kind()
+    wide = sparse.hstack([sparse.csr_array((60, 5_000), dtype=np.float32), features], format="csr")
+    for rows in (slice(40), slice(41), slice(20, 60), slice(30), slice(50)):
+        loaded = kind.from_state(used.state())
+        for model in (used, loaded):
+            model.fit(wide[rows], torch.from_numpy(targets[rows]), 2)
+        assert torch.equal(used.weight, loaded.weight)
+        assert reached(used, wide[rows], targets[rows], power) <= 1.001 * best(features[rows], targets[rows], 1, power)
+
+
+@PENALTIES
 def test_newton_on_copied_and_unscaled_columns(kind, power):
     features, targets = problem(200, 30, 2, is_sparse=True)
     features = sparse.hstack([features, features, features[:, :5] * 30, features[:, 5:9] / 100], format="csr")
