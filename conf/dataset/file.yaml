@@ -8,7 +8,7 @@ dataset:
   multi_label: false  # Whether a row may have several tags.
   answers: null  # The column of what people answered, for oracle=recorded.
   use: null  # The columns to learn from, of any kind, such as [age,sex,name].
-  numeric: null  # Columns of numbers to learn from. Beside text, they make a mixed row.
+  numeric: null  # Columns of numbers to learn from. With text, they make a mixed row.
   exact_labels: false  # Whether labels that differ in letter case are different classes.
   header: null
   encoding: null

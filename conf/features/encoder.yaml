@@ -1,4 +1,4 @@
-# A sentence-transformers model, by name or folder, with no words beside it.
+# A sentence-transformers model, by name or folder, and no word features.
 _target_: aal.features.encoder.Encoder
 name: intfloat/e5-small-v2
 prefix: null  # What goes before each text. With null, the model's own prompt.

@@ -29,6 +29,7 @@ CASES = {
     ],
     "text_stream": [("streams", "documents", 20_000), ("streams", "documents", 200_000)],
     "criteria": [("criteria", "compared", case, overrides) for case in ("far", "late") for overrides in READINGS],
+    "beta": [("criteria", "reaction", change) for change in ("none", "swapped", "new_class")],
     "few_labels": [
         ("few_labels", "compared", contender, dataset)
         for dataset in ("banking77", "agnews")

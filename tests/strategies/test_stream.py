@@ -124,6 +124,17 @@ def test_feedback_finds_a_far_class_more_often_than_disagreement_or_chance(far_f
     assert found["feedback"] >= 9 and found["feedback"] >= 3 + max(found["qbc_entropy"], found["stream_random"])
 
 
+def test_beta_rises_when_the_classes_trade_places():
+    def beta(seed, trades):
+        rows, labels = three_classes(seed, 500)
+        rows += labels[:, None]
+        stream = aal.stream_learner(["strategy=feedback"], rate=0.1, seed=seed)
+        feed(stream, rows, labels ^ (trades & (np.arange(500) >= 400)))
+        return stream.strategy.beta
+
+    assert np.mean([beta(seed, True) - beta(seed, False) for seed in range(5)]) > 0.05
+
+
 @pytest.mark.parametrize("reading, least, most", [("surprise", 0, 0.1), ("novelty", 0.9, 1)])
 def test_under_a_fixed_threshold_surprise_is_selective_and_the_released_novelty_is_not(reading, least, most):
     stream = aal.stream_learner(

@@ -43,11 +43,8 @@ class Uncertainty:
         if not len(items):
             return []
         probabilities = state.rivals(items)
-        doubt = (
-            entropy(probabilities)
-            if self.measure == "entropy"
-            else 1 - probabilities.T.contiguous().amax(dim=0).numpy()
-        )
+        by_class = np.ascontiguousarray(probabilities.numpy().T)  # A maximum over short rows is slow.
+        doubt = entropy(probabilities) if self.measure == "entropy" else 1 - by_class.max(axis=0)
         return [state.pool.query(item) for item in items[highest(doubt, count)]]
 
 

@@ -5,7 +5,7 @@ template: |
   aal: the best classifier per second of an annotator's attention.
 
     aal [key=value ...]         Simulate a run, such as: aal strategy=dynamic_unc dataset=imdb
-    aal -m key=a,b ...          Sweep
+    aal -m key=a,b ...          Sweep. With experiment=one_student, every strategy teaches the same model
     aal report DIR ...          Compare runs
     aal inspect FILE ...        Say how a file would be read
     aal label FILE ...          Label your own documents in the browser
