@@ -16,6 +16,7 @@ from aal.records import Array
 DENSE_CELLS, DENSE_COLUMNS = 1_000_000, 1_000
 MOST_STEPS, STEPS_BETWEEN_CHECKS, POWER_STEPS = 400, 8, 6
 DIVERGING = 30
+SURE = 0.5  # Of the mean curvature.
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,9 @@ class Curvature:
     def _descent(self, slope: Array, weight: Array, caution: float) -> tuple[Array, Callable[[Array], Array]]:
         """Return a safe step for each column, and the function that takes it down the quadratic."""
         if not isinstance(rows := self.columns.rows, np.ndarray):
-            steps = self._steps(self.times) / caution
-            return steps, lambda point: point - steps * (slope + self.times(point - weight))
+            times = self._rough_times()
+            steps = self._steps(times) / caution
+            return steps, lambda point: point - steps * (slope + times(point - weight))
         centred = rows - self.mean
         centred *= np.sqrt(self.by_row)[:, None]
         matrix = centred.T @ centred
@@ -107,6 +109,13 @@ class Curvature:
         matrix *= -steps[:, None]
         matrix.flat[:: len(weight) + 1] += 1
         return steps, lambda point: matrix.dot(point) + shift
+
+    def _rough_times(self) -> Callable[[Array], Array]:
+        """Rows that the model is sure of have little curvature, and count on the diagonal alone."""
+        unsure = np.flatnonzero(self.by_row > SURE * self.by_row.mean())
+        most = Curvature(Columns.all_of(self.columns.rows[unsure]), self.by_row[unsure])
+        rest = np.maximum(self.diagonal - most.diagonal, 0)
+        return lambda move: most.times(move) + rest * move
 
     def _steps(self, times: Callable[[Array], Array]) -> Array:
         """By power iteration, on columns that are scaled to one curvature."""

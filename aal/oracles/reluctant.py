@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 SAMPLE = 5_000  # The number of pool documents on which "can't tell" rates are measured.
 NEARLY_ALL = 0.95
-SOLVER_VERSION = 2  # Another route ends a hair from the same optimum, and a run must not depend on its cache.
+SOLVER_VERSION = 3  # Another route ends a hair from the same optimum, and a run must not depend on its cache.
 
 
 class Reluctant(SavedModule):

@@ -8,7 +8,7 @@ import torch
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from aal.models import kernel, proximal
+from aal.models import curvature, kernel, proximal
 from aal.models.kernel import KernelClassifier
 from aal.models.logistic import L1Logistic, L2Logistic
 from aal.models.newton import Newton
@@ -42,6 +42,14 @@ def test_newton_reaches_scikit_learns_optimum(newton_alone, kind, power, rows, c
     model = kind(C)
     model.fit(features, torch.from_numpy(targets), 2)
     assert reached(model, features, targets, power) <= 1.001 * best(features, targets, C, power)
+
+
+@pytest.mark.parametrize("C", [0.1, 1, 10])
+def test_newton_reaches_it_on_a_working_set_too_large_to_make_dense(newton_alone, monkeypatch, C):
+    monkeypatch.setattr(curvature, "DENSE_CELLS", 0)
+    (features, targets), model = problem(400, 200, 2, is_sparse=True), L1Logistic(C)
+    model.fit(features, torch.from_numpy(targets), 2)
+    assert reached(model, features, targets, 1) <= 1.001 * best(features, targets, C, 1)
 
 
 @PENALTIES
