@@ -60,7 +60,7 @@ def fit_for_a_sweep(conf: Path, words: Sequence[str], config_dir: Path | None) -
     """
     parsed = dict(zip(words, OverridesParser.create().parse_overrides(list(words)), strict=True))
     fixed = {word: it for word, it in parsed.items() if not it.is_sweep_override()}
-    keys = {word: it.key_or_group for word, it in fixed.items() if re.match(r"(?!hydra\.)\w+\.", word)}
+    keys = {word: it.key_or_group for word, it in fixed.items() if re.match(r"(?!hydra\.)\w+\.[^=]+=.", word)}
     if not keys or len(fixed) == len(parsed):
         return list(words)
     tree = load(conf, [word for word in fixed if word not in keys], config_dir)

@@ -1,14 +1,11 @@
 """From IMDB's texts to a run's first question, with nothing cached: the features, the test set and the oracle."""
 
 import os
-import re
 import tempfile
 import time
-from functools import cache
 
-import numpy as np
 from sklearn.metrics import roc_auc_score
-from text import SIZES
+from text import SIZES, count_vectorizer
 
 from aal.config.assemble import Assembler
 from aal.config.build import Builder
@@ -43,20 +40,10 @@ def aal() -> dict:
 
 def scikit_learn() -> dict:
     """It transforms the test set once for both of its uses, and does not measure the oracle's rates as aal does."""
-    import Stemmer
-    from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.linear_model import LogisticRegression
 
-    (_, _, data), stem, token = loaded(), cache(Stemmer.Stemmer("porter").stemWord), re.compile(r"\w+")
+    (_, _, data), vectorizer = loaded(), count_vectorizer()
     start = time.perf_counter()
-    vectorizer = CountVectorizer(
-        tokenizer=lambda text: list(map(stem, token.findall(text))),
-        token_pattern=None,
-        ngram_range=(1, 3),
-        min_df=5,
-        binary=True,
-        dtype=np.float32,
-    )
     rows, test = vectorizer.fit_transform(data.train), vectorizer.transform(data.test)
     oracle = LogisticRegression(C=0.3, l1_ratio=1, solver="liblinear", random_state=0).fit(test, data.test_targets)
     student = LogisticRegression(l1_ratio=1, solver="liblinear").fit(rows[data.seeds], data.train_targets[data.seeds])

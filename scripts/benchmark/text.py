@@ -13,7 +13,7 @@ from aal.data.imdb import Imdb
 from aal.items.words import count_words, first_words
 
 SIZES = [10, 25, 50, 75, 100]
-TRIALS = 3
+TRIALS = 5
 
 
 def pool_documents() -> list[str]:
@@ -34,13 +34,12 @@ def ngrams_aal() -> dict:
         return {"seconds": time.perf_counter() - start, "columns": matrices[0].shape[1]}
 
 
-def ngrams_scikit_learn() -> dict:
+def count_vectorizer():
     import Stemmer
     from sklearn.feature_extraction.text import CountVectorizer
 
-    documents, stem, token = pool_documents(), cache(Stemmer.Stemmer("porter").stemWord), re.compile(r"\w+")
-    start = time.perf_counter()
-    vectorizer = CountVectorizer(
+    stem, token = cache(Stemmer.Stemmer("porter").stemWord), re.compile(r"\w+")
+    return CountVectorizer(
         tokenizer=lambda text: list(map(stem, token.findall(text))),
         token_pattern=None,
         ngram_range=(1, 3),
@@ -48,6 +47,11 @@ def ngrams_scikit_learn() -> dict:
         binary=True,
         dtype=np.float32,
     )
+
+
+def ngrams_scikit_learn() -> dict:
+    documents, vectorizer = pool_documents(), count_vectorizer()
+    start = time.perf_counter()
     matrices = [vectorizer.fit_transform(documents)]
     matrices += [vectorizer.transform([first_words(text, size) for text in documents]) for size in SIZES]
     return {"seconds": time.perf_counter() - start, "columns": matrices[0].shape[1]}
