@@ -54,6 +54,7 @@ def plot_curves(
             axes.fill_between(grid, low, high, color=COLOURS[colour], alpha=0.15, linewidth=0)
         axes.set(xlabel=f"{unit.capitalize()} spent", ylabel=NAMES.get(measure, measure))
         axes.margins(x=0)
+        axes.locator_params(axis="x", nbins=5)
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
     if legend:
@@ -83,4 +84,4 @@ def wrapped(text: str, width: int = 40) -> str:
 
 def save(figure: Figure, path: Path) -> None:
     with atomic_path(path) as scratch:
-        figure.savefig(scratch, dpi=180)
+        figure.savefig(scratch, dpi=180, bbox_inches="tight", pad_inches=0.04)  # A last tick's label may stick out.
