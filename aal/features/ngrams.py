@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import ClassVar, Self
@@ -14,6 +13,7 @@ from aal import checks
 from aal.cache import cached, fingerprint
 from aal.features.ngram_index import UNKNOWN, find_ngrams
 from aal.features.tokens import Tokenizer
+from aal.matrices import with_values
 from aal.protocols import State
 from aal.records import Array, Items, Kind
 
@@ -41,7 +41,7 @@ class NgramRows:
             entries = self.first_seen.data[kept], self.first_seen.indices[kept], ends
             self._starts = longest, csr_array(entries, self.first_seen.shape)
         rows = self._starts[1][items]
-        return [_with_values(rows, (rows.data <= size).astype(np.float32)) for size in sizes]
+        return [with_values(rows, (rows.data <= size).astype(np.float32)) for size in sizes]
 
 
 class Ngrams:
@@ -133,10 +133,4 @@ class Ngrams:
 
 
 def _binary(rows: csr_array) -> csr_array:
-    return _with_values(rows, np.ones(rows.nnz, dtype=np.float32))
-
-
-def _with_values(rows: csr_array, values: Array) -> csr_array:
-    changed = copy.copy(rows)  # Shares the indices, which a new matrix would check again.
-    changed.data = values
-    return changed
+    return with_values(rows, np.ones(rows.nnz, dtype=np.float32))

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from aal.models.design import with_values
+from aal.matrices import with_values
 from aal.protocols import Matrix
 from aal.records import Array
 

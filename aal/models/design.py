@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import warnings
 from collections.abc import Callable
 from typing import TypeAlias
@@ -12,6 +11,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from aal.matrices import with_values
 from aal.protocols import Matrix
 from aal.records import Array
 
@@ -32,12 +32,6 @@ def column_sums(features: Matrix, row_weights: Array, function: Callable[[Array]
     if isinstance(features, np.ndarray):
         return row_weights @ function(features)
     return with_values(features, function(features.data)).T @ row_weights
-
-
-def with_values(matrix: sparse.sparray, values: Array) -> sparse.sparray:
-    changed = copy.copy(matrix)  # Shares the indices, which a new matrix would check and copy.
-    changed.data = values
-    return changed
 
 
 def as_matrix(features: Features) -> Matrix:

@@ -143,8 +143,8 @@ class KernelClassifier(SavedModule):
             return False
         own = self.values[: len(self.last_factored["targets"])]
         if self._factored is None:  # It was loaded.
-            stored = (torch.tensor(self.last_factored[name], device=own.device) for name in ("targets", "ridge"))
-            root, weight = self._factor(own, next(stored), next(stored), classes)
+            stored = {name: torch.tensor(values, device=own.device) for name, values in self.last_factored.items()}
+            root, weight = self._factor(own, stored["targets"], stored["ridge"], classes)
             self._factored = Factored(own.cpu().numpy(), root=root, weight=weight, **self.last_factored)
         changes = self._factored.changes(rows, targets.cpu().numpy(), ridge.cpu().numpy())
         if changes is None or abs(np.vdot(rows, rows) / len(rows) / self.spread - 1) > ALIKE:
@@ -184,7 +184,8 @@ class KernelClassifier(SavedModule):
     def _mapped(self, features: Features) -> Tensor:
         rows = features if isinstance(features, Tensor) and features.layout == torch.strided else as_matrix(features)
         chunks = (rows[start : start + CHUNK] for start in range(0, max(1, rows.shape[0]), CHUNK))
-        return torch.cat([self._likeness(chunk, self._landmarks()) @ self.weight for chunk in chunks])
+        landmarks = self._landmarks()
+        return torch.cat([self._likeness(chunk, landmarks) @ self.weight for chunk in chunks])
 
     def _likeness(self, rows: Features, landmarks: Features) -> Tensor:
         if isinstance(landmarks, Tensor):

@@ -43,8 +43,7 @@ class Uncertainty:
         if not len(items):
             return []
         probabilities = state.rivals(items)
-        by_class = np.ascontiguousarray(probabilities.numpy().T)  # A maximum over short rows is slow.
-        doubt = entropy(probabilities) if self.measure == "entropy" else 1 - by_class.max(axis=0)
+        doubt = entropy(probabilities) if self.measure == "entropy" else _least_confidence(probabilities)
         return [state.pool.query(item) for item in items[highest(doubt, count)]]
 
 
@@ -56,3 +55,7 @@ def highest(values: Array, count: int) -> Array:
 
 def entropy(probabilities: torch.Tensor) -> Array:
     return torch.special.entr(probabilities).sum(dim=1).numpy()
+
+
+def _least_confidence(probabilities: torch.Tensor) -> Array:
+    return 1 - np.ascontiguousarray(probabilities.numpy().T).max(axis=0)  # A maximum over short rows is slow.
