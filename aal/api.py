@@ -13,7 +13,8 @@ from aal import checks
 from aal.capabilities import Estimator
 from aal.config.assemble import Assembler, pool_settings, stream_settings
 from aal.config.stored import from_stored
-from aal.data.items import as_items, as_labels, readable
+from aal.data.items import as_items, as_labels, readable, without_marks
+from aal.data.leaks import without_label_columns
 from aal.errors import AalError
 from aal.events import Entry
 from aal.items.kinds import item_set, stored_item_set
@@ -40,11 +41,11 @@ def pool_learner(
 
     Args:
         items: Documents, rows of numbers, mixed rows (a data frame or dicts) or photos (`pathlib.Path`s).
-        classes: The classes that you know of. Their names are evidence about documents. A new label adds a class.
+        classes: Their names are evidence about documents. A new label adds a class, unless it seems a typo.
         overrides: Settings, such as ["features=pretrained"].
         seed: For every random choice. With None, the `seed` of the settings, which is 0.
         multi_label: Whether an item may have several of the classes, as tags. Each label is then a list.
-        labels: Those that you already have: one for each item, with None for the rest.
+        labels: Those that you already have: one for each item, with None or -1 for the rest.
         descriptions: A sentence on any of the classes, by name.
         estimator: A scikit-learn classifier to fit on the items' features, in place of aal's own model.
         config_dir: A folder with options of your own.
@@ -56,10 +57,14 @@ def pool_learner(
     >>> learner.predict(["just great", "just awful"])
     ['pos', 'neg']
     """
+    classes, given = _listed(classes), None if labels is None else as_labels(labels)
+    if given and not multi_label and not any(isinstance(label, list | tuple | set) for label in given):
+        given = without_marks(given, [*classes, *(descriptions or ())])
+    items = without_label_columns(items, given or [], classes, getattr(labels, "name", None))
     held = item_set(readable(as_items(items)), map(str, getattr(items, "columns", ())))
     if not len(held):
         raise AalError("There are no items. Pass a list of documents, rows or photos, or a data frame.")
-    known = [None] * len(held) if labels is None else as_labels(labels)
+    known = [None] * len(held) if given is None else given
     if len(known) != len(held):
         raise AalError(f"There are {len(held):,} items but {len(known):,} labels. Put None where there is no label.")
     settings = pool_settings(_completed(overrides, seed, estimator), config_dir, kind=held.kind)
@@ -67,6 +72,7 @@ def pool_learner(
     learner = replace(assembler, estimator=estimator).pool_learner(assembler.pool(held), classes)
     _teach_all(learner, known)
     learner.describe({} if descriptions is None else descriptions)
+    learner.was_given_classes = bool(classes)
     return learner
 
 
@@ -88,7 +94,7 @@ def stream_learner(
         overrides: Settings, such as ["budget=100"].
         rate: The share of the items to ask about. With None, the strategy decides.
         seed: For every random choice. With None, the `seed` of the settings, which is 0.
-        classes: The classes that you know of. Their names are evidence about documents. A new label adds a class.
+        classes: Their names are evidence about documents. A new label adds a class, unless it seems a typo.
         descriptions: A sentence on any of the classes, by name.
         estimator: A scikit-learn classifier to fit on the items' features, in place of aal's own model.
         config_dir: A folder with options of your own.
@@ -108,7 +114,8 @@ def stream_learner(
         overrides.append(f"rate={checks.positive('rate', rate):.12f}")
     settings = stream_settings(overrides, config_dir)
     learner = replace(Assembler.for_stream(settings, config_dir), estimator=estimator).stream_learner(settings.budget)
-    learner.name_classes(classes, {} if descriptions is None else descriptions)
+    learner.name_classes(classes := _listed(classes), {} if descriptions is None else descriptions)
+    learner.was_given_classes = bool(classes)
     return learner
 
 
@@ -139,7 +146,14 @@ def resume(path: str | PathLike[str], *, estimator: Any = None, config_dir: str 
         assembler = Assembler.for_pool(settings, log.items.kind, config_dir, log.task.multi_label)
         learner = replace(assembler, estimator=estimator).pool_learner(assembler.pool(log.items), log=log)
     learner.restore(checkpoint)
+    learner.was_given_classes = checkpoint.get("was_given_classes", False)
     return learner
+
+
+def _listed(classes: Iterable[Label]) -> list[Label]:
+    if isinstance(classes, str):
+        raise AalError(f"classes must be a list of names, not the one string {classes!r}.")
+    return as_labels(classes)
 
 
 def _teach_all(learner: PoolLearner, labels: list[Any]) -> None:

@@ -16,6 +16,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from aal.errors import AalError
+from aal.files import PRIVATE, private_folder
 from aal.protocols import State
 from aal.storage import DamagedFileError, read_state, write_state
 
@@ -63,8 +64,8 @@ def cached(kind: str, key: str, compute: Callable[[], State]) -> State:
     path = cache_folder() / kind / f"{key}.safetensors"
     with ExitStack() as stack:
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(path.with_suffix(".lock")))
+            private_folder(path.parent)
+            stack.enter_context(FileLock(path.with_suffix(".lock"), mode=PRIVATE))
         except OSError as error:
             log.warning("Cannot use the cache (%s). Set AAL_CACHE to a folder that you can write to.", error)
             return compute()

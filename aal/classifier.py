@@ -13,7 +13,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from aal.api import pool_learner
-from aal.data.items import as_label, as_labels, without_torch
+from aal.data.items import as_label, as_labels, unwrapped, without_marks
+from aal.data.leaks import without_label_columns
 from aal.errors import AalError
 from aal.learners.predictor import as_array, in_order
 from aal.records import Array, Label
@@ -53,13 +54,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.estimator, self.config_dir = estimator, config_dir
 
     def fit(self, items: Any, labels: Any) -> Self:
-        """`items` are any that `aal.pool_learner` takes. A label may be None.
+        """`items` are any that `aal.pool_learner` takes. A label may be None, or -1 as in scikit-learn.
 
         For several tags an item, `labels` is a matrix of 0 and 1 with a column for each tag, and so is a prediction.
         """
         if labels is None:
             raise AalError("fit needs labels: one for each item, with None where there is none.")
-        labels = without_torch(labels)
+        source, labels = getattr(labels, "name", None), unwrapped(labels)
         if sparse.issparse(labels):
             labels = labels.toarray()
         given: list[Any]
@@ -67,6 +68,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             classes, given = list(range(shape[1])), _tags_in(np.asarray(labels))
         else:
             given = list(map(_one_label, np.asarray(as_labels(labels), object).ravel()))
+            given = without_marks(given, list(self.descriptions or ()))
+            items = without_label_columns(items, given, (), source)
             classes = in_order({*given, *(self.descriptions or ())} - {None})  # type: ignore[assignment]
         if not classes:
             raise AalError("Every label is None. Give at least one, or describe the classes.")

@@ -10,9 +10,9 @@ from typing import Any, ClassVar, Literal, TypeAlias, get_args
 from aal.items.base import ItemSet
 from aal.records import WHOLE, Label, Query, Tags, Verdict
 
-Purpose: TypeAlias = Literal["chosen", "check", "ranked", "study", "second"]
-"""Why a question was asked: the strategy chose it, it is a random check, it was the likeliest hit, a study planned
-it, or a second person labels the item."""
+Purpose: TypeAlias = Literal["chosen", "check", "sample", "ranked", "study", "second"]
+"""Why a question was asked: the strategy chose it, it is a random check of the model, it is one of the items that are
+left, it was the likeliest hit, a study planned it, or a second person labels the item."""
 
 NOBODY_NAMED = "default"
 
@@ -55,7 +55,7 @@ class ItemsAdded:
     kind: ClassVar[str] = "items"
     values: list[Any]
     labels: list[Verdict | None]
-    """Those that they came with."""
+    """Those that they came with, which may be former names."""
     suggested: list[Label | None]
     """A model's labels of them."""
 
@@ -127,14 +127,27 @@ class Labelled:
     kind: ClassVar[str] = "label"
     items: list[int]
     label: Verdict | None
+    decides: bool = False
+    """Whether it stands whatever the votes, even if it overrules nobody."""
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """What one person has said of these items no longer counts. What others have said stands."""
+
+    kind: ClassVar[str] = "withdraw"
+    items: list[int]
+    person: str
 
 
 @dataclass(frozen=True)
 class Reverted:
-    """Takes back the entry of a Labelled, or of the last change to the classes."""
+    """Takes back the entry of a Labelled or a Withdrawn, or of the last change to the classes."""
 
     kind: ClassVar[str] = "revert"
     entry: int
+    afresh: list[int] | None = None
+    """For a merge: the items that got the merged class, of which nobody knows which part was meant."""
 
 
 @dataclass(frozen=True)
@@ -168,7 +181,7 @@ class Reviewed:
 
 ClassChange: TypeAlias = Described | ClassRenamed | ClassDeleted
 QuestionEvent: TypeAlias = Asked | ShownMore | Answered | Changed | Undone | HandedOver
-ItemEvent: TypeAlias = ItemsAdded | Suggested | Taught | Labelled | Noted
+ItemEvent: TypeAlias = ItemsAdded | Suggested | Taught | Labelled | Withdrawn | Noted
 Event: TypeAlias = ClassAdded | ClassChange | QuestionEvent | ItemEvent | Reverted | Reviewed
 EVENTS: dict[str, Any] = {event.kind: event for event in get_args(Event)}
 

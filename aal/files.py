@@ -1,9 +1,10 @@
-"""Write files whole or not at all."""
+"""Write files whole or not at all, and for their owner alone."""
 
 from __future__ import annotations
 
 import os
 import re
+import shutil
 import socket
 import time
 import uuid
@@ -18,18 +19,25 @@ from aal.errors import AalError
 SCRATCH = re.compile(r"\.[0-9a-f]{32}(?:-(?P<machine>\d+)-(?P<process>\d+))?\.partial")
 MACHINE = str(zlib.crc32(socket.gethostname().encode()))
 ABANDONED_SECONDS = 24 * 3_600
+PRIVATE = 0o600
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a scratch path to write to. It replaces `path` only if the block ends without an error."""
+    """Yield a scratch path to write to. It replaces `path` only if the block ends without an error.
+
+    A new file is its owner's alone, since it may hold people's documents. One that is replaced keeps its mode.
+    """
     scratch = path.with_name(f".{uuid.uuid4().hex}-{MACHINE}-{os.getpid()}.partial{path.suffix}")
     _tidy_once(path.parent.absolute(), os.getpid())
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch(PRIVATE)
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        with suppress(OSError):  # There is no such file, or the disk knows no modes.
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     except OSError as error:
         reason = error.strerror or error
@@ -37,6 +45,20 @@ def atomic_path(path: Path) -> Iterator[Path]:
     finally:
         if os.path.lexists(scratch):
             scratch.unlink()
+
+
+def keep_private(path: Path) -> None:
+    """Shut out everyone but the owner, from a file or a folder."""
+    with suppress(OSError):  # It is gone, it is someone else's, or the disk knows no modes.
+        if (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
+
+
+def private_folder(path: Path) -> Path:
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    path.mkdir(0o700, exist_ok=True)
+    keep_private(path)
+    return path
 
 
 def remove_scratch(folder: Path, patience: float = ABANDONED_SECONDS) -> None:
@@ -69,7 +91,10 @@ def write_text(path: Path, text: str) -> None:
 
 
 def refuse_overwrite(output: Path, *inputs: Path) -> None:
-    """Refuse an output that is one of the inputs, under any name."""
+    """Refuse an output that is one of the inputs under any name, or a file in a folder that is one."""
+    real, place = output.resolve(), output.parent.resolve() / output.name
     for source in inputs:
-        if output.resolve() == source.resolve() or (output.exists() and source.exists() and output.samefile(source)):
+        if real == source.resolve() or (output.exists() and source.exists() and output.samefile(source)):
             raise AalError(f"{output} is also an input, and would be overwritten. Choose another name for the output.")
+        if output.is_file() and source.resolve() in (*real.parents, *place.parents):
+            raise AalError(f"{output} is in {source}, which is an input, and would be overwritten. Write elsewhere.")

@@ -60,6 +60,7 @@ hydra:
   job:
     name: aal
     chdir: false
+  output_subdir: null  # aal writes .hydra itself, once it knows that the folder holds no other run.
   run:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
   sweep:

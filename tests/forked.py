@@ -48,7 +48,10 @@ class Server:
             printed += (line := self.process.output.readline())
             assert line, printed
         self.url, self.port = found[1], int(found[2])
-        self.client = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", trust_env=False, timeout=60)
+        self.headers = {"Authorization": f"Bearer {self.url.partition('#token=')[2]}"}
+        self.client = httpx.Client(
+            base_url=f"http://127.0.0.1:{self.port}", headers=self.headers, trust_env=False, timeout=60
+        )
 
     def stop(self, how=signal.SIGINT):
         self.process.signal(how)

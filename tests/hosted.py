@@ -20,9 +20,9 @@ class Hosted:
                 await super().startup(sockets)
                 started.put((self, sockets[0].getsockname()[1]))
 
-        def noted(service, *rest):
-            self.service, self.log = service, service.log
-            return make_app(service, *rest)
+        def noted(service, export, access):
+            self.service, self.log, self.token = service, service.log, access.token
+            return make_app(service, export, access)
 
         words = [*map(str, arguments), "--no-browser", "--port", str(port)]
         with monkeypatch.context() as patch:
@@ -33,8 +33,11 @@ class Hosted:
             self._server, self.port = started.get(timeout=120)
         sys.setswitchinterval(interval)
         assert self._server, f"It ended with status {self.port}."
-        self.url = f"http://127.0.0.1:{self.port}/"
-        self.client = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
+        self.url, headers = (
+            f"http://127.0.0.1:{self.port}/#token={self.token}",
+            {"Authorization": f"Bearer {self.token}"},
+        )
+        self.client = httpx.Client(base_url=self.url.partition("#")[0], headers=headers, trust_env=False, timeout=60)
 
     def get(self, path, who="", **values):
         return self.client.get(f"/api/{path}", params=values, headers={"X-Annotator": who}).raise_for_status().json()

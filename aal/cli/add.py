@@ -32,6 +32,7 @@ def run(arguments: list[str]) -> None:
             arrival = read_arrival(table, workspace.source, workspace.settings, workspace.log.scheme, wanted)
             if (addition := arrival.new_to(workspace.source)).rows:
                 workspace.add(addition)
+            workspace.note_inputs(options.file)
     finally:
         workspace.journal.close()
     log.info("%s", outcome(arrival, addition, workspace.log.items)["message"])

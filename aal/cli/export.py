@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import logging
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aal.cli.arguments import Parser, path
@@ -35,22 +34,22 @@ def run(arguments: list[str]) -> None:
     if options.light and not options.model:
         parser.error("--light is a kind of saved model, so name its file with --model")
 
+    from aal.data.files.replacing import refuse_to_replace_data
     from aal.data.files.write import suffix_of
-    from aal.labelling.documents import BLOCKS, DOCUMENTS
     from aal.labelling.export import export_votes
-    from aal.labelling.workspace import JOURNAL, Workspace
+    from aal.labelling.workspace import Workspace
 
     for table in filter(None, [options.out, options.votes]):
         suffix_of(table)
     workspace = Workspace.open(options.workspace)
-    taken = [workspace.folder / JOURNAL, workspace.folder / DOCUMENTS, workspace.settings["source"]]
-    taken += workspace.folder.glob(BLOCKS)
+    taken = workspace.inputs()
     for file in filter(None, [options.out, options.votes, options.model]):
-        refuse_overwrite(file, *map(Path, filter(None, taken)))
+        refuse_overwrite(file, *taken)
+        refuse_to_replace_data(file, workspace.log.items.columns)
         taken.append(file)
     if options.votes:
-        votes = export_votes(workspace, options.votes, options.verbatim)
-        log.info("Wrote %s answers to %s.", f"{votes.labels:,}", options.votes)
+        count = export_votes(workspace, options.votes, options.verbatim)
+        log.info("Wrote %s answers to %s.", f"{count:,}", options.votes)
     if options.out or options.model:
         _export(workspace, options)
 
@@ -62,8 +61,8 @@ def _export(workspace: Workspace, options: argparse.Namespace) -> None:
     items = workspace.log.items
     attempt = Attempt(workspace, lambda: Learning.of(workspace, [], options.config_dir), waits=bool(options.model))
     if options.out:
-        labelled, notes = export(workspace, options.out, attempt.guesses, attempt.goal, options.verbatim)
-        log.info("Wrote %s rows to %s, %s with a label.", f"{len(items):,}", options.out, f"{labelled:,}")
+        whose, notes = export(workspace, options.out, attempt.guesses, attempt.goal, options.verbatim)
+        log.info("Wrote %s rows to %s. %s", f"{len(items):,}", options.out, whose)
         for note in notes:
             log.warning("%s", note)
     if attempt.goal and (standing := attempt.goal.standing(workspace.log)).counts:

@@ -35,9 +35,8 @@ def first_events(
         suggested = _suggestions(source, known, classes, options)
         classes = list(dict.fromkeys([*classes, *filter(None, suggested)]))
         events += [Suggested(suggested)] * (suggested != scheme.suggestions.labels())
-    if is_new:  # With tags, to answer that none applies takes no class of its own.
-        offered = goal.first_classes(classes)
-        classes = [name for name in offered if not source.multi_label or name in classes or goal.needs(name)]
+    if is_new:
+        classes = goal.first_classes(classes, source.multi_label)
     if options.describe is not None:
         given = {
             name: text for name, text in read_descriptions(options.describe).items() if name not in scheme.successors

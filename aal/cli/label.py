@@ -89,6 +89,7 @@ def _open(
     from aal.events import ClassAdded
     from aal.labelling.workspace import Workspace
     from aal.learners.event_log import EventLog
+    from aal.records import MAX_CLASSES
 
     if source is None or Workspace.exists(folder):
         workspace = workspaces.reopen(folder, "label", read)
@@ -108,12 +109,14 @@ def _open(
         options.suggest = workspace.settings["suggest"]  # It was stopped between storing the name and the labels.
     classes, events = first_events(source, known, learning.assembler.goal(), options)
     log.info("Preparing %s items.", f"{len(source.items):,}")
-    learning.try_out(source.items, classes)
+    former = [name for name, now in known.scheme.successors.items() if now is not None]
+    learning.try_out(source.items, [*classes, *former][:MAX_CLASSES])  # The settings may go by a former name.
     if workspace is None:
         first = {"classes": classes, "label": source.label_column or options.label}
         workspace = Workspace.create(folder, source, DEFAULTS | wanted | first, options.file)
     with workspace.turn():
         workspace.start_writing(wanted)
+        workspace.note_inputs(options.file, options.describe, options.guidelines)
         for event in events:
             if not (isinstance(event, ClassAdded) and event.name in workspace.log.classes):
                 workspace.log.record(event)

@@ -37,7 +37,7 @@ def run(arguments: list[str]) -> None:
 
     hints = replace(hints_in(options), any_size=True)
     request = Request(options.model.absolute(), tuple(options.trust), options.text, hints, options.verbatim)
-    refuse_overwrite(options.out, options.file, options.model)
+    refuse_overwrite(options.out, options.model, *[options.file] * (not options.file.is_dir()))
     if options.file.is_dir() and options.out.suffix.lower() not in SUFFIXES:
         request.model()  # So that a wrong one is found before any job starts.
         waiting = unfinished(request, options.file, options.out)

@@ -15,7 +15,7 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("folders", type=path, nargs="+", metavar="DIR")
     parser.add_argument("--out", type=path, metavar="DIR", help="by default report/ in the first folder")
     metrics = ("auc", "accuracy", "balanced_accuracy", "macro_f1", "micro_f1")
-    parser.add_argument("--metric", choices=metrics, default="auc", help="for the area, the target and the tests")
+    parser.add_argument("--metric", choices=metrics, help="for the area, the target and the tests; by default auc")
     reach = "report the time taken to reach this score; by default, where the weakest run that beats chance ends"
     parser.add_argument("--target", type=float, metavar="SCORE", help=reach)
     options = parser.parse_intermixed_args(arguments)

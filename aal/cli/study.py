@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from aal import checks
@@ -50,8 +49,9 @@ def run(arguments: list[str]) -> None:
             settings = _settings(source, DEFAULTS | typed) | {"learner": learning.assembler.stored}
             workspace = Workspace.create(folder, source, settings | guidelines, options.file)
         workspace.start_writing({"learner": learning.assembler.stored, **guidelines})
+        workspace.note_inputs(options.file, options.guidelines)
         service = Service(workspace, Study(workspace, Team()))
-        serve(service, partial(learning.download, workspace), listener, options.token, not options.no_browser)
+        serve(service, None, listener, options.token, not options.no_browser)
 
 
 def _settings(source: FileItems, design: dict[str, Any]) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def add_server_options(parser: Parser) -> None:
     parser.add_argument("--label", metavar="COL", help="the column with labels, or none")
     parser.add_argument("--guidelines", type=path, metavar="FILE", help="a text file to show beside the questions")
     parser.add_argument("--port", type=int, metavar="N", help="by default 8765, or any free one")
-    parser.add_argument("--host", default="127.0.0.1", help="any address but loopback needs the token")
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 opens it to other machines")
     parser.add_argument(
         "--token", default=os.environ.get("AAL_TOKEN"), help="by default AAL_TOKEN, or the workspace's own"
     )

@@ -16,7 +16,7 @@ from typing import Any
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from aal.config.compose import tree_of, use_config_dir
 from aal.config.format_1 import composed_as_released
@@ -24,9 +24,12 @@ from aal.config.hydra_internals import fit_for_a_sweep, lazy_help_allowed, with_
 from aal.config.mistakes import explained
 from aal.config.settings import CONF, Settings, Tree
 from aal.errors import AalError
+from aal.files import write_text
 
 log = logging.getLogger(__name__)
 
+ELSEWHERE = "Choose another folder, or delete that one."
+RESULTS = ("summary.json", "curve.csv", "queries.csv", "diagnostics.csv", "curve.png", "model.aal")
 NEXT_STEP = """
 That was generated data. Next, try real film reviews (an 80 MB download):
   python -m aal strategy=dynamic_unc dataset=imdb"""
@@ -44,6 +47,7 @@ def launch(arguments: list[str]) -> None:
     # Hydra takes flags only before or after all of the overrides.
     overrides = [word for word in arguments if "=" in word and not word.startswith("-")]
     flags = [word for word in arguments if word not in overrides]
+    _refuse_a_used_sweep_folder(dict(word.split("=", 1) for word in overrides))
     with explained():
         overrides = fit_for_a_sweep(CONF, list(map(with_quoted_path, overrides)), folder)
     with _as_process(["aal", *overrides, *flags], environment), explained(), lazy_help_allowed():
@@ -57,9 +61,19 @@ def job(config: DictConfig) -> None:
         with explained():
             tree = tree_of(config, context)
         settings = Settings.of(tree)
-        if settings.skip_finished and _is_finished(folder, tree, context):
+        if _is_finished(folder, tree, context):
+            if not settings.skip_finished:
+                raise AalError(
+                    f"{folder} holds this run, finished. {ELSEWHERE} To keep it and go on: skip_finished=true"
+                )
             log.info("Skipping %s, which is finished.", folder)
             return
+        for name, record in {
+            "config": config,
+            "hydra": {"hydra": context},
+            "overrides": context.overrides.task,
+        }.items():
+            write_text(folder / ".hydra" / f"{name}.yaml", OmegaConf.to_yaml(record))
         from aal.config.job import run_job
 
         run_job(settings, folder, request=_digest(tree))
@@ -86,14 +100,25 @@ def _as_process(arguments: list[str], environment: dict[str, str]) -> Iterator[N
         os.environ.update(own_environment)
 
 
+def _refuse_a_used_sweep_folder(typed: dict[str, str]) -> None:
+    """Each job would refuse for itself, but those beyond the earlier sweep's would run."""
+    is_planned = "skip_finished" in typed or "hydra.sweep.subdir" in typed
+    if (folder := typed.get("hydra.sweep.dir")) and not is_planned and Path(folder, "0", "summary.json").is_file():
+        raise AalError(f"{folder} holds an earlier sweep. {ELSEWHERE} To resume it, add skip_finished=true.")
+
+
 def _is_finished(folder: Path, tree: Tree, context: Any) -> bool:
+    """Refuse a folder with any results but this run's."""
     try:
         summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-    except (OSError, ValueError):
+        request = summary["settings"].get("request")
+    except (OSError, ValueError, LookupError, TypeError):
+        is_own = (folder / ".hydra").is_dir()  # A run that was killed while it wrote its first trial.
+        if not is_own and (taken := [name for name in RESULTS if (folder / name).exists()]):
+            raise AalError(f"{folder} holds {taken[0]}, which a run would overwrite. Choose another folder.") from None
         return False
-    request = summary.get("settings", {}).get("request")
     if request != _digest(tree) and request != _digest_as_released(tree["overrides"], context):
-        raise AalError(f"{folder} holds a run with other settings. Choose another folder, or drop skip_finished.")
+        raise AalError(f"{folder} holds a run with other settings. {ELSEWHERE}")
     return bool(summary["complete"])
 
 

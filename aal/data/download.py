@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from aal.cache import cache_folder
 from aal.errors import AalError
+from aal.files import private_folder
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ def _download(name: str, url: str, sha256: str | None) -> Path:
     target = cache_folder() / "downloads" / name
     pooch.get_logger().setLevel(logging.WARNING)
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        private_folder(target.parent)
         with FileLock(f"{target}.lock"):
             if not target.is_file():
                 log.info("Downloading %s", url)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from numbers import Real
 from os import PathLike
@@ -17,7 +17,7 @@ from scipy import sparse
 from aal.errors import AalError
 from aal.items.pictures import usable
 from aal.items.sparse import SparseMatrix
-from aal.records import NO_PHOTO, NOUNS, Array, Items, Kind, Label, MixedRow, kind_of
+from aal.records import NO_PHOTO, NOUNS, UNLABELLED, Array, Items, Kind, Label, MixedRow, kind_of
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +28,11 @@ def as_items(
     values: Iterable[Any], kind: Kind | None = None, width: int | None = None, columns: Sequence[str] = ()
 ) -> Items:
     """Return items in the order given. A missing document is empty, a missing number NaN, and a missing cell None."""
-    if sparse.issparse(values := without_torch(values)):
+    if sparse.issparse(values := unwrapped(values)):
         return _as_sparse_rows(values, kind, width)
     if isinstance(values, str | bytes | Mapping | PathLike) or not isinstance(values, Iterable):
         raise AalError(f"Expected a list of items, not one {type(values).__name__}. Put it in a list.")
-    if hasattr(values, "columns") and hasattr(values, "to_numpy"):
+    if _is_a_frame(values):
         values = _from_frame(values, kind, columns)
     if isinstance(values, np.ndarray) and values.ndim == 2 and values.dtype.kind in "biuf" and kind in (None, "table"):
         if len(values):
@@ -73,8 +73,10 @@ def kind_like(item: Any) -> Kind:
 
 def as_row(values: Any, width: int | None = None, columns: Sequence[str] = (), name: str = "The row") -> Array:
     """Return one row as floats. None, NaN and infinities are missing values."""
-    if sparse.issparse(values := without_torch(values)):
+    if sparse.issparse(values := unwrapped(values)):
         values = values.toarray().ravel()
+    if _are_names(columns) and (names := names_in(values)):
+        values = values.to_numpy()[_places(names, columns, name)]
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise AalError(f"{name} must be a sequence of numbers, not the {type(values).__name__} {values!r:.40}.")
     if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biuf":
@@ -90,7 +92,7 @@ def as_row(values: Any, width: int | None = None, columns: Sequence[str] = (), n
 def as_label(value: Any) -> Label | None:
     """Return the label as typed, or None for a missing one. Whole floats are pandas' integers with gaps."""
     if not isinstance(value, str):
-        value = without_torch(value)
+        value = unwrapped(value)
         value = value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
     if is_missing(value) or (isinstance(value, str) and not value.strip()):
         return None
@@ -103,14 +105,37 @@ def as_label(value: Any) -> Label | None:
 
 def as_labels(values: Any) -> list[Any]:
     """Return one for each item. To go through a frame of one column would give its name instead."""
-    values = without_torch(values)
-    if hasattr(values, "columns") and len(values.columns) == 1:
+    values = unwrapped(values)
+    if _is_a_frame(values) and len(values.columns) == 1:
         return list(values.iloc[:, 0])
     return list(values)
 
 
-def without_torch(values: Any) -> Any:
-    """Turn a tensor into an array or a sparse matrix. Whoever has a tensor has imported torch, which is slow."""
+def without_marks(labels: list[Any], classes: Collection[Label]) -> list[Any]:
+    """Take -1 as scikit-learn does, for no label, unless it is one of the classes or they are -1 and 1.
+
+    >>> without_marks([0, -1, 1], ()), without_marks([-1, 1], ()), without_marks([-1, 1], [0, 1])
+    ([0, None, 1], [-1, 1], [None, 1])
+    """
+    given = list(map(as_label, labels))
+    if UNLABELLED not in given or UNLABELLED in classes or {*given, *classes} - {None} == {-1, 1}:
+        return labels
+    log.warning("Took -1 as no label, for %s items. If it is a class, name it among the classes.", given.count(-1))
+    return [None if name == UNLABELLED else name for name in given]
+
+
+def names_in(row: Any) -> list[str]:
+    """Return the names of a pandas row's values, if it has any."""
+    names = list(map(str, row.index)) if hasattr(row, "index") and hasattr(row, "iloc") else []
+    return names if _are_names(names) else []
+
+
+def unwrapped(values: Any) -> Any:
+    """Turn what torch or pyarrow holds into plain values. Whoever has those has imported it, which is slow."""
+    if (arrow := sys.modules.get("pyarrow")) and isinstance(values, arrow.Scalar | arrow.Array | arrow.ChunkedArray):
+        return values.as_py() if isinstance(values, arrow.Scalar) else values.to_pylist()
+    if arrow and isinstance(values, arrow.Table | arrow.RecordBatch):
+        return values.to_pandas() if values.num_columns > 1 else values.column(0).to_pylist()
     torch = sys.modules.get("torch")
     if torch is None or not isinstance(values, torch.Tensor):
         return values
@@ -139,14 +164,39 @@ def _as_sparse_rows(values: Any, kind: Kind | None, width: int | None) -> Any:
     return rows
 
 
+def _is_a_frame(values: Any) -> bool:
+    return hasattr(values, "columns") and hasattr(values, "to_numpy")
+
+
+def _are_names(columns: Sequence[str]) -> bool:
+    """A frame that was made from an array has only positions."""
+    return list(columns) != list(map(str, range(len(columns))))
+
+
+def _places(names: list[str], columns: Sequence[str], owner: str) -> list[int]:
+    if names == list(columns):
+        return list(range(len(names)))
+    for name in columns:
+        if names.count(name) != 1:
+            fault = "has several columns called" if name in names else "lacks the column"
+            raise AalError(f"{owner} {fault} {name!r}. The model goes by names: {', '.join(columns)[:300]}.")
+    return list(map(names.index, columns))
+
+
 def _holds_words(values: Array) -> bool:
     return any(isinstance(cell, str) for cell in values.flat)
 
 
 def _from_frame(frame: Any, kind: Kind | None, columns: Sequence[str]) -> Any:
     """Return an array of numbers, the one column that holds documents or photos, or else a mapping for each row."""
-    if columns and set(columns) <= set(frame.columns):
-        frame = frame[list(columns)]
+    names = list(map(str, frame.columns))
+    if _are_names(columns) and _are_names(names) and not (kind in ("text", "photo") and len(names) == 1):
+        frame = frame.iloc[:, _places(names, columns, "The frame")]
+        if kind == "text":  # As a file's title and abstract are.
+            parts = zip(*(as_items(column, kind) for _, column in frame.items()), strict=True)
+            return (
+                ["\n\n".join(filter(None, map(str.strip, row))) for row in parts] if columns[1:] else frame.iloc[:, 0]
+            )
     if kind == "table" or (kind is None and all(_holds_numbers(column) for _, column in frame.items())):
         return np.asarray(frame)
     if len(frame.columns) == 1 and kind != "mixed":

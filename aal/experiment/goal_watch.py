@@ -43,7 +43,7 @@ class FindWatch(Watch):
 
     def __init__(self, learner: PoolLearner, data: TrialData, goal: Find) -> None:
         super().__init__(learner, data)
-        self.goal, self.sought = goal, goal.target_in(learner.classes)
+        self.goal, self.sought = goal, goal.target_in(learner.log)
         is_hit = data.memberships(data.train_targets)[:, self.sought]
         self.hits = np.flatnonzero(is_hit & learner.log.items.askable)
         self.at_stop: Scores = {"share_read_at_stop": None, "recall_at_stop": None}
@@ -52,8 +52,7 @@ class FindWatch(Watch):
         if self.stop is None:
             super().look()
             if self.stop is not None:
-                reading = self.goal.reading(self.learner.log)
-                share = reading.read / max(1, reading.read + reading.unread)
+                share = len(self.goal.read_in_order(self.learner.log)) / max(1, self._size())
                 self.at_stop = {"share_read_at_stop": share, "recall_at_stop": self.scores()["found"]}
 
     def is_over(self) -> bool:
@@ -65,8 +64,8 @@ class FindWatch(Watch):
 
     def outcome(self) -> Scores:
         log, found = self.learner.log, self._found()
-        reading, is_hit = self.goal.reading(log), np.isin(self.goal.read_in_order(log), found)
-        size, known = reading.read + reading.unread, len(found) - int(is_hit.sum())
+        is_hit = np.isin(self.goal.read_in_order(log), found)
+        size, known = self._size(), len(found) - int(is_hit.sum())
         places = np.append(np.zeros(known), np.flatnonzero(is_hit) + 1)
         enough = math.ceil(0.95 * len(self.hits) - 1e-9)
         return {
@@ -75,6 +74,10 @@ class FindWatch(Watch):
             "answers_at_stop": self.stop,
             **self.at_stop,
         }
+
+    def _size(self) -> int:
+        """Return how many items there were to read."""
+        return len(self.goal.read_in_order(self.learner.log)) + self.goal.reading(self.learner.log).test.unread
 
     def _found(self) -> Array:
         return self.hits[self.goal.marks(self.learner.log)[self.hits] == 1]
@@ -90,7 +93,7 @@ class FinishWatch(Watch):
 
     def outcome(self) -> Scores:
         figures = self.learner.standing().figures
-        checks = sum(question.purpose == "check" for question in self.learner.log.answered.values())
+        checks = sum(question.purpose == "sample" for question in self.learner.log.answered.values())
         return {"answers_at_stop": self.stop, "checks": checks, "error_at_most": figures["error_at_most"]}
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from aal.errors import AalError
 from aal.features.centred import CentredEncoder
-from aal.features.hub import downloaded_bytes
+from aal.features.hub import DOWNLOADING, downloaded_bytes
 from aal.features.sentence_model import CHUNK, SentenceModel
 from aal.items.base import ItemSet
 from aal.records import Array, take
@@ -118,7 +118,9 @@ class Encoding:
             return {"stage": "encoding", "done": self._done, "total": len(self.order), "advice": self.advice}
         if self._has_tried:
             return {"stage": "failed", "advice": self.advice}
-        return {"stage": "loading", "bytes": downloaded_bytes(self.name), "advice": None}
+        if self.name in DOWNLOADING:
+            return {"stage": "downloading", "bytes": downloaded_bytes(self.name), "advice": None}
+        return {"stage": "loading", "advice": None}
 
     def _start(self, model: SentenceModel) -> CentredEncoder:
         first = take(self.items.values, self.order[:FEWEST])

@@ -9,6 +9,13 @@ from pathlib import Path
 from typing import Any
 
 HUB_SECONDS = 20
+REVISIONS = {
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
+"""Of the models that aal chooses or recommends, so that a change on the hub reaches nobody unasked."""
+DOWNLOADING: set[str] = set()
 
 
 def located(name: object) -> str:
@@ -36,17 +43,22 @@ def fetched(load: Callable[..., Any], name: str, **options: Any) -> Any:
     disable_progress_bar()
     for library in ("huggingface_hub", "sentence_transformers"):  # A failure is reported once, and not at each retry.
         logging.getLogger(library).setLevel(logging.ERROR)
+    options |= {"trust_remote_code": False, "revision": REVISIONS.get(name)}
     try:
         # A copy on this machine keeps a workspace's vectors the same, and spares the wait for the hub.
-        return load(name, trust_remote_code=False, local_files_only=True, **options)
-    except OSError:
+        return load(name, local_files_only=True, **options)
+    except Exception:  # Half a download fails in many ways.
         if Path(name).is_dir():
             raise
     try:
         get_session().head(constants.ENDPOINT, timeout=HUB_SECONDS)  # The download would retry for over a minute.
     except Exception as error:
         raise ConnectionError(f"{constants.ENDPOINT} cannot be reached") from error
-    return load(name, trust_remote_code=False, **options)
+    DOWNLOADING.add(name)
+    try:
+        return load(name, **options)
+    finally:
+        DOWNLOADING.discard(name)
 
 
 def reason_for(name: str, error: Exception) -> str:

@@ -59,9 +59,7 @@ class SentenceModel:
     ) -> Self:
         """Load a model from its folder or the hub. With a `prefix` of None it gets its own prompt."""
         try:
-            from sentence_transformers import SentenceTransformer
-
-            network = fetched(SentenceTransformer, name, device=device)
+            network = fetched(_whole_network, name, device=device)
             return cls(network, _own_prompt(name, network) if prefix is None else prefix, max_tokens, precision)
         except Exception as error:  # Each of the libraries underneath has errors of its own.
             raise AalError(f"Cannot load the encoder {name}: {reason_for(name, error)}.") from error
@@ -131,6 +129,16 @@ class SentenceModel:
                 show_progress_bar=False,
             )
         return np.asarray(vectors, dtype=np.float32)
+
+
+def _whole_network(name: str, **options: Any) -> Any:
+    """Without its tokenizer's files a model loads all the same, and reads every word as unknown."""
+    from sentence_transformers import SentenceTransformer
+
+    network = SentenceTransformer(name, **options)
+    if network.tokenizer.get_vocab().keys() <= set(getattr(network.tokenizer, "all_special_tokens", ())):
+        raise OSError("its tokenizer's files are missing")
+    return network
 
 
 def _own_prompt(name: str, network: Any) -> str:

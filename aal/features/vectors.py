@@ -12,6 +12,7 @@ from itertools import islice
 import numpy as np
 
 from aal.cache import IS_IN_USE, cache_folder
+from aal.files import keep_private, private_folder
 from aal.records import Array
 
 log = logging.getLogger(__name__)
@@ -59,8 +60,9 @@ class VectorCache:
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        private_folder(self.path.parent)
         with closing(sqlite3.connect(self.path, timeout=60)) as database, database:
+            keep_private(self.path)
             database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
             yield database
 

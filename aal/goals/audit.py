@@ -4,19 +4,32 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from aal.events import Reviewed
 from aal.goals.error_bound import most_wrong
-from aal.learners.event_log import EventLog
+from aal.learners.event_log import Assessment, EventLog
 from aal.records import Array
 
 
-def open_rows(log: EventLog) -> tuple[Array, Array]:
-    """Return whether each row still lacks a label, or part of one, and whether it does after being read whole."""
-    is_open, original = ~log.labels.is_complete, log.items.original
-    return is_open[original], np.isin(original, list(log.labels.undecided(is_open)))
+class OpenRows(NamedTuple):
+    """For each row that holds anything, whether it..."""
+
+    is_open: Array
+    """lacks a label, or part of one;"""
+    is_undecided: Array
+    """does so after being read whole;"""
+    comes_back: Array
+    """and has yet to be read a second time."""
+
+    @classmethod
+    def of(cls, log: EventLog) -> OpenRows:
+        is_open, original = log.items.askable & ~log.labels.is_complete, log.items.original
+        undecided, given_up = (
+            np.isin(original, list(it(is_open))) for it in (log.labels.undecided, log.labels.given_up)
+        )
+        return cls(is_open[original], undecided, undecided & ~given_up)
 
 
 def rows_to_label(log: EventLog) -> Array:
@@ -29,12 +42,20 @@ class Audit:
     """A row that the person cannot label counts as wrong. One that they do label is right from then on."""
 
     log: EventLog
-    frozen: Reviewed
+    frozen: Assessment
     alpha: float
+    now: OpenRows
+    is_hopeful: bool = False
+    """Whether to take the rows that have yet to come back as right."""
 
     @cached_property
     def rows(self) -> Array:
         return np.array(self.frozen.findings["rows"], np.int64)
+
+    @cached_property
+    def guesses(self) -> list[Any]:
+        """The frozen labels, by the classes' indices of today."""
+        return self.log.task.renumbered(self.frozen.findings["targets"], self.log.targets_today(self.frozen))
 
     @cached_property
     def doubts(self) -> Array:
@@ -42,8 +63,7 @@ class Audit:
 
     @cached_property
     def is_checked(self) -> Array:
-        is_open, is_undecided = self._now
-        return ~is_open[self.rows] | is_undecided[self.rows]
+        return (~self.now.is_open | self.now.is_undecided)[self.rows]
 
     @cached_property
     def outcomes(self) -> Array:
@@ -52,20 +72,23 @@ class Audit:
         return self._differs[:count]
 
     @cached_property
-    def most_wrong(self) -> int:
-        """The bound, for the file as it is now."""
-        is_open = self._now[0][self.rows]
-        mended = int((self._differs & ~is_open).sum())
-        among_frozen = min(max(0, most_wrong(self.outcomes, len(self.rows), self.alpha) - mended), int(is_open.sum()))
-        taken_back = int((rows_to_label(self.log) & self._now[0]).sum() - is_open.sum())
-        return among_frozen + taken_back
+    def others(self) -> Array:
+        """The open rows that were not frozen. Each counts as wrong."""
+        return np.setdiff1d(np.flatnonzero(self._is_open), self.rows, assume_unique=True)
 
     @cached_property
-    def _now(self) -> tuple[Array, Array]:
-        return open_rows(self.log)
+    def most_wrong(self) -> int:
+        """The bound, for the file as it is now."""
+        is_open = self._is_open[self.rows]
+        mended = int((self._differs & ~is_open).sum())
+        among_frozen = min(max(0, most_wrong(self.outcomes, len(self.rows), self.alpha) - mended), int(is_open.sum()))
+        return among_frozen + len(self.others)
+
+    @cached_property
+    def _is_open(self) -> Array:
+        return self.now.is_open & ~(self.now.comes_back & self.is_hopeful)
 
     @cached_property
     def _differs(self) -> Array:
-        return self.log.task.differ(
-            self.frozen.findings["targets"], self.log.labels, self.log.items.original[self.rows]
-        )
+        differs = self.log.task.differ(self.guesses, self.log.labels, self.log.items.original[self.rows])
+        return np.where(self.now.is_open[self.rows], self._is_open[self.rows], differs)

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from aal import checks
-from aal.events import Asked, Reviewed
-from aal.goals.audit import Audit, open_rows, rows_to_label
+from aal.events import Asked, Purpose, Reviewed
+from aal.goals.audit import Audit, OpenRows, rows_to_label
 from aal.goals.error_bound import share_to_check
 from aal.goals.finish_plan import cheapest
 from aal.goals.schedule import is_outdated, labels_between_reviews
+from aal.goals.team import doubt_about_people, guesser_warnings
 from aal.goals.wording import at_most, percent
-from aal.learners.event_log import EventLog
+from aal.learners.event_log import Assessment, EventLog
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
 from aal.learners.task import Task
@@ -30,6 +32,8 @@ CHECKS_BETWEEN_REVIEWS = 25
 MISTAKES_EXPECTED = 5  # The model's doubts weigh as much as the checks that find so many, at the allowed error.
 WORTH_A_NEW_START, NEARLY_ALL = 0.8, 0.8
 FAR_OFF = 2  # With so many times the mistakes expected, the model has something to learn from the checks.
+STAGES = ("teach", "check", "done")
+WORTH_SAYING = 2  # A bound that is further from the target says only that the checks are few.
 
 
 class Finish(Goal):
@@ -41,7 +45,7 @@ class Finish(Goal):
         confidence: How sure the random checks must make that.
     """
 
-    name, reads_all, fills_in = "finish", True, True
+    name, reads_all, fills_in, makes_a_claim = "finish", True, True, True
 
     def __init__(self, rng: np.random.Generator, max_error: float = 0.05, confidence: float = 0.95) -> None:
         self.max_error = checks.number("goal.max_error", max_error, 0, 1)
@@ -49,11 +53,18 @@ class Finish(Goal):
         self._seed = int(rng.integers(2**32))
 
     def check(self, learner: PoolLearner, held: set[int]) -> Asked | None:
-        log = learner.log
-        if (audit := self._audit(log)) is None or audit.most_wrong <= self._allowed(log):
-            return None
-        items = log.items.original[audit.rows[~audit.is_checked]].tolist()
-        return next((Asked(log.items.query(item), "check") for item in items if item not in held), None)
+        """Rows that have lost their label come first, and those that got "can't tell" last."""
+        log, audit = learner.log, self._audit(learner.log)
+        now = OpenRows.of(log) if audit is None else audit.now
+        hoped_wrong = (now.is_open & ~now.comes_back).sum() if audit is None else audit.most_wrong
+        queue: list[tuple[Array, Purpose]] = []
+        if hoped_wrong <= self._allowed(log) or not (now.is_open & ~now.is_undecided).any():
+            queue = [(np.flatnonzero(now.comes_back), self.purpose)]
+        elif audit is not None:
+            lost = audit.others[~now.is_undecided[audit.others]]
+            queue = [(lost, self.purpose), (audit.rows[~audit.is_checked], "sample")]
+        waiting = ((item, purpose) for rows, purpose in queue for item in log.items.original[rows].tolist())
+        return next((Asked(log.items.query(item), purpose) for item, purpose in waiting if item not in held), None)
 
     def choose(self, learner: PoolLearner, held: set[int], count: int) -> list[Query]:
         labels = learner.log.labels
@@ -71,44 +82,51 @@ class Finish(Goal):
     def review(self, learner: PoolLearner, asking: bool) -> Review | None:
         log, reviews, labels = learner.log, self._reviews(learner.log), _complete(learner.log)
         if (audit := self._audit(log)) is not None:
-            if labels < reviews[-1].labels + CHECKS_BETWEEN_REVIEWS or audit.most_wrong <= self._allowed(log):
+            if abs(labels - reviews[-1].labels) < CHECKS_BETWEEN_REVIEWS or audit.most_wrong <= self._allowed(log):
                 return None
             verdict = self._reconsidered(audit)
             return lambda: verdict
         if not is_outdated(reviews, labels):
             return None
-        is_open, is_undecided = open_rows(log)
-        rows = np.flatnonzero(rows_to_label(log) & is_open)
+        now = OpenRows.of(log)
+        rows, room = np.flatnonzero(now.is_open & ~now.is_undecided), self._room(log, now)
         surprise = next(
             (review.findings["surprise"] for review in reversed(reviews) if "surprise" in review.findings), 1
         )
-        facts = self._allowed(log), self._alpha(self._attempts(log)), surprise, labels >= self._fewest_labels(log)
-        return partial(self._planned, learner.understudy(), log.task, labels, rows, is_undecided[rows], *facts)
+        facts = room, self._alpha(self._attempts(log)), surprise, labels >= self._fewest_labels(log)
+        return partial(self._planned, learner.understudy(), log.task, labels, rows, *facts)
 
     def standing(self, log: EventLog) -> Standing:
-        (is_open, is_undecided), is_filled, audit = open_rows(log), rows_to_label(log), self._audit(log)
-        rows, left = int(is_filled.sum()), int((is_filled & is_open).sum())
-        wrong = left if audit is None else audit.most_wrong
-        done, error = wrong <= self._allowed(log), wrong / max(rows, 1)
-        needed = 0 if done else self._answers_needed(log)
-        counts = {"Rows": rows, "Labelled by people": rows - left, "Left to the model": left}
+        audit, doubt = self._audit(log), doubt_about_people(log.labels)
+        now = OpenRows.of(log) if audit is None else audit.now
+        audit = replace(audit, is_hopeful=False) if audit and now.comes_back.any() else audit
+        rows, left = int(rows_to_label(log).sum()), int(now.is_open.sum())
+        wrong = left if audit is None or doubt else audit.most_wrong
+        done, error = wrong <= self._allowed(log) and not now.comes_back.any() and not doubt, wrong / max(rows, 1)
+        needed = 0 if done else self._answers_needed(log, now)
+        counts = {"Rows": rows, "Labelled by people or the file": rows - left, "Left to the model": left}
         if audit is not None:
             counts |= {"Random checks": len(audit.outcomes), "Mistakes that they found": int(audit.outcomes.sum())}
-        message, warnings = self._message(done, audit, error, needed), self._warnings(log, is_undecided.sum(), needed)
-        return Standing(self.name, done, message, warnings, {"error_at_most": error, "answers_needed": needed}, counts)
+        if earlier := sum(review.findings.get("checks", 0) for review in log.reviews_by(self.name)):
+            counts["Checks of earlier attempts"] = earlier
+        stage = "done" if done else "teach" if audit is None else "check"
+        figures = {"stages": STAGES, "stage": stage, "error_at_most": error, "answers_needed": needed}
+        message = self._claim(audit, error, left) if done else self._next_step(log, audit, error, needed)
+        warnings = [*filter(None, [doubt]), *guesser_warnings(log.labels), *self._warnings(log, now, needed)]
+        return Standing(self.name, done, message, warnings, figures, counts)
 
     def completion(self, log: EventLog) -> dict[int, tuple[Any, float]]:
         if (audit := self._audit(log)) is None:
             return {}
-        frozen = (audit.frozen.findings[key] for key in ("rows", "targets", "confidences"))
-        return {
-            row: (log.task.guessed(guess, log.classes), confidence)
-            for row, guess, confidence in zip(*frozen, strict=True)
-        }
+        labels = (log.task.guessed(guess, log.classes) for guess in audit.guesses)
+        frozen = zip(audit.rows.tolist(), labels, audit.frozen.findings["confidences"], strict=True)
+        return {row: (label, confidence) for row, label, confidence in frozen if label is not None}
 
-    def _reviews(self, log: EventLog) -> list[Reviewed]:
-        """A claim is about one file, so added rows start the audit afresh."""
-        return log.reviews_by(self.name, of_these_items=True)
+    def _reviews(self, log: EventLog) -> list[Assessment]:
+        """A claim is about one file and all its tags, so added rows or a new tag start the work afresh."""
+        reviews = [review for review in log.reviews_by(self.name) if review.entry > log.grown]
+        every = set(range(len(log.classes)))
+        return [it for it in reviews if every <= set(log.targets_today(it))] if log.task.multi_label else reviews
 
     def _planned(
         self,
@@ -116,7 +134,6 @@ class Finish(Goal):
         task: Task,
         labels: int,
         rows: Array,
-        is_undecided: Array,
         allowed: int,
         alpha: float,
         surprise: float,
@@ -127,11 +144,11 @@ class Finish(Goal):
         if not is_believed or not len(rows):
             return Reviewed(self.name, labels, {"answers": None})
         guesses, confidences = task.safest(understudy.completing(original[rows]))
-        doubts = np.minimum(1, surprise * (1 - confidences[~is_undecided]))
-        plan = cheapest(doubts, allowed - int(is_undecided.sum()), alpha)
+        doubts = np.minimum(1, surprise * (1 - confidences))
+        plan = cheapest(doubts, allowed, alpha)
         if not plan.checks or plan.doubtful > labels_between_reviews(labels) / 2:
             length = max(LEAST_SHORTLIST, round(SHORTLIST * labels_between_reviews(labels)))
-            doubtful = original[rows[~is_undecided]][np.argsort(confidences[~is_undecided], kind="stable")[:length]]
+            doubtful = original[rows][np.argsort(confidences, kind="stable")[:length]]
             return Reviewed(self.name, labels, {"answers": plan.answers, "doubtful": doubtful.tolist()})
         order = np.random.default_rng([self._seed, labels]).permutation(len(rows))
         frozen = {"rows": rows.tolist(), "targets": guesses, "confidences": confidences.round(4).tolist()}
@@ -140,7 +157,7 @@ class Finish(Goal):
 
     def _reconsidered(self, audit: Audit) -> Reviewed:
         """Drop an attempt whose checks find so many mistakes that a new one, after more teaching, would end sooner."""
-        log, checked, allowed = audit.log, len(audit.outcomes), self._allowed(audit.log)
+        log, checked, allowed = audit.log, len(audit.outcomes), max(0, self._room(audit.log, audit.now))
         planned, weight = max(audit.doubts.mean(), 1e-6), MISTAKES_EXPECTED * len(audit.rows) / max(allowed, 1)
         error = (audit.outcomes.sum() + weight * planned) / (checked + weight)
         surprise = float(error / planned)
@@ -151,17 +168,20 @@ class Finish(Goal):
         anew = cheapest(doubts[~audit.is_checked], allowed, self._alpha(self._attempts(log))).answers
         is_far_off = surprise > FAR_OFF and going_on > FAR_OFF * audit.frozen.findings["answers"]
         if (is_far_off or anew < WORTH_A_NEW_START * going_on) and going_on > CHECKS_BETWEEN_REVIEWS:
-            return Reviewed(self.name, _complete(log), {"answers": anew, "surprise": min(surprise, FAR_OFF)})
+            found = {"surprise": min(surprise, FAR_OFF), "checks": checked, "mistakes": int(audit.outcomes.sum())}
+            return Reviewed(self.name, _complete(log), {"answers": anew, **found})
         return Reviewed(self.name, _complete(log), {"answers": going_on})
 
     def _audit(self, log: EventLog) -> Audit | None:
-        """An attempt begins with a review that has rows, and is dropped by one that has a surprise."""
-        turns = [review for review in self._reviews(log) if {"rows", "surprise"} & review.findings.keys()]
-        is_under_way = bool(turns) and "rows" in turns[-1].findings
-        return Audit(log, turns[-1], self._alpha(self._attempts(log) - 1)) if is_under_way else None
+        """Return the attempt that is under way, in its hopeful form."""
+        if (turn := _last_turn(self._reviews(log))) is None or "rows" not in turn.findings:
+            return None
+        return Audit(log, turn, self._alpha(self._attempts(log, turn.regrouped) - 1), OpenRows.of(log), True)
 
-    def _attempts(self, log: EventLog) -> int:
-        return sum("rows" in review.findings for review in self._reviews(log))
+    def _attempts(self, log: EventLog, regrouped: int | None = None) -> int:
+        """Those with other classes were at another claim."""
+        regrouped = log.regrouped if regrouped is None else regrouped
+        return sum("rows" in review.findings and review.regrouped == regrouped for review in self._reviews(log))
 
     def _alpha(self, earlier_attempts: int) -> float:
         return (1 - self.confidence) * FIRST_ATTEMPT * (1 - FIRST_ATTEMPT) ** earlier_attempts
@@ -173,38 +193,78 @@ class Finish(Goal):
         has_choice = len(log.classes) >= log.task.fewest_classes
         return max(FEWEST_LABELS, FEWEST_PER_CLASS * len(log.classes)) if has_choice else len(log.items)
 
-    def _answers_needed(self, log: EventLog) -> int | None:
+    def _room(self, log: EventLog, now: OpenRows) -> int:
+        """Return how many mistakes the rows that nobody could label leave to the model."""
+        return self._allowed(log) - int((now.is_undecided & ~now.comes_back).sum())
+
+    def _answers_needed(self, log: EventLog, now: OpenRows) -> int | None:
         reviews = self._reviews(log)
         if not reviews or (planned := reviews[-1].findings["answers"]) is None:
             return None
-        since = _complete(log) - reviews[-1].labels
-        return min(_left_to_ask(log), max(1, planned - since))
+        since, again = _complete(log) - reviews[-1].labels, len(np.unique(log.items.original[now.comes_back]))
+        return min(_left_to_ask(log), max(1, planned - since)) + again
 
-    def _warnings(self, log: EventLog, undecided: int, needed: int | None) -> list[str]:
-        if undecided > self._allowed(log):
-            return [
-                f"{undecided:,} rows got “can't tell”, and count as wrong. That is over {percent(self.max_error)} of "
-                "the file, so the target is out of reach until you label some of them, or raise goal.max_error."
-            ]
+    def _warnings(self, log: EventLog, now: OpenRows, needed: int | None) -> list[str]:
+        warnings = []
+        if self._room(log, now) < 0:
+            warnings.append(
+                f"{now.is_undecided.sum():,} rows got “can't tell”, and count as wrong. That is over "
+                f"{percent(self.max_error)} of the file, so the target is out of reach until you label some of them "
+                "in Browse, or raise goal.max_error."
+            )
+        elif now.is_undecided.any():
+            warnings.append(
+                f"{now.is_undecided.sum():,} rows got “can't tell”. They count as wrong, and each comes back once "
+                "before the end."
+            )
         if needed and needed >= NEARLY_ALL * _left_to_ask(log) > FEWEST_LABELS:
-            return [
+            warnings.append(
                 f"Unless the model gets much better, {percent(self.max_error)} takes labelling nearly every row "
                 "yourself. A larger goal.max_error takes fewer."
-            ]
-        return []
+            )
+        return warnings
 
-    def _message(self, done: bool, audit: Audit | None, error: float, needed: int | None) -> str:
-        sure = "" if audit is None else f", with {percent(self.confidence)} confidence"
-        claim = f"At most {at_most(error)} of the file's labels are wrong{sure}."
-        if done:
-            return f"{claim} You can stop."
+    def _bound(self, error: float) -> str:
+        return (
+            f"As judged by people's checks, the model's wrong labels are at most {at_most(error)} of the file, with "
+            f"{percent(self.confidence)} confidence."
+        )
+
+    def _claim(self, audit: Audit | None, error: float, left: int) -> str:
+        if not left:
+            return "Every row has a label from people or the file, and none from the model. You can stop."
+        bound = self._bound(error) if audit else f"At most {at_most(error)} of the file is left to the model."
+        return f"{bound} Labels from people or the file are taken as right. You can stop."
+
+    def _next_step(self, log: EventLog, audit: Audit | None, error: float, needed: int | None) -> str:
+        if error <= self.max_error:
+            return "The model's part is within the target. What is still open is below."
         if needed == 0:
             return "Every row has been asked about, and too many have no label."
-        if needed is None:
-            return "It is too early to tell how many answers it will take."
-        if audit is None:
-            return f"About {needed:,} more answers are needed, and fewer if the model goes on improving."
-        return f"{claim} About {needed:,} more random checks should bring that to {percent(self.max_error)}."
+        if audit is not None:
+            bound = f" {self._bound(error)}" * (error <= WORTH_SAYING * self.max_error)
+            return (
+                f"The model's labels are frozen, and you are checking random rows.{bound} About {needed:,} more "
+                f"answers should show that at most {percent(self.max_error)} of the file is wrong."
+            )
+        estimate = "It is too early to tell how many answers it will take."
+        if needed is not None:
+            estimate = f"About {needed:,} more answers are needed, with the checks, and fewer if it goes on improving."
+        return f"{self._why_back(log)}You are teaching the model, on the rows that it doubts most. {estimate}"
+
+    def _why_back(self, log: EventLog) -> str:
+        if (turn := _last_turn(log.reviews_by(self.name))) is None:
+            return ""
+        if turn not in self._reviews(log):
+            return f"{'Rows were' if turn.entry < log.grown else 'A tag was'} added, which no earlier check covers. "
+        found = turn.findings
+        share = f"{found['mistakes']:,} of {found['checks']:,} checks" if "checks" in found else "The checks"
+        return f"{share} found a mistake, so more teaching and new checks will end sooner. Their labels are kept. "
+
+
+def _last_turn(reviews: list[Assessment]) -> Assessment | None:
+    """An attempt begins with a review that has rows, and is dropped by one that has a surprise."""
+    return next((review for review in reversed(reviews) if {"rows", "surprise"} & review.findings.keys()), None)
 
 
 def _complete(log: EventLog) -> int:

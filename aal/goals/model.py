@@ -11,20 +11,23 @@ from aal import checks
 from aal.events import Asked, Reviewed
 from aal.goals.check_choice import next_check
 from aal.goals.quality import Checks, Share, checks_of
-from aal.goals.schedule import is_outdated
+from aal.goals.schedule import is_outdated, labels_between_reviews
 from aal.goals.settling import FEWEST_OF_A_CLASS, changes, has_settled
+from aal.goals.team import guesser_warnings
 from aal.goals.wording import named
-from aal.learners.event_log import EventLog
+from aal.learners.event_log import Assessment, EventLog
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
 from aal.learners.understudy import Understudy
 from aal.protocols import State
-from aal.records import Array, Label, Query
+from aal.records import UNLABELLED, Array, Label, Query
 
 FEWEST_CHECKS = 5  # For an estimate, and for a class to count as tested.
 CHECKS_TO_BE_NARROW = 30  # Fewer give no interval worth a review.
 SAMPLE, CONFUSIONS = 4_000, 5
 MOSTLY_SUGGESTED = "The model learns mostly from model-labelled rows, so its changes do not tell when to stop."
+ABOUT_THE_MODEL = "That is the saved model on new items. An export does better, since it has people's labels{}."
+ABOUT_SUGGESTIONS = " and also goes by the model-labelled column"
 
 
 class BestModel(Goal):
@@ -50,10 +53,8 @@ class BestModel(Goal):
 
     def review(self, learner: PoolLearner, asking: bool) -> Review | None:
         log, reviews = learner.log, learner.log.reviews_by(self.name)
-        has_new_class = bool(reviews) and len(reviews[-1].findings["changed"]) != len(log.classes)
-        if len(log.classes) < log.task.fewest_classes or not (
-            has_new_class or is_outdated(reviews, len(log.labels.targets))
-        ):
+        is_due = (reviews and _current(log) is None) or is_outdated(reviews, len(log.labels.targets))
+        if len(log.classes) < log.task.fewest_classes or not is_due:
             return None
         tested = _checks_in(log)
         if asking and len(tested) < CHECKS_TO_BE_NARROW:
@@ -62,25 +63,21 @@ class BestModel(Goal):
         return partial(self._review, learner.understudy(), tested, truth, np.array(log.labels.counts()))
 
     def standing(self, log: EventLog) -> Standing:
-        reviews, classes = log.reviews_by(self.name), log.classes
-        settled = next(
-            (r for r in reviews if r.findings["settled"] and len(r.findings["changed"]) == len(classes)), None
-        )
-        is_mostly_suggested = log.labels.suggested is not None and log.labels.suggested.count > 2 * len(
-            log.labels.targets
-        )
-        settled = None if is_mostly_suggested else settled
+        last, classes, suggested = _current(log), log.classes, log.labels.suggested
+        is_mostly_suggested = suggested is not None and suggested.count > 2 * len(log.labels.targets)
         counts, tested = np.array(log.labels.counts()), self._tested(log)
-        accuracy = tested.accuracy() if len(tested.truth) >= FEWEST_CHECKS else None
+        is_tested = tested.of_each(len(classes)) >= FEWEST_CHECKS
+        accuracy = _with_the_undecided(tested.accuracy(), log) if len(tested.truth) >= FEWEST_CHECKS else None
         figures = {
             "accuracy": _plain(accuracy),
             "measure": "Micro F1" if log.task.multi_label else "Accuracy",
+            "about": ABOUT_THE_MODEL.format(ABOUT_SUGGESTIONS * (suggested is not None)),
             "classes": [
                 {
                     "name": name,
                     "labels": int(counts[target]),
-                    "precision": _plain(tested.precision(target)),
-                    "recall": _plain(tested.recall(target)),
+                    "precision": _plain(tested.precision(target)) if is_tested[target] else None,
+                    "recall": _plain(tested.recall(target)) if is_tested[target] else None,
                 }
                 for target, name in enumerate(classes)
             ],
@@ -90,16 +87,16 @@ class BestModel(Goal):
             ],
             "curve": [
                 {"labels": review.labels, **review.findings["accuracy"]}
-                for review in reviews
-                if "accuracy" in review.findings
+                for review in log.reviews_by(self.name)
+                if "accuracy" in review.findings and not _has_merged(log, review)
             ],
             "checks_have_stopped": self._is_narrow(log),
         }
-        message = (
-            MOSTLY_SUGGESTED if is_mostly_suggested else _advice(settled, reviews[-1] if reviews else None, classes)
-        )
+        done = last is not None and last.findings["settled"] and not is_mostly_suggested
+        message = MOSTLY_SUGGESTED if is_mostly_suggested else _advice(last, classes)
         scarce = [] if is_mostly_suggested else [classes[at] for at in np.flatnonzero(counts < FEWEST_OF_A_CLASS)]
-        return Standing(self.name, settled is not None, message, _warnings(classes, scarce, tested, accuracy), figures)
+        warnings = [*_warnings(classes, scarce, tested, accuracy), *guesser_warnings(log.labels)]
+        return Standing(self.name, done, message, warnings, figures)
 
     def _review(self, understudy: Understudy, tested: dict[int, float], truth: Array, counts: Array) -> Reviewed:
         """Each check is predicted by a model that has all the labels but those of half of the checks."""
@@ -117,6 +114,7 @@ class BestModel(Goal):
             "predicted": [items.tolist(), predicted.tolist()],
             "changed": changed.round(4).tolist(),
             "settled": has_settled(counts, changed),
+            "counts": counts.tolist(),
         }
         if len(items) >= FEWEST_CHECKS and (accuracy := checks_of(truth, predicted, weights).accuracy()):
             findings["accuracy"] = _plain(accuracy)
@@ -124,10 +122,10 @@ class BestModel(Goal):
 
     def _tested(self, log: EventLog) -> Checks:
         """Remembered until a review or a corrected label, so that asking costs no more as the checks add up."""
-        key = log.labels, log.labels.revisions, len(log.reviews), log.regrouped
+        key = log.labels, log.labels.revisions, len(log.reviews), len(log.classes)
         if self._last_tested is None or self._last_tested[0] != key:
             reviews = log.reviews_by(self.name)
-            self._last_tested = key, _outcomes(log, reviews[-1] if reviews else None)
+            self._last_tested = key, _outcomes(log, next((it for it in reviews[-1:] if _fits(log, it)), None))
         return self._last_tested[1]
 
     def _is_narrow(self, log: EventLog) -> bool:
@@ -136,6 +134,37 @@ class BestModel(Goal):
             return False
         is_tested = self._tested(log).of_each(len(log.classes)) >= FEWEST_CHECKS
         return accuracy["high"] - accuracy["low"] <= 2 * self.margin and bool(is_tested.all())
+
+
+def _fits(log: EventLog, review: Assessment) -> bool:
+    """Whether its indices are still those of the classes, and with tags whether it has them all."""
+    targets = log.targets_today(review)
+    return targets == list(range(len(log.classes) if log.task.multi_label else len(targets)))
+
+
+def _has_merged(log: EventLog, review: Assessment) -> bool:
+    targets = [target for target in log.targets_today(review) if target != UNLABELLED]
+    return len(set(targets)) < len(targets)
+
+
+def _current(log: EventLog) -> Assessment | None:
+    """Return the last review, unless the classes have changed since, or one of them has lost many of its labels."""
+    last = next(reversed(log.reviews_by(BestModel.name)), None)
+    if last is None or not _fits(log, last) or len(before := last.findings.get("counts", ())) != len(log.classes):
+        return None
+    pairs = zip(before, log.labels.counts(), strict=True)
+    has_lost = any(then - now >= labels_between_reviews(then) or now < FEWEST_OF_A_CLASS <= then for then, now in pairs)
+    return None if has_lost else last
+
+
+def _with_the_undecided(accuracy: Share | None, log: EventLog) -> Share | None:
+    """At the low end, the model is wrong on every check that got "can't tell"."""
+    chances = log.labels.checks
+    undecided = sum(
+        1 / chances[item] for item in log.labels.undecided(log.labels.target_of == UNLABELLED) & chances.keys()
+    )
+    answered = sum(1 / chance for chance in _checks_in(log).values())
+    return accuracy and accuracy._replace(low=accuracy.low * answered / (answered + undecided))
 
 
 def _checks_in(log: EventLog) -> dict[int, float]:
@@ -156,16 +185,15 @@ def _outcomes(log: EventLog, review: Reviewed | None) -> Checks:
     )
 
 
-def _advice(settled: Reviewed | None, last: Reviewed | None, classes: list[Label]) -> str:
-    if settled is not None:
-        changed = max(settled.findings["changed"])
-        return (
-            f"Every class has settled: going from {settled.labels // 2} labels to {settled.labels} changed none by "
-            f"more than {changed:.0%}. More labels are unlikely to help much."
-        )
+def _advice(last: Reviewed | None, classes: list[Label]) -> str:
     if last is None:
         return "It is too early to tell whether the model has settled."
     changed = last.findings["changed"]
+    if last.findings["settled"]:
+        return (
+            f"Every class has settled: going from {last.labels // 2} labels to {last.labels} changed none by "
+            f"more than {max(changed):.0%}. More labels are unlikely to help much."
+        )
     return f"The model has not settled yet. The least settled class is {named([classes[int(np.argmax(changed))]])}."
 
 
@@ -183,4 +211,4 @@ def _warnings(classes: list[Label], scarce: list[Label], tested: Checks, accurac
 
 
 def _plain(share: Share | None) -> State | None:
-    return None if share is None else share._asdict()
+    return None if share is None or share.checks < FEWEST_CHECKS else share._asdict()

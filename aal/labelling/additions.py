@@ -102,7 +102,6 @@ def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], sche
     file = items_beside(table, suggest, replace(chosen, label=label, classes=classes, multi_label=source.multi_label))
     if file.items.width != own.width:
         raise AalError(f"The workspace's rows have {own.width} numbers, and those of {table.name} {file.items.width}.")
-    labels = list(map(scheme.today, file.labels))
     if len({*scheme.names, *map(scheme.now, file.classes)} - {None}) > MAX_CLASSES:
         raise AalError(f"The labels of {table.name} would take the workspace past {MAX_CLASSES:,} classes.")
     own_names = [*own.columns, settings.get("label") if source.table.has(settings.get("label") or "none") else None]
@@ -112,7 +111,9 @@ def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], sche
     set_apart = {*own.columns, *filter(None, [file.label_column, settings.get("label"), suggest])}
     set_apart |= set((file.label_column or "").split(",") if source.multi_label else ())
     set_apart |= {name for name in table.columns if name.startswith("aal_")}
-    return Arrival(FileItems(table, file.items, labels), list(map(scheme.now, suggested)), set(map(plain, set_apart)))
+    return Arrival(
+        FileItems(table, file.items, file.labels), list(map(scheme.now, suggested)), set(map(plain, set_apart))
+    )
 
 
 def _title_and_text(table: Table) -> list[str]:
@@ -154,12 +155,13 @@ def read_suggestions(table: Table, column: str, classes: Sequence[str], only: bo
 def outcome(arrival: Arrival, addition: Addition, items: ItemSet) -> dict[str, Any]:
     """Say what was added to the workspace whose items are now these."""
     added, known = len(addition.rows), len(arrival.file.labels) - len(addition.rows)
-    copies = int((items.original[len(items) - added :] < len(items) - added).sum())
+    copies = len(twins := np.flatnonzero(items.original[len(items) - added :] < len(items) - added).tolist())
     unread = sum(label is not None for label in arrival.file.labels) > sum(it is not None for it in addition.labels)
     sentences = [
         f"Added {counted(added, 'row')}, which makes {len(items):,}.",
         f"Already there: {known:,}{', whose labels stay as they are' * unread}." * bool(known),
         f"Equal to an earlier item, and sharing its label: {copies:,}." * bool(copies),
+        "Where that item has a label, it stays." * any(addition.labels[row] is not None for row in twins),
     ]
     return {"added": added, "known": known, "message": " ".join(filter(None, sentences))}
 

@@ -24,7 +24,21 @@ async def caller_of(
 Who = Annotated[Caller, Depends(caller_of)]
 
 
-class Said(BaseModel):
+class Seen(BaseModel):
+    seen: int | None = None
+    """The last entry that the person knew of. A name means the class that had it then."""
+
+
+class Step(Seen):
+    """One that may replace or remove labels."""
+
+    preview: bool = False
+    """Only say what it would do."""
+    effect: str | None = None
+    """Do it only if the preview is still this."""
+
+
+class Said(Seen):
     label: str | list[str] | None
     among: list[str] | None = None
     """With several tags an item: those that the person chose among, if not all. Nothing is said of the rest."""
@@ -52,7 +66,7 @@ class NewClass(BaseModel):
     name: Name
 
 
-class OldClass(BaseModel):
+class OldClass(Step):
     name: str
 
 
@@ -60,19 +74,23 @@ class Description(OldClass):
     description: str
 
 
-class Rename(BaseModel):
+class Rename(Step):
     name: str = Field(alias="from")
     to: Name
-    merge: bool = False
-    """Whether `to` is meant as a class that exists, which may have been renamed meanwhile."""
 
 
-class Labelling(Said):
+class Labelling(Said, Step):
     items: list[int]
     seen: int
+    decides: bool = False
 
 
-class Revert(BaseModel):
+class Withdrawal(Step):
+    items: list[int]
+    person: str
+
+
+class Revert(Step):
     entry: int
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from aal.errors import AalError
+from aal.events import Entry, from_stored
 from aal.labelling.card import shown_fields, shown_text
-from aal.labelling.edits import labelling
 from aal.labelling.search import TextSearch, folded, terms_in
 from aal.labelling.service import Service
 from aal.learners.labels import Lesson
@@ -21,6 +21,8 @@ from aal.records import UNLABELLED, Array, Tags, Verdict
 PREVIEW, LEAD = 400, 80  # Characters, and those before the first match.
 OUTDATED = 0.02  # The share of labels that may change before the model takes another look.
 PATIENCE = 10.0
+BULK_CHANGES = 3
+BY_THE_MODEL = ("differs", "suspects", "doubts")
 
 
 class Filter(BaseModel):
@@ -29,7 +31,8 @@ class Filter(BaseModel):
     annotator: str | None = None
     source: Literal["person", "file", "model"] | None = None
     """As in an export, "model" stands for rows with no label."""
-    only: Literal["flagged", "differs", "suspects", "disputed"] | None = None
+    only: Literal["flagged", "undecided", "disputed", "differs", "suspects", "doubts"] | None = None
+    """Of the labels that the model differs from, the suspects are likelier wrong than right. The rest are doubts."""
 
 
 class Browser:
@@ -45,15 +48,17 @@ class Browser:
         with self.service.turn():
             items = self._items(wanted, rows, look := self._if_current(look))
             entries = [self._entry(item, wanted.text, look) for item in items[:count].tolist()]
-            people = {"annotators": sorted(self.log.labels.last_by), "last_labelling": self._last_labelling(annotator)}
-            return {"documents": entries, "total": len(items), **people, **self._facts()}
+            people = {"annotators": sorted(self.log.labels.people), "undoable": self._undoable(annotator)}
+            chances = look.suspects(self.log.labels) if look and wanted.only == "suspects" else {}
+            counts = {"total": len(items), "expected_wrong": sum(chances.get(item, 0) for item in items.tolist())}
+            return {"documents": entries, **counts, **people, **self._facts()}
 
     def all_of(self, wanted: Filter) -> dict[str, Any]:
-        """Return every match, and how many have each label, for whoever is about to label them all."""
+        """Return every match, for whoever is about to label them all."""
         rows, look = self._slow_parts(wanted)
         with self.service.turn():
             items = self._items(wanted, rows, self._if_current(look))
-            return {"items": items.tolist(), "counts": self.log.labels.counts_among(items), **self._facts()}
+            return {"items": items.tolist(), **self._facts()}
 
     def document(self, item: int) -> dict[str, Any]:
         with self.service.turn():
@@ -64,16 +69,20 @@ class Browser:
     def _facts(self) -> dict[str, Any]:
         return {"classes": list(self.log.classes), "seen": self.workspace.last_entry}
 
-    def _last_labelling(self, annotator: str) -> dict[str, Any] | None:
-        """Return the last thing that someone said, if it is a change that one undo takes back."""
-        last = self.log.labels.last_by.get(annotator)
-        if last is None or last.kind == "vote" or (entry := labelling(self.log, last.entry)) is None:
-            return None
-        return {"entry": entry.id, **self._plain(last.label), "count": len(entry.body["items"])}
+    def _undoable(self, annotator: str) -> list[dict[str, Any]]:
+        """Return someone's last change that stands, and their last few to many items, whatever has happened since."""
+        own = [entry for entry in reversed(self.log.labellings.values()) if entry.annotator == annotator]
+        bulk = [entry for entry in own[1:] if len(entry.body["items"]) > 1][:BULK_CHANGES]
+        return [self._change(entry) for entry in [*own[:1], *bulk]]
+
+    def _change(self, entry: Entry) -> dict[str, Any]:
+        facts = {"entry": entry.id, "count": len(entry.body["items"]), "person": entry.body.get("person")}
+        said, rename = from_stored(entry.body.get("label")), lambda name: self.log.scheme.meant(name, entry.id)
+        return facts | self._plain(said.mapped(rename) if isinstance(said, Tags) else rename(said) or said)
 
     def _slow_parts(self, wanted: Filter) -> tuple[Array | None, Look | None]:
         """These are done out of turn, so that others can go on answering."""
-        needs_model = wanted.only in ("differs", "suspects")
+        needs_model = wanted.only in BY_THE_MODEL
         with self.service.turn():
             coach, source = self.service.coach, self.workspace.source
         rows = self._search.rows(source, wanted.text) if wanted.text.strip() else None
@@ -111,19 +120,23 @@ class Browser:
             name = self.log.scheme.now(wanted.label)
             keep &= name in self.log.classes and labels.marks(self.log.classes.index(name)) == 1
         if wanted.annotator is not None:
-            keep &= self._mask(items.original[[it.item for it in self.log.said if it.annotator == wanted.annotator]])
+            theirs = [it.item for it in self.log.said.in_force() if it.annotator == wanted.annotator]
+            keep &= self._mask(items.original[theirs])
         if wanted.source is not None:
             by_people, has_none = (
-                self._mask([*labels.votes.cast, *labels.votes.decisions]),
+                self._mask([*filter(labels.votes.counted, labels.votes.cast), *labels.votes.decisions]),
                 labels.target_of == UNLABELLED,
             )
             keep &= {"person": by_people, "file": ~by_people & ~has_none, "model": has_none}[wanted.source]
         if wanted.only in ("flagged", "disputed"):
             keep &= self._mask(list(self.log.notes.flagged if wanted.only == "flagged" else labels.votes.disputed))
+        elif wanted.only == "undecided":
+            keep &= self._mask(list(labels.undecided(~labels.is_complete)))
         elif wanted.only is not None:
             keep &= self._mask(look.differing(labels) if look else [])
-        if wanted.only == "suspects" and look is not None and keep.any():
-            order = np.array(look.suspects(labels), np.int64)
+        if wanted.only in ("suspects", "doubts") and look is not None and keep.any():
+            ranked = look.suspects(labels).items()
+            order = np.array([it for it, chance in ranked if (chance > 0.5) == (wanted.only == "suspects")], np.int64)
             return order[keep[order]]
         kept = np.flatnonzero(keep)
         return kept[np.argsort(-labels.last_spoken[kept], kind="stable")]
@@ -137,7 +150,7 @@ class Browser:
         log, labels = self.log, self.log.labels
         whole, label = shown_text(self.workspace, log.items.query(item)), labels.label_of(item)
         suggested = UNLABELLED if labels.suggested is None else labels.suggested.targets[item]
-        votes = labels.votes.cast[item].values() if item in labels.votes.disputed else ()
+        votes = labels.votes.counted(item).values() if item in labels.votes.disputed else ()
         return {
             "item": item,
             "text": _excerpt(whole, typed),
@@ -146,6 +159,7 @@ class Browser:
             "fields": shown_fields(self.workspace, item),
             **self._plain(label),
             "by": labels.votes.behind(item, label),
+            "guessers": sorted(labels.guessers.intersection(labels.votes.cast.get(item, ()))),
             "is_decided": item in labels.votes.decisions,
             "votes": list(map(log.label_in, dict.fromkeys(votes))),
             "opinion": look and look.opinion_of(item, labels),
@@ -177,4 +191,5 @@ def _told(said: Statement) -> dict[str, Any]:
 
 def _is_outdated(then: Lesson, now: Lesson) -> bool:
     has_changed = len(now.targets.items() - then.targets.items()) > OUTDATED * len(now.targets)
+    has_changed |= (then.suggested is None) != (now.suggested is None)
     return has_changed or then.classes != now.classes or bool(then.encoded) != bool(now.encoded)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
 
 from aal.events import Asked
 from aal.features.pool import Pool
+from aal.files import private_folder
 from aal.items.base import ItemSet
 from aal.labelling.summary import scalars, summary
 from aal.labelling.workspace import Workspace
@@ -19,7 +20,6 @@ from aal.learners.goal import Goal, Standing
 from aal.learners.interview import Interview
 from aal.learners.pool import PoolLearner
 from aal.learners.team import Team
-from aal.records import Label
 from aal.worker import Worker
 
 SETTLING_SECONDS = 0.1  # The calls that follow a question go first.
@@ -79,9 +79,10 @@ class Coach:
             self._standing = len(self.log.entries), self.goal.standing(self.log)
         return self._standing[1]
 
-    def needs(self, name: Label) -> bool:
-        """Whether the settings name this class."""
-        return self.goal.needs(name) or name in self._learner.training.student.described
+    @property
+    def described(self) -> Container[str]:
+        """The classes that the features' settings name."""
+        return self._learner.training.student.described
 
     def notice_rows(self) -> None:
         if self.learner is None:
@@ -142,6 +143,8 @@ class Coach:
 
         with self.workspace.turn():
             facts = summary(self.workspace, self.standing())
-        self._writer = self._writer or SummaryWriter(str(self.workspace.folder / "tensorboard"), flush_secs=10)
+        self._writer = self._writer or SummaryWriter(
+            private_folder(self.workspace.folder / "tensorboard"), flush_secs=10
+        )
         for tag, value in scalars(facts).items():
             self._writer.add_scalar(tag, value, round(facts["seconds"]))

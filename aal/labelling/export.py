@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from aal.data.files.choice import ID_NAME
+from aal.data.files.columns import named_like
+from aal.data.files.names import ABSENT, ID_NAMES, UNKNOWN, UNSEEN
 from aal.data.files.table import Table
-from aal.data.files.tags import UNKNOWN, UNSEEN
+from aal.data.files.values import whole_paths
 from aal.data.files.write import write_table
 from aal.items.base import ItemSet
 from aal.labelling.workspace import Workspace
 from aal.learners.blend import Blend
 from aal.learners.goal import Goal
 from aal.learners.predictor import Predictor, prediction_columns
-from aal.learners.statements import Question
+from aal.learners.statements import Question, Statement
 from aal.records import UNLABELLED
+
+SOURCES = {"person": "from people", "file": "from the file", "model": "from the model", None: "empty"}
+PURPOSES = {"check": "check", "sample": "check", "second": "second opinion"}
 
 
 class Trained(NamedTuple):
@@ -37,7 +44,8 @@ class Trained(NamedTuple):
 
 
 class Written(NamedTuple):
-    labels: int
+    whose: str
+    """How many labels have each source, in words."""
     notes: list[str]
     """On what the format could not hold."""
 
@@ -45,15 +53,15 @@ class Written(NamedTuple):
 def export(
     workspace: Workspace, path: Path, guesses: dict[str, list] | None, goal: Goal | None, verbatim: bool = False
 ) -> Written:
-    """Count the rows that have a label from a person or the file."""
+    """The model's labels go into aal_label only once the goal vouches for them."""
     source, log = workspace.source, workspace.log
     verdicts, sources, annotators = map(list, zip(*_given_labels(workspace), strict=True))
     labels, blank = list(map(log.label_in, verdicts)), [None] * len(verdicts)
-    labelled, fills_in = len(labels) - labels.count(None), goal is not None and goal.fills_in
+    fills_in = goal is not None and goal.fills_in and goal.is_reached(log)
     guesses = guesses or {"aal_prediction": blank.copy(), "aal_confidence": blank.copy()}
     for row, (label, confidence) in ({} if goal is None else goal.completion(log)).items():
         guesses["aal_prediction"][row], guesses["aal_confidence"][row] = label, confidence
-    is_open = ~log.labels.is_complete[log.items.original]
+    is_open = (~log.labels.is_complete & log.items.askable)[log.items.original]
     for row, guess in enumerate(guesses["aal_prediction"]):
         if guess is not None and fills_in and is_open[row]:
             labels[row], sources[row] = log.task.completed(verdicts[row], guess, log.classes), "model"
@@ -63,22 +71,36 @@ def export(
     columns = {"aal_label": labels, **guesses, "aal_source": sources, "aal_annotator": annotators}
     columns |= {} if goal is None else goal.columns(log)
     columns |= _open_tags(workspace, verdicts) | _notes(workspace)
-    return Written(labelled, write_table(path, source.table, columns, verbatim))
+    if log.items.kind == "photo":
+        columns |= whole_paths(
+            source.table, source.table.find(next(iter(log.items.columns), 1)), list(log.items.values), path
+        )
+    counts = Counter(None if label is None else origin for label, origin in zip(labels, sources, strict=True))
+    whose = ", ".join(f"{counts[origin]:,} {words}" for origin, words in SOURCES.items() if counts[origin])
+    return Written(f"In aal_label: {whose}.", write_table(path, source.table, columns, verbatim))
 
 
-def export_votes(workspace: Workspace, path: Path, verbatim: bool = False) -> Written:
+def export_votes(workspace: Workspace, path: Path, verbatim: bool = False) -> int:
+    """Return how many it wrote."""
+    log, own = workspace.log, workspace.source.table
+    every = range(len(own.columns))
+    ids = (named_like(own, ID_NAMES, every) or [it for it in every if ID_NAME.search(own.columns[it])])[:1]
     rows = [
         [
-            said.item,
-            said.annotator,
-            workspace.log.label_in(said.label),
-            said.seconds if isinstance(said, Question) else None,
+            *(said.item, said.annotator, log.label_in(said.label)),
+            *(said.seconds if isinstance(said, Question) else None, _kind(said)),
+            *(own.rows[said.item][column] for column in ids),
         ]
-        for said in workspace.log.said
+        for said in log.said.in_force()
         if said.kind != "file"
     ]
-    table = Table(path.name, ["row", "annotator", "label", "seconds"], rows, [], style=workspace.source.table.style)
-    return Written(len(rows), write_table(path, table, {}, verbatim))
+    columns = ["row", "annotator", "label", "seconds", "kind", *(own.columns[column] for column in ids)]
+    write_table(path, Table(path.name, columns, rows, [], style=own.style), {}, verbatim)
+    return len(rows)
+
+
+def _kind(said: Statement) -> str:
+    return PURPOSES.get(said.purpose, "answer") if isinstance(said, Question) else said.kind
 
 
 def _given_labels(workspace: Workspace) -> list[tuple]:
@@ -100,11 +122,13 @@ def _given_labels(workspace: Workspace) -> list[tuple]:
 
 
 def _open_tags(workspace: Workspace, verdicts: list) -> dict[str, list]:
-    """A list of tags cannot tell one that is absent from one that nobody has looked for."""
+    """A list of tags cannot tell one that is absent from one that nobody has looked for, nor name an unused one."""
     log, table = workspace.log, workspace.source.table
     if not log.task.multi_label:
         return {}
+    unused = [name for name, count in zip(log.classes, log.labels.counts(), strict=True) if not count]
     columns = {
+        ABSENT: [tags and ([name for name in unused if name in tags.absent] or None) for tags in verdicts],
         UNKNOWN: [tags and ([name for name in log.classes if name not in tags.mentioned] or None) for tags in verdicts],
         UNSEEN: [tags and ([name for name in log.classes if name in tags.unseen] or None) for tags in verdicts],
     }

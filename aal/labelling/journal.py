@@ -16,7 +16,7 @@ from aal.files import atomic_path
 from aal.storage import check_format
 
 # Earlier ones have fewer kinds of event, item and label, and format 1 stores only the overrides of the settings.
-FORMAT = 4
+FORMAT = 5
 SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
 CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, annotator TEXT NOT NULL, kind TEXT NOT NULL,

@@ -8,24 +8,17 @@ from typing import Any
 
 from aal.labelling.workspace import Workspace
 from aal.learners.blend import Blend
-from aal.learners.merging import Reliability
 from aal.learners.statements import Question, Statement
+from aal.learners.votes import FEWEST_COMPARED
 from aal.records import UNLABELLED
-
-FEWEST_COMPARED = 20  # For a person's reliability to be worth showing.
-GUESSING, CAREFUL = 0.2, 0.5  # As skills. A guesser stands out only beside someone who is careful.
 
 
 def people(workspace: Workspace, blend: Blend | None) -> dict[str, Any]:
     votes, by_person = workspace.log.labels.votes, defaultdict(list)
-    for statement in workspace.log.said:
+    for statement in workspace.log.said.in_force():
         if statement.kind != "file":
             by_person[statement.annotator].append(statement)
-    known = {name: it for name, it in votes.merged.annotators.items() if it.votes >= FEWEST_COMPARED}
-    # Between two people alone, nothing tells which of them is wrong, unless a reviewer has decided.
-    if len(known) < 3 and not votes.decisions.keys() & votes.merged.labels.keys():
-        known = {}
-    guessers = _guessers(known)
+    guessers, known = workspace.log.labels.guessers, votes.reliabilities()
     rows = [
         {
             "name": name,
@@ -55,11 +48,6 @@ def _work(said: list[Statement]) -> dict[str, Any]:
         "labelled": len(said) - len(answers),
         "seconds": median(times) if times else None,
     }
-
-
-def _guessers(known: dict[str, Reliability]) -> set[str]:
-    has_careful = any(it.skill > CAREFUL for it in known.values())
-    return {name for name, it in known.items() if has_careful and it.skill < GUESSING}
 
 
 def _model(workspace: Workspace, blend: Blend | None) -> dict[str, Any] | None:

@@ -3,6 +3,8 @@
 import io
 import json
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
@@ -12,12 +14,12 @@ from aal.data.files.json_records import read_json
 from aal.data.files.nested import with_nested_columns
 from aal.data.files.read import read_table
 from aal.data.files.table import Hints
-from aal.events import ClassRenamed
+from aal.events import ClassRenamed, Event
 from aal.labelling import bodies, edits
 from aal.labelling.bodies import Reply, Who
 from aal.labelling.browse import Browser, Filter
 from aal.labelling.people import people
-from aal.labelling.service import Service
+from aal.labelling.service import Caller, Service
 
 
 def project_routes(service: Service) -> APIRouter:
@@ -30,11 +32,14 @@ def project_routes(service: Service) -> APIRouter:
     return router
 
 
-def _classes(router: APIRouter, service: Service) -> None:
-    log = service.log
+def _step(service: Service, caller: Caller, body: bodies.Step, checked: Callable[[], Event | None]) -> Reply:
+    if body.preview:
+        return {"effect": service.preview(caller, checked)}
+    return {"entry": service.edit(caller, checked, body.effect), "classes": list(service.log.classes)}
 
-    def listed(entry: int | None) -> Reply:
-        return {"classes": list(log.classes), "entry": entry}
+
+def _classes(router: APIRouter, service: Service) -> None:
+    log, step = service.log, partial(_step, service)
 
     @router.get("/classes")
     def classes() -> Reply:
@@ -53,31 +58,29 @@ def _classes(router: APIRouter, service: Service) -> None:
                 }
                 for change in log.scheme.changes[-1:]
             ]
-            return {"classes": rows, "last_change": next(iter(changes), None)}
+            return {"classes": rows, "last_change": next(iter(changes), None), "seen": service.workspace.last_entry}
 
     @router.post("/classes")
     def add_class(body: bodies.NewClass, caller: Who) -> Reply:
-        return listed(service.edit(caller, lambda: edits.class_added(log, body.name)))
+        return step(caller, bodies.Step(), lambda: edits.class_added(log, body.name))
 
     @router.post("/classes/describe")
     def describe(body: bodies.Description, caller: Who) -> Reply:
-        return listed(service.edit(caller, lambda: edits.described(log, body.name, body.description)))
+        return step(caller, body, lambda: edits.described(log, body.name, body.description, body.seen))
 
     @router.post("/classes/rename")
     def rename(body: bodies.Rename, caller: Who) -> Reply:
-        def renamed() -> ClassRenamed | None:
-            to = str(edits.known_class(log, body.to)) if body.merge else body.to
-            return edits.class_renamed(log, body.name, to, service.coach.needs)
-
-        return listed(service.edit(caller, renamed))
+        names = body.name, body.to
+        return step(caller, body, lambda: edits.class_renamed(log, *names, body.seen, service.coach.described))
 
     @router.post("/classes/delete")
     def delete(body: bodies.OldClass, caller: Who) -> Reply:
-        return listed(service.edit(caller, lambda: edits.class_deleted(log, body.name, service.coach.needs)))
+        coach = service.coach
+        return step(caller, body, lambda: edits.class_deleted(log, body.name, body.seen, coach.described, coach.goal))
 
     @router.post("/revert")
     def revert(body: bodies.Revert, caller: Who) -> Reply:
-        return listed(service.edit(caller, lambda: edits.reverted(log, body.entry, service.coach.needs)))
+        return step(caller, body, lambda: edits.reverted(log, body.entry, service.coach.described))
 
 
 def _rows(router: APIRouter, service: Service) -> None:
@@ -111,15 +114,14 @@ def _browsing(router: APIRouter, service: Service) -> None:
 
     @router.post("/label")
     def label(body: bodies.Labelling, caller: Who) -> Reply:
-        said = body.items, body.label, body.seen, body.among
-        entry = service.edit(caller, lambda: edits.labelled(log, caller.annotator, *said))
-        stored = edits.labelling(log, entry)
-        return {"entry": entry, "changed": len(stored.body["items"]) if stored else 0}
+        said = body.items, body.label, body.among, body.seen, body.decides
+        reply = _step(service, caller, body, lambda: edits.labelled(log, caller.annotator, *said))
+        stored = log.labellings.get(reply.get("entry") or 0)
+        return reply | {"changed": len(stored.body["items"]) if stored else 0}
 
-    @router.post("/note")
-    def note(body: bodies.Note, caller: Who) -> Reply:
-        service.edit(caller, lambda: edits.noted(log, body.item, body.text, body.flagged))
-        return {}
+    @router.post("/withdraw")
+    def withdraw(body: bodies.Withdrawal, caller: Who) -> Reply:
+        return _step(service, caller, body, lambda: edits.withdrawn(log, body.items, body.person))
 
     @router.get("/team")
     def team() -> Reply:

@@ -1,11 +1,12 @@
 """The HTTP interface."""
 
+import json
 import mimetypes
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, FastAPI, Header, Query, Request, Response
@@ -17,7 +18,7 @@ from starlette.background import BackgroundTask
 from aal.errors import AalError
 from aal.items.pictures import as_jpeg
 from aal.labelling import bodies, edits
-from aal.labelling.access import AccessControl
+from aal.labelling.access import Access, AccessControl
 from aal.labelling.bodies import Reply, Who
 from aal.labelling.journal import NotStoredError
 from aal.labelling.project_routes import project_routes
@@ -29,14 +30,23 @@ Export: TypeAlias = Callable[[str, Path], str | None]
 """Writes the labels, the votes, the model or a light one, and returns anything that its user should be told."""
 
 
-def make_app(service: Service, export: Export, token: str | None = None) -> FastAPI:
+class AsciiJson(JSONResponse):
+    """People's text may hold half an emoji, which UTF-8 cannot."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
+
+
+def make_app(service: Service, export: Export | None, access: Access) -> FastAPI:
+    """A study has no `export`, since its rows hold the answer key."""
+
     async def same_workspace(x_workspace: Annotated[str, Header()] = "") -> None:
         """A page that outlived its server must not answer into the next workspace on that port."""
         if x_workspace not in ("", service.workspace.settings["id"]):
             raise NotStoredError("This address now serves another workspace. Reload, or start the first one again.")
 
-    app = FastAPI(openapi_url=None, dependencies=[Depends(same_workspace)])
-    app.add_middleware(AccessControl, token=token)
+    app = FastAPI(openapi_url=None, dependencies=[Depends(same_workspace)], default_response_class=AsciiJson)
+    app.add_middleware(AccessControl, access=access)
     app.add_exception_handler(AalError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)
     app.include_router(_question_routes(service), prefix="/api")
@@ -48,7 +58,7 @@ def make_app(service: Service, export: Export, token: str | None = None) -> Fast
         settings, source = service.workspace.settings, service.workspace.source
         facts = {key: settings[key] for key in ("id", "mode", "guidelines")}
         facts |= {"name": source.table.name, "kind": source.items.kind, "planned": len(settings.get("plan", ()))}
-        return facts | {"shared": token is not None, "multi_label": source.multi_label}
+        return facts | {"shared": access.is_shared, "multi_label": source.multi_label}
 
     @app.get("/api/photo")
     def photo(item: int, size: Annotated[int, Query(ge=32, le=4_096)] = 1_600) -> Response:
@@ -60,11 +70,13 @@ def make_app(service: Service, export: Export, token: str | None = None) -> Fast
         format: Literal["csv", "jsonl", "xlsx", "ris"] = "csv",
         what: Literal["labels", "votes", "model", "light"] = "labels",
     ) -> Response:
+        if export is None:
+            raise AalError("A study offers no download, since its rows hold the answers. Its owner can use aal export.")
         with ExitStack() as scratch:
             folder = scratch.enter_context(tempfile.TemporaryDirectory())
             path = Path(folder) / f"{what}.{format if what in ('labels', 'votes') else 'aal'}"
             headers = {
-                "X-Note": quote(export(what, path) or ""),
+                "X-Note": quote(export(what, path) or "", errors="replace"),
                 "Content-Disposition": f"attachment; filename={path.name}",
             }
             tidy = BackgroundTask(scratch.pop_all().close)
@@ -84,7 +96,7 @@ def _question_routes(service: Service) -> APIRouter:
 
     @router.post("/answer")
     def answer(body: bodies.Answer, caller: Who) -> Reply:
-        return {"new": service.answer(caller, body.query, body.label, body.seconds, body.among)}
+        return {"new": service.answer(caller, body.query, body.label, body.seconds, body.among, body.seen)}
 
     @router.post("/more")
     def more(body: bodies.More, caller: Who) -> Reply:
@@ -96,7 +108,12 @@ def _question_routes(service: Service) -> APIRouter:
 
     @router.post("/change")
     def change(body: bodies.Change, caller: Who) -> Reply:
-        service.edit(caller, lambda: edits.changed(log, body.query, body.label, body.among))
+        service.edit(caller, lambda: edits.changed(log, body.query, body.label, body.among, body.seen))
+        return {}
+
+    @router.post("/note")
+    def note(body: bodies.Note, caller: Who) -> Reply:
+        service.edit(caller, lambda: edits.noted(log, body.item, body.text, body.flagged))
         return {}
 
     @router.post("/name")
@@ -114,6 +131,6 @@ def _question_routes(service: Service) -> APIRouter:
 async def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
-        return JSONResponse({"error": "; ".join(faults)}, 422)
+        return AsciiJson({"error": "; ".join(faults)}, 422)
     status = {edits.StaleError: 409, NotStoredError: 507}.get(type(error), 400)  # type: ignore[arg-type]
-    return JSONResponse({"error": str(error).encode(errors="replace").decode()}, status)
+    return AsciiJson({"error": str(error)}, status)

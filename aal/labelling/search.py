@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 from itertools import islice, repeat
+from typing import Any
 
 import numpy as np
 
 from aal.data.files.extract import FileItems
-from aal.data.files.table import as_text
+from aal.data.files.table import Table, as_text
 from aal.records import Array
 from aal.spool import spooled
 
@@ -38,9 +40,14 @@ class TextSearch:
                 columns = list(map(source.table.find, self.columns))
                 rows = islice(source.table.rows, start, None) if columns else repeat([], len(source.items) - start)
                 parts = zip(source.items.wholes(start), rows, strict=True)
-                texts = (folded("\n".join([whole, *(as_text(row[at]) for at in columns)])) for whole, row in parts)
+                texts = (folded("\n".join([whole, *_fields(source.table, columns, row)])) for whole, row in parts)
                 self._texts = self._texts + list(texts) if start else spooled(texts)
             return self._texts
+
+
+def _fields(table: Table, columns: list[int], row: list[Any]) -> Iterator[str]:
+    """As the screen shows them."""
+    return (f"{table.columns[column]} {as_text(row[column]).strip() or 'missing'}" for column in columns)
 
 
 def terms_in(typed: str) -> list[str]:

@@ -16,13 +16,15 @@ from urllib.parse import quote
 import uvicorn
 
 from aal.errors import AalError
-from aal.labelling.access import is_loopback
+from aal.files import write_text
+from aal.labelling.access import Access, is_loopback
 from aal.labelling.routes import Export, make_app
 from aal.labelling.service import Service
+from aal.labelling.workspace import OPENER, TOKEN
 
 log = logging.getLogger(__name__)
 
-USUAL_PORT, TOKEN = 8765, "token"
+USUAL_PORT = 8765
 THREAD_TURN = 0.0005  # Seconds. A request waits this long for a refit many times over, and Python's default is 0.005.
 
 
@@ -39,29 +41,28 @@ def listen(host: str, port: int | None) -> socket.socket:
     return listener
 
 
-def token_for(host: str, given: str | None, folder: Path) -> str | None:
-    """A random one is kept with the workspace, so that the team's address outlives a restart."""
-    if given or is_loopback(host):
-        return given or None
-    path = folder / TOKEN
-    path.touch(mode=0o600)
-    if not path.read_text().strip():
-        path.write_text(secrets.token_urlsafe(24))
-    return path.read_text().strip()
+def access_for(host: str, given: str | None, folder: Path) -> Access:
+    """A random token is kept with the workspace, so that the address outlives a restart."""
+    if given:
+        return Access(given, is_shared=True)
+    if not (path := folder / TOKEN).is_file() or not path.read_text().strip():
+        write_text(path, secrets.token_urlsafe(24))
+    return Access(path.read_text().strip(), not is_loopback(host))
 
 
-def serve(service: Service, export: Export, listener: socket.socket, token: str | None, browser: bool) -> None:
-    host, port = listener.getsockname()[:2]
-    token = token_for(host, token, service.workspace.folder)
+def serve(service: Service, export: Export | None, listener: socket.socket, token: str | None, browser: bool) -> None:
+    (host, port), folder = listener.getsockname()[:2], service.workspace.folder
+    access = access_for(host, token, folder)
     host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address = f"http://{host}:{port}/" + (f"#token={quote(token)}" if token else "")
+    address = f"http://{host}:{port}/#token={quote(access.token)}"
     log.info("Open %s\nEvery answer is saved as it is given. Ctrl-C stops the server.", address)
-    if browser:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    if browser:  # By way of a private file, since every user of the machine can read a browser's command line.
+        write_text(folder / OPENER, f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">')
+        threading.Thread(target=webbrowser.open, args=[(folder / OPENER).resolve().as_uri()], daemon=True).start()
     sys.setswitchinterval(THREAD_TURN)
     gc.freeze()  # Or each full collection would go through every row, while someone waits.
     config = uvicorn.Config(
-        make_app(service, export, token), log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=3
+        make_app(service, export, access), log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=3
     )
     try:
         with suppress(KeyboardInterrupt):

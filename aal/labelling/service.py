@@ -17,6 +17,7 @@ from aal.labelling.additions import outcome, read_arrival
 from aal.labelling.card import Cards, can_grow
 from aal.labelling.coach import Coach
 from aal.labelling.edits import StaleError, verdict_of
+from aal.labelling.effects import effect_of
 from aal.labelling.study import Study
 from aal.labelling.summary import summary
 from aal.labelling.workspace import Workspace
@@ -79,14 +80,18 @@ class Service:
                 raise AalError(f"The strategy failed: {error}") from error
 
     def answer(
-        self, caller: Caller, number: int, label: Any, seconds: float | None, among: list[str] | None = None
+        self, caller: Caller, number: int, label: Any, seconds: float | None, among: list[str] | None, seen: int | None
     ) -> bool:
-        """Return whether it was stored now. The same answer again is not, and is no error."""
+        """Return whether it was stored now. The same answer again is not, and is no error.
+
+        A name means the class that had it at the entry `seen`, or else when the question was last shown.
+        """
         with self.turn(caller.request):
             if caller.request in self.workspace.requests:
                 return False
             log, question = self.log, self.log.answered.get(number) or self.log.open.get(number)
-            verdict = verdict_of(log, label, among, question is None or question.query.view == WHOLE)
+            seen = self._cards.seen.get(number, number) if seen is None else seen
+            verdict = verdict_of(log, label, among, seen, question is None or question.query.view == WHOLE)
             if (earlier := log.answered.get(number)) is not None:
                 if earlier.annotator != caller.annotator or log.label_in(earlier.label) != log.label_in(verdict):
                     raise StaleError("That question already has another answer. You can change it in Browse.")
@@ -117,13 +122,22 @@ class Service:
 
         return self.edit(caller, undone) is not None
 
-    def edit(self, caller: Caller, checked: Callable[[], Event | None]) -> int | None:
-        """Store the event, if there is one, and return its entry. It is made in the same turn, so it still holds."""
+    def preview(self, caller: Caller, checked: Callable[[], Event | None]) -> str:
+        with self.turn():
+            return effect_of(checked(), self.log, caller.annotator)
+
+    def edit(self, caller: Caller, checked: Callable[[], Event | None], effect: str | None = None) -> int | None:
+        """Store the event, if there is one, and return its entry. It is made in the same turn, so it still holds.
+
+        `effect` is the preview that the person agreed to.
+        """
         with self.turn(caller.request):
             if caller.request in self.workspace.requests:
                 return self.workspace.requests[caller.request]
             if (event := checked()) is None:
                 return None
+            if effect is not None and effect != effect_of(event, self.log, caller.annotator):
+                raise StaleError("Things have changed since you were told what this would do, so nothing was done.")
             self.interview.record(event, caller.annotator)
             self._notify()
             return self.workspace.last_entry

@@ -17,6 +17,7 @@ from aal.files import write_text
 from aal.labelling.workspace import Workspace
 from aal.learners.interview import Interview
 from aal.learners.team import Team
+from aal.records import WHOLE
 
 log = logging.getLogger(__name__)
 
@@ -112,17 +113,19 @@ class Study(Interview):
                 f"{row.size or 'whole':>6} {row.questions:>10} {row.seconds:>8.1f} {row.cant_tell:>11.0%} {wrong:>6}"
             )
         log.info("\nAfter %d of %d questions:\n%s", len(self.log.answered), len(self.plan), "\n".join(lines))
-        if cut := [row for row in rows if row.size is not None]:
-            self._write_settings(cut)
+        if any(row.size for row in rows):
+            self._write_settings(rows)
 
-    def _write_settings(self, cut: list[Row]) -> None:
-        folder = self.workspace.folder / "conf"
+    def _write_settings(self, rows: list[Row]) -> None:
+        folder, cut = self.workspace.folder / "conf", [row for row in rows if row.size]
+        mistakes = _mapping({row.size or WHOLE: row.wrong for row in rows if row.wrong is not None})
         seconds = _mapping({row.size: max(row.seconds, 0.001) for row in cut})
         # Hydra merges these into the paper's rates, so a size of the paper's that was not measured must be taken out.
         rates = _mapping(dict.fromkeys(PAPERS_SIZES) | {row.size: row.cant_tell for row in cut})
         try:
             write_text(folder / "cost/measured.yaml", f"{ORIGIN}defaults: [timings, _self_]\nseconds: {seconds}\n")
-            write_text(folder / "oracle/measured.yaml", f"{ORIGIN}defaults: [calibrated, _self_]\nrates: {rates}\n")
+            oracle = f"{ORIGIN}defaults: [calibrated, _self_]\nrates: {rates}\nmistakes: {mistakes}\n"
+            write_text(folder / "oracle/measured.yaml", oracle)
         except AalError as error:  # The answer that led here is stored, and must be acknowledged.
             log.error("%s", error)
             return

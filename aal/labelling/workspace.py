@@ -15,16 +15,17 @@ from filelock import FileLock, Timeout
 from aal.data.files.extract import FileItems
 from aal.errors import AalError
 from aal.events import Answered, ClassAdded, Entry, ItemsAdded, body_of, from_stored
-from aal.files import remove_scratch
+from aal.files import PRIVATE, keep_private, remove_scratch
 from aal.labelling.additions import Addition
-from aal.labelling.documents import read_documents, write_documents
+from aal.labelling.documents import BLOCKS, DOCUMENTS, read_documents, write_documents
 from aal.labelling.journal import Journal
 from aal.learners.event_log import EventLog
-from aal.records import MAX_CLASSES
+from aal.records import MAX_CLASSES, NO_PHOTO
 
-JOURNAL, LOCK, TURN = "journal.sqlite", "server.lock", "write.lock"
-READER = 2  # Raise it when a file comes to give other items or labels than it did.
-LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None, "checks_seed": 0, "reader": 1}
+JOURNAL, LOCK, TURN, TOKEN, OPENER = "journal.sqlite", "server.lock", "write.lock", "token", "open.html"
+OWN = JOURNAL, f"{JOURNAL}-journal", DOCUMENTS, BLOCKS, LOCK, TURN, TOKEN, OPENER, "tensorboard"
+READER = 3  # Raise it when a file comes to give other items or labels than it did.
+LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None, "checks_seed": 0, "reader": 1, "inputs": []}
 """What a workspace has that was made before there were these."""
 
 
@@ -47,7 +48,7 @@ class Workspace:
         self.request = ""
         """The one that is being served."""
         self.last_entry = 0
-        self._threads, self._processes = threading.Lock(), FileLock(folder / TURN, thread_local=False)
+        self._threads, self._processes = threading.Lock(), FileLock(folder / TURN, mode=PRIVATE, thread_local=False)
         settings, *later = self.journal.read()
         self._apply(settings)
         self.log.add_file_labels(first.labels)
@@ -101,6 +102,17 @@ class Workspace:
             self._apply(self.journal.append("settings", "", changes | {"tried": True}))
         self.log.store = self
 
+    def note_inputs(self, *paths: Path | None) -> None:
+        """Keep where files were read from, so that no export overwrites them."""
+        if new := {str(path.resolve()) for path in paths if path} - {self.settings["source"], *self.settings["inputs"]}:
+            self._apply(self.journal.append("settings", "", {"inputs": [*self.settings["inputs"], *sorted(new)]}))
+
+    def inputs(self) -> list[Path]:
+        """Return all that it was made from, and is made of. A folder of photos may take other files."""
+        read, items = list(map(Path, filter(None, [self.settings["source"], *self.settings["inputs"]]))), self.log.items
+        read = [*filter(Path.is_file, read), *items.values] if items.kind == "photo" else read
+        return [path for path in [*read, *own_files(self.folder)] if path != NO_PHOTO]
+
     def append(self, kind: str, annotator: str, body: dict[str, Any]) -> Entry:
         entry = self.journal.append(kind, annotator, body | ({"request": self.request} if self.request else {}))
         return self._noted(entry)
@@ -131,19 +143,29 @@ class Workspace:
     def _change_settings(self, entry: Entry) -> None:
         if entry.body.keys() & {"learner", "overrides"} and "mode" in self.settings:
             self.unproven = [] if entry.body.get("tried") else [*self.unproven, self.settings]
-        self.settings = self.settings | entry.body
+        before, self.settings = _sought(self.settings), self.settings | entry.body
+        self.log.goal_set = self.log.goal_set if _sought(self.settings) == before else entry.id
         names = entry.body.get("classes", ())
         if len({*names, *self.log.classes}) <= MAX_CLASSES:  # Format 1 stored a list that it then refused.
             for name in names:
                 self.log.replay(replace(entry, kind=ClassAdded.kind, body=body_of(ClassAdded(name))))
 
 
+def own_files(folder: Path) -> list[Path]:
+    """The folder may hold its user's other files too."""
+    return [path for pattern in OWN for path in folder.glob(pattern)]
+
+
+def _sought(settings: dict[str, Any]) -> Any:
+    return settings.get("learner", {}).get("goal", {}).get("label")
+
+
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """Hold the workspace for one server. The system lets go of it if the process dies."""
-    lock = FileLock(folder / LOCK)
+    lock = FileLock(folder / LOCK, mode=PRIVATE)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
         lock.acquire(timeout=0)
     except Timeout:
         raise AalError(f"Another server is using {folder}. Open its page, or stop it first.") from None
@@ -151,6 +173,9 @@ def exclusive(folder: Path) -> Iterator[None]:
         raise AalError(f"Cannot use {folder} as a workspace: {error.strerror}. Choose another folder.") from error
     try:
         remove_scratch(folder, patience=0)
+        own = own_files(folder)
+        for path in [*own, *[folder] * (set(folder.iterdir()) <= {*own, folder / "conf"})]:
+            keep_private(path)
         yield
     finally:
         lock.release()

@@ -12,7 +12,7 @@ from aal.protocols import State
 from aal.randomness import Generators
 from aal.storage import check_format, read_state, write_state
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Recipe(Protocol):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from aal import events
@@ -13,12 +13,23 @@ from aal.learners.labels import Labels
 from aal.learners.notes import Notes
 from aal.learners.statements import Kind, Question, Remark, Statement, Statements
 from aal.learners.task import OneClass, SeveralTags
-from aal.records import Label, Verdict
+from aal.records import UNLABELLED, Label, Verdict
+
+CLASS_CHANGES = events.ClassRenamed, events.ClassDeleted, events.Reverted
 
 
 class Store(Protocol):
     def append(self, kind: str, annotator: str, body: dict[str, Any]) -> Entry:
         """Return once the entry is safe, or raise and store nothing."""
+
+
+@dataclass(frozen=True)
+class Assessment(Reviewed):
+    """A review, with when it was made and the classes that its indices stood for."""
+
+    entry: int
+    classes: tuple[Label, ...]
+    regrouped: int
 
 
 class EventLog:
@@ -35,29 +46,36 @@ class EventLog:
         """By id, in the order in which to show them. An undo puts its question first."""
         self.seconds = 0.0
         """All the time spent, also on answers that were taken back."""
-        self.reviews: list[Reviewed] = []
+        self.reviews: list[Assessment] = []
+        self.labellings: dict[int, Entry] = {}
+        """The entries of each Labelled and Withdrawn that has not been taken back."""
         self.sizes = [len(items)]
         """How many items there were at first, and after each addition."""
         self.grown = self.regrouped = 0
         """The entries that last added items, and that last changed what the class indices stand for."""
-        self._earlier_reviews = 0
+        self.goal_set = 0
+        """The entry at which the goal's settings named their class."""
         self._labels: Labels | None = None
 
     @property
     def labels(self) -> Labels:
         """Kept up as statements come, and made afresh when earlier ones change."""
         if self._labels is None:
-            suggested = self.scheme.suggestions.targets(self.classes)
-            self._labels = self.task.labels_type(self.items, self.classes, self.descriptions, self.said, suggested)
+            said, suggested = self.said.in_force(), self.scheme.suggestions.targets(self.classes)
+            self._labels = self.task.labels_type(self.items, self.classes, self.descriptions, said, suggested)
         return self._labels
 
     def label_in(self, verdict: Verdict | None) -> Any:
         """Return it as a user sees it: a class, a list of tags, or None."""
         return self.task.label(verdict, self.classes)
 
-    def reviews_by(self, goal: str, of_these_items: bool = False) -> list[Reviewed]:
-        """With `of_these_items`, only those since items were last added."""
-        return [review for review in self.reviews[self._earlier_reviews * of_these_items :] if review.goal == goal]
+    def reviews_by(self, goal: str) -> list[Assessment]:
+        return [review for review in self.reviews if review.goal == goal]
+
+    def targets_today(self, review: Assessment) -> list[int]:
+        """Return the index that each of a review's classes has now, or UNLABELLED if it is no more."""
+        targets: dict[Label | None, int] = {name: target for target, name in enumerate(self.classes)}
+        return [targets.get(self.scheme.meant(name, review.entry), UNLABELLED) for name in review.classes]
 
     def open_for(self, annotator: str) -> list[Question]:
         return [question for question in self.open.values() if question.annotator == annotator]
@@ -68,7 +86,9 @@ class EventLog:
     def add_file_labels(self, labels: list[Any], start: int = 0, entry: int = 0) -> None:
         for item, label in enumerate(labels, start):
             if label is not None:
-                self._say(Remark(entry, item, "", label, "file"))
+                said = self.scheme.under_todays_names(Remark(entry, item, "", label, "file"))
+                if said.label is not None:
+                    self._say(said)
 
     def record(self, event: Event, annotator: str = "") -> None:
         if self.store is None:
@@ -87,28 +107,36 @@ class EventLog:
             case events.ClassAdded(name):
                 self.scheme.add(name)
             case events.Described() | events.ClassRenamed() | events.ClassDeleted():
-                self._change_classes(entry, event)
+                self.scheme.change(entry, event)
+                self._labels = self._labels if isinstance(event, events.Described) else None
             case events.ItemsAdded():
                 self._add_items(entry, event)
             case events.Suggested(labels):
                 self._suggest(labels, 0)
             case events.Taught(item, label):
                 self._remark(entry, [item], label, "vote" if entry.annotator else "decision")
-            case events.Labelled(items, label):
-                self._remark(entry, items, label, "decision" if len(items) == 1 else "bulk")
-            case events.Reverted(number) if self.scheme.changes and self.scheme.changes[-1].entry.id == number:
-                self._change_classes(entry, None)
-            case events.Reverted(number):
-                self.said.remove(lambda statement: statement.entry == number)
+            case events.Labelled(items, label, decides):
+                self._remark(entry, items, label, "decision" if decides else "change" if len(items) == 1 else "bulk")
+                self.labellings[entry.id] = entry
+            case events.Withdrawn(items, person):
+                for item in items:
+                    self.said.put(Remark(entry.id, item, person, None, "withdrawal"))
+                self.labellings[entry.id], self._labels = entry, None
+            case events.Reverted(number, afresh):
+                if self.labellings.pop(number, None) is None:
+                    self.scheme.undo(entry, afresh)
+                else:
+                    self.scheme.forget(lambda statement: statement.entry == number)
                 self._labels = None
             case events.Noted():
                 self.notes.add(entry.annotator, event)
-            case Reviewed():
-                self.reviews.append(event)
+            case Reviewed(goal, labels, findings):
+                self.reviews.append(Assessment(goal, labels, findings, entry.id, tuple(self.classes), self.regrouped))
             case _:
                 self._follow_question(entry, event)
-        if self.task.multi_label and len(self.classes) > count:  # Nothing that a goal found covers the new tag.
-            self._regroup(entry)
+        # A new class leaves what a goal found as it was. A new tag leaves every item open.
+        if len(self.classes) != count and (self.task.multi_label or isinstance(event, CLASS_CHANGES)):
+            self.regrouped = entry.id
         self.entries.append(entry)
 
     def _follow_question(self, entry: Entry, event: events.QuestionEvent) -> None:
@@ -129,40 +157,30 @@ class EventLog:
                 question, self._labels = self.answered[number], None
                 if question.annotator == entry.annotator:
                     self.said.put(replace(question, label=label))
-                self._say(Remark(entry.id, question.item, entry.annotator, label, "decision"))
+                self._say(Remark(entry.id, question.item, entry.annotator, label, "change"))
             case events.Undone(number):
                 question, self._labels = self.answered[number], None
-                own = question.item, question.annotator
-                self.said.remove(lambda it: it.entry >= question.entry and (it.item, it.annotator) == own)
-                self.open = {entry.id: replace(question, id=entry.id, opened=entry.time, label=None), **self.open}
+                own, since = (question.item, question.annotator), question.entry
+                self.said.remove(
+                    lambda it: it.entry >= since and (it.item, it.annotator) == own and it.kind != "withdrawal"
+                )
+                again = replace(question, id=entry.id, opened=entry.time, label=None, undone=question.label)
+                self.open = {entry.id: again, **self.open}
             case events.HandedOver(to, with_answers):
                 self.open |= {
                     question.id: replace(question, annotator=to) for question in self.open_for(entry.annotator)
                 }
                 if with_answers:
-                    self.said.change(lambda statement: statement.annotator == entry.annotator, annotator=to)
+                    self.scheme.hand_over(entry.annotator, to)
+                    theirs = [it for it in self.labellings.values() if it.annotator == entry.annotator]
+                    self.labellings |= {it.id: replace(it, annotator=to) for it in theirs}
                     self.notes.hand_over(entry.annotator, to)
                     self._labels = None
-
-    def _change_classes(self, entry: Entry, change: events.ClassChange | None) -> None:
-        """None takes back the last change."""
-        count = len(self.classes)
-        if change is None:
-            self.scheme.undo()
-        else:
-            self.scheme.change(entry, change)
-        if not isinstance(change, events.Described):
-            self._labels = None
-            if len(self.classes) != count:
-                self._regroup(entry)
-
-    def _regroup(self, entry: Entry) -> None:
-        self.reviews, self._earlier_reviews, self.regrouped = [], 0, entry.id
 
     def _add_items(self, entry: Entry, added: events.ItemsAdded) -> None:
         start, self.items = len(self.items), self.items.extended(added.values)
         self.sizes.append(len(self.items))
-        self.grown, self._earlier_reviews = entry.id, len(self.reviews)
+        self.grown = entry.id
         self._suggest(added.suggested, start)
         self.add_file_labels(added.labels, start, entry.id)
 

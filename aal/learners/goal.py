@@ -49,22 +49,24 @@ class Goal(Protocol):
     reads_all: bool = False
     """Whether it needs the encoder to read the whole pool."""
     fills_in: bool = False
-    """Whether an export takes the model's labels where people gave none."""
+    """Whether, once it is reached, an export takes the model's labels where people gave none."""
+    makes_a_claim: bool = False
+    """Whether it ends in a guarantee, which takes people's labels as right. Several people are then compared."""
 
-    def first_classes(self, named: list[str]) -> list[str]:
+    def first_classes(self, named: list[str], multi_label: bool) -> list[str]:
         """Return the classes for a new workspace, given those that its user named."""
         return named
 
-    def needs(self, name: Label) -> bool:
-        """Whether its settings name this class."""
+    def needs(self, name: Label, log: EventLog) -> bool:
+        """Whether it cannot do without this class."""
         return False
 
-    def check_classes(self, classes: list[Label]) -> None:
-        """Raise an error if the goal cannot be reached with these classes."""
+    def check_classes(self, log: EventLog) -> None:
+        """Raise an error if the goal cannot be reached with the log's classes."""
         return
 
     def check(self, learner: PoolLearner, held: set[int]) -> Asked | None:
-        """Return a random check, if one is due. Others have the `held` items open."""
+        """Return a question that cannot wait its turn, such as a random check. Others have the `held` items open."""
 
     def choose(self, learner: PoolLearner, held: set[int], count: int) -> list[Query]:
         """Return the questions to ask until the next refit: at least `count`, while there are any."""

@@ -11,13 +11,16 @@ from aal.data.items import as_label
 from aal.errors import AalError
 from aal.events import NOBODY_NAMED, Answered, Asked, ClassAdded, Described, Event, Taught
 from aal.learners.event_log import EventLog
-from aal.learners.names import checked_descriptions
+from aal.learners.names import checked_descriptions, refuse_typos
 from aal.learners.statements import Question
-from aal.records import MAX_CLASSES, NOUNS, WHOLE, Label, Query, Tags, Verdict
+from aal.records import MAX_CLASSES, NOUNS, UNLABELLED, WHOLE, Label, Query, Tags, Verdict
 
 
 class Interview(ABC):
     """A subclass chooses the questions: a learner by its strategy, and a study by its plan."""
+
+    was_given_classes = False
+    """Then a label that is nearly one of them is refused, and -1 is no label."""
 
     def __init__(self, log: EventLog) -> None:
         self.log = log
@@ -48,8 +51,8 @@ class Interview(ABC):
         return [question.query for question in self.log.open_for(annotator)[:count]]
 
     def tell(self, query: Query, label: Any, seconds: float | None = None, *, annotator: str = NOBODY_NAMED) -> None:
-        """Answer a question. None means "can't tell", and a new label adds a class. With several tags
-        an item, a label is a list, and [] means that none applies.
+        """Answer a question. None means "can't tell". A new label adds a class, unless it seems a typo. With
+        several tags an item, a label is a list, and [] means that none applies.
 
         Other annotators may answer the same question, once each, and their votes are merged.
         """
@@ -85,8 +88,6 @@ class Interview(ABC):
             self.record(ClassAdded(name), annotator)
 
     def add_classes(self, labels: Iterable[Label]) -> None:
-        if isinstance(labels, str):
-            raise AalError(f"classes must be a list of names, not the one string {labels!r}.")
         for label in labels:
             self.add_class(label)
 
@@ -128,6 +129,10 @@ class Interview(ABC):
         verdict = self.log.task.verdict(label, self.log.classes, whole)
         if verdict == Tags():
             raise AalError("There are no tags yet, so there is nothing to rule out. Add one first.")
+        if self.was_given_classes:
+            if verdict == UNLABELLED and verdict not in self.log.classes:
+                return None
+            refuse_typos(self.log.task.names_in(verdict), self.log.classes)
         self._check_room(self.log.task.names_in(verdict))
         return verdict
 

@@ -16,6 +16,7 @@ from aal.learners.statements import Question, Remark, Statement
 from aal.learners.votes import Votes
 from aal.records import UNLABELLED, WHOLE, Answer, Array, Label, Query, Tags, Verdict
 
+NEVER = -1
 UNTIMED_SECONDS = 3.0  # An answer that was not timed is taken to be as quick as any.
 
 
@@ -65,7 +66,11 @@ class Labels:
         self.said: dict[int, list[Statement]] = {}
         self.last_spoken = np.zeros(len(items), np.int64)
         """For each item, the entry in which a person last spoke of it, or 0."""
-        self.last_by: dict[str, Statement] = {}
+        self.first_seen = np.full(len(items), NEVER)
+        """For each item, the entry in which it was first asked about or labelled."""
+        self.sampled: set[int] = set()
+        """The items that were first seen as a sample of those that were left."""
+        self.people: set[str] = set()
         self.first_opinions: list[Question] = []
         self.checks: dict[int, float] = {}
         """The chance with which each answered check was drawn, by its item."""
@@ -79,6 +84,7 @@ class Labels:
         self._merged: Merged | None = None
         self._last_answer: dict[int, int] = {}
         self._asked = np.zeros(len(items), dtype=bool)
+        self._shown_whole: Counter[int] = Counter()
         for statement in said:
             self.add(statement)
 
@@ -98,6 +104,12 @@ class Labels:
         """`targets` as an array over all the items, with UNLABELLED for the rest."""
         self._settle()
         return self._target_of
+
+    @property
+    def guessers(self) -> set[str]:
+        """An item that only they have answered is as if nobody had."""
+        self._settle()
+        return self.votes.guessers
 
     @property
     def outcomes(self) -> Sequence[Verdict]:
@@ -122,22 +134,23 @@ class Labels:
         self._settle()
         return [self._counts[target] for target in range(len(self.classes))]
 
-    def counts_among(self, items: Array) -> list[int]:
-        targets = self.target_of[items]
-        return np.bincount(targets[targets != UNLABELLED], minlength=len(self.classes)).tolist()
-
     def add(self, statement: Statement) -> None:
         item = int(self.items.original[statement.item])
+        if self.first_seen[item] == NEVER:
+            self.first_seen[item] = statement.id if isinstance(statement, Question) else statement.entry
+            if isinstance(statement, Question) and statement.purpose == "sample":
+                self.sampled.add(item)
         if isinstance(statement, Question):
             self._add_answer(item, statement)
-        elif statement.kind in ("decision", "bulk") and (place := self._last_answer.get(item)) is not None:
+        elif statement.kind not in ("vote", "file") and (place := self._last_answer.get(item)) is not None:
             query, answer = self.history[place]
             self.history[place] = (query, Answer(statement.label, answer.seconds))
         self.said.setdefault(item, []).append(statement)
         if statement.kind != "file":
-            self.last_spoken[item], self.last_by[statement.annotator] = statement.entry, statement
+            self.last_spoken[item] = statement.entry
+            self.people.add(statement.annotator)
         self.votes.add(item, statement)
-        self._set(item, self.votes.last_word(item))
+        self._follow_votes(item)
         if item in self.votes.disputed:
             self._merged = None
 
@@ -153,11 +166,11 @@ class Labels:
         return [None if target is None else self.outcomes[target] for target in targets]
 
     def is_untouched(self, item: int) -> bool:
-        return not self._asked[item] and item not in self._targets
+        return item not in self.targets and not self._asked[item]
 
     def unlabelled(self, leave_out: Iterable[int] = ()) -> tuple[Array, Array]:
         """Return the items without a label that have not been asked about, and those that have."""
-        unlabelled = self.items.askable & (self._target_of == UNLABELLED)
+        unlabelled = self.items.askable & (self.target_of == UNLABELLED)
         unlabelled[leave_out if isinstance(leave_out, np.ndarray) else list(leave_out)] = False
         return np.flatnonzero(unlabelled & ~self._asked), np.flatnonzero(unlabelled & self._asked)
 
@@ -165,16 +178,16 @@ class Labels:
         """Of the items that are open, return those to choose among, and those whose snippet got "can't tell"."""
         is_open = is_open & self.items.askable
         is_open[[*leave_out, *self.undecided(is_open)]] = False
-        is_unanswered = self._asked & (self._target_of == UNLABELLED)
+        is_unanswered = (self.target_of == UNLABELLED) & self._asked
         return np.flatnonzero(is_open & ~is_unanswered), np.flatnonzero(is_open & is_unanswered).tolist()
 
     def unlabelled_rows(self) -> int:
         """Copies are counted, and empty rows are not."""
-        return int((self.items.askable & (self._target_of == UNLABELLED))[self.items.original].sum())
+        return int((self.items.askable & (self.target_of == UNLABELLED))[self.items.original].sum())
 
-    def undecided(self, is_open: Array | None = None) -> set[int]:
-        """Return the items that were shown whole, and still have no label or are still open."""
-        is_open = self._target_of == UNLABELLED if is_open is None else is_open
+    def undecided(self, is_open: Array) -> set[int]:
+        """Return those of the open items that were shown whole, and were left open."""
+        self._settle()
         items = np.flatnonzero(is_open & self.items.askable & self._asked).tolist()
         last = ((item, *self.history[self._last_answer[item]]) for item in items)
         return {
@@ -182,6 +195,10 @@ class Labels:
             for item, query, answer in last
             if query.view == WHOLE and (answer.label is None or item not in self._targets)
         }
+
+    def given_up(self, is_open: Array) -> set[int]:
+        """Return the undecided items that have come back once already."""
+        return {item for item in self.undecided(is_open) if self._shown_whole[item] > 1}
 
     def _new_votes(self) -> Votes:
         return Votes()
@@ -196,7 +213,8 @@ class Labels:
             before = seconds
         self.seconds += UNTIMED_SECONDS if question.seconds is None else question.seconds
         rest = None if question.seconds is None else max(0.0, question.seconds - before)
-        self._last_answer[item], self._asked[item] = len(self.history), True
+        self._last_answer[item] = len(self.history)
+        self._shown_whole[item] += question.query.view == WHOLE
         self.history.append((question.query, Answer(question.label, rest)))
         self.shown[None if question.query.view == WHOLE else question.query.size] += 1
         self.cant_tell += question.label is None
@@ -207,10 +225,17 @@ class Labels:
 
     def _settle(self) -> None:
         """Merging waits until a label is wanted, since each vote may change everyone's reliability."""
-        if self.votes.disputed and self._merged is not self.votes.merged:
+        if (self.votes.shared or self.votes.guessers) and self._merged is not self.votes.merged:
             self._merged = self.votes.merged
+            for item in self.votes.find_guessers():
+                self._follow_votes(item)
             for item in self.votes.disputed:
                 self._set(item, self._merged.labels[item])
+
+    def _follow_votes(self, item: int) -> None:
+        answers = (it for it in self.said[item] if isinstance(it, Question))
+        self._asked[item] = any(it.annotator not in self.votes.guessers for it in answers)
+        self._set(item, self.votes.last_word(item))
 
     def _set(self, item: int, label: Verdict | None) -> None:
         before, target = self._targets.get(item, UNLABELLED), UNLABELLED if label is None else self._index(label)

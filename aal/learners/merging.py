@@ -24,6 +24,7 @@ class Reliability(NamedTuple):
     accuracy: float
     skill: float
     """0 for someone who is right as often as chance would be, and 1 for someone who always is."""
+    mistakes: float
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,11 @@ def merge(votes: Mapping[Any, Mapping[str, Hashable]], known: Mapping[Any, Hasha
     counted = seen.sum(axis=1)
     chance = (by_person @ (counts.sum(axis=1, keepdims=True) * given) * seen).sum(axis=1) / counted**2
     skill = (right / counted - chance) / np.maximum(1 - chance, 1e-9)
+    figures = np.column_stack([accuracy, skill, counted - right]).tolist()
     return Merged(
         {item: classes[target] for item, target in zip(votes, best.tolist(), strict=True)},
         dict(zip(votes, belief[np.arange(len(best)), best].tolist(), strict=True)),
-        {
-            name: Reliability(round(counted[at]), float(accuracy[at]), float(skill[at]))
-            for at, name in enumerate(people)
-        },
+        {name: Reliability(round(counted[at]), *figures[at]) for at, name in enumerate(people)},
     )
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from aal.errors import AalError
 from aal.features.tfidf import unit_length
 from aal.protocols import Matrix
 from aal.records import MAX_CLASSES, Array, Label
+
+log = logging.getLogger(__name__)
 
 LONGEST_DESCRIPTION = 2_000
 JOINS = regex.compile(r"[_./]+|(?<=\p{Ll})(?=\p{Lu})")
@@ -47,6 +51,18 @@ def checked_descriptions(descriptions: Any, classes: Sequence[Label]) -> dict[La
             raise AalError(f"The description of {name!r} is over {LONGEST_DESCRIPTION:,} characters. Shorten it.")
         checked[next((own for own in classes if own == name), spelled[plain(str(name))])] = text.strip()
     return checked
+
+
+def refuse_typos(labels: Iterable[Label], classes: Sequence[Label]) -> None:
+    """A label that is like one of the classes, or the start of one, is likelier a slip than a new class."""
+    for label in set(labels).difference(classes):
+        typed, spelled = plain(str(label)), {plain(str(name)): name for name in classes}
+        for alike in get_close_matches(typed, spelled, 1) or [it for it in spelled if it.startswith(typed)]:
+            raise AalError(
+                f"{label!r:.60} is not a class. Did you mean {spelled[alike]!r}? If it is a new one, call "
+                f"add_class({label!r:.60}) first."
+            )
+        log.warning("%r was not among the classes, so it becomes one.", label)
 
 
 def placed(rows: Matrix) -> tuple[Matrix, Array]:

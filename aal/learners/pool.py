@@ -71,7 +71,7 @@ class PoolLearner(Interview):
         if not log.classes:
             self.add_classes(training.student.described)
         training.student.check_descriptions(self.classes)
-        goal.check_classes(self.classes)
+        goal.check_classes(log)
         training.expect(log.labels)
 
     def __repr__(self) -> str:
@@ -112,7 +112,7 @@ class PoolLearner(Interview):
     def suspects(self, count: int) -> list[int]:
         """Return the numbers of labelled items, the likeliest mistakes first. A corrected one is no suspect."""
         labels, count = self.log.labels, whole_number("The number of suspects", count, least=0)
-        return second_look(self.pool, self.understudy().lesson).suspects(labels)[:count]
+        return list(second_look(self.pool, self.understudy().lesson).suspects(labels))[:count]
 
     def likeliest(self, item: int, count: int) -> list[Label]:
         """Return an item's likeliest classes by the last fit, or none if that had nothing to go by."""
@@ -139,6 +139,7 @@ class PoolLearner(Interview):
         content = {
             "items": {"values": items.stored(), "columns": items.columns, "kind": items.kind},
             "multi_label": self.log.task.multi_label,
+            "was_given_classes": self.was_given_classes,
             "events": [vars(entry) for entry in self.log.entries],
             "batch": [vars(query) for query in self._batch],
             "student": self.training.student.snapshot(),
@@ -193,10 +194,13 @@ class PoolLearner(Interview):
 
     def _next(self, wanted: int, annotator: str) -> Asked | None:
         held = self.team.held(self.log)
-        if second := self.team.second_opinion(self.log, annotator, held):
+        if annotator in self.log.labels.guessers:
+            return self.team.for_a_guesser(self.log, annotator, held)
+        comparison = self.team.comparison(self.log, annotator, held) if self.goal.makes_a_claim else None
+        if second := comparison or self.team.second_opinion(self.log, annotator, held):
             return second
         self._review(asking=True)
-        if check := self.goal.check(self, held):
+        if check := self.goal.check(self, held - self.team.overtaken(self.log, annotator)):
             return check
         self._fill_batch(held, wanted)
         # It stays in the batch until its event is stored, so that a full disk does not change what is asked.

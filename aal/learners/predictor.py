@@ -19,7 +19,7 @@ from aal.errors import AalError
 from aal.models.reordered import Reordered
 from aal.progress import progress
 from aal.protocols import Predicts, State, Transforms
-from aal.records import NO_PHOTO, NOUNS, Array, Items, Kind, Label, take
+from aal.records import NO_PHOTO, NOUNS, UNLABELLED, Array, Items, Kind, Label, take
 from aal.spool import batches
 from aal.storage import check_format, read_state, write_state
 
@@ -160,7 +160,8 @@ class Predictor:
         pairs = zip(self.predict(X), as_labels(y), strict=True)
         if self.thresholds is not None:
             return float(np.mean([set(guess or ()) == set(tags) for guess, tags in pairs if not is_missing(tags)]))
-        return float(np.mean([guess == as_label(label) for guess, label in pairs if as_label(label) is not None]))
+        unlabelled = {None, UNLABELLED} - set(self.classes)
+        return float(np.mean([guess == as_label(label) for guess, label in pairs if as_label(label) not in unlabelled]))
 
     def __sklearn_clone__(self) -> Predictor:
         if (classes := in_order(self.classes)) == self.classes:

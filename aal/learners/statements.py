@@ -9,8 +9,9 @@ from typing import Any, Literal, TypeAlias
 from aal.events import Purpose
 from aal.records import Query, Verdict
 
-Kind: TypeAlias = Literal["vote", "file", "decision", "bulk"]
-"""A vote is given blind. A decision is made in sight of the item's label, and a bulk one for many items at once."""
+Kind: TypeAlias = Literal["vote", "file", "change", "bulk", "decision", "withdrawal"]
+"""A vote is given blind. A change is made in sight of the item's label, and a bulk one to many items at once. Either
+is a decision if it overrules someone. A withdrawal takes back what its annotator had said of the item."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Question:
     chance: float = 1.0
     entry: int = 0
     """That of its answer."""
+    undone: Verdict | None = None
+    """The answer that was taken back, which the person may want to start from."""
 
     @property
     def item(self) -> int:
@@ -59,6 +62,11 @@ class Statements:
 
     def __iter__(self) -> Iterator[Statement]:
         return iter(self._all.values())
+
+    def in_force(self) -> list[Statement]:
+        """Return those that have not been withdrawn."""
+        until = {(it.item, it.annotator): it.entry for it in self if it.kind == "withdrawal"}
+        return [it for it in self if it.entry > until.get((it.item, it.annotator), -1)] if until else list(self)
 
     def as_it_is(self, statement: Statement) -> Statement | None:
         """Return its present form, unless it has been taken back."""

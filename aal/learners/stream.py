@@ -12,22 +12,24 @@ import torch
 from aal import checks
 from aal.cache import uncached
 from aal.capabilities import Incremental, restored, snapshot_of
-from aal.data.items import as_items, as_label, as_row, kind_like
+from aal.data.items import as_items, as_label, as_row, kind_like, names_in, unwrapped
+from aal.data.leaks import is_named_as_labels
 from aal.errors import AalError
 from aal.items.kinds import item_set
 from aal.learners.checkpoint import Origin, write_checkpoint
 from aal.learners.drift import DriftAlarm
 from aal.learners.memory import Memory
-from aal.learners.names import checked_descriptions, class_text
+from aal.learners.names import checked_descriptions, class_text, refuse_typos
 from aal.learners.pacing import Pacer
 from aal.learners.predictor import Predictor, listed
 from aal.learners.sample import DOCUMENTS, Sample, kept
 from aal.learners.stream_names import NamedExamples
 from aal.protocols import Classifier, Featurizer, State
-from aal.records import MAX_CLASSES, NOUNS, Array, Items, Kind, Label
+from aal.records import MAX_CLASSES, NOUNS, UNLABELLED, Array, Items, Kind, Label, MixedRow
 from aal.strategies.stream.state import StreamState, StreamStrategy
 
 SHORTEST_SCAN, LONGEST_SCAN = 8, 1_024
+MOST_COLUMNS = 1_000
 LABELS_PER_REFIT = 0.02  # A model that cannot be updated is refitted when this share of its rows is new.
 
 
@@ -89,6 +91,9 @@ class StreamLearner:
         self._names: NamedExamples | None = None
         self._labels_used = self._rows_used = self._classes_told = 0
         self._awaits_label = False
+        self._filled: set[str] = set()  # The columns of mixed rows that have had a value.
+        self.was_given_classes = False
+        """Then a label that is nearly one of them is refused, and -1 is no label."""
         self._adopt(parts)
 
     def __repr__(self) -> str:
@@ -112,6 +117,9 @@ class StreamLearner:
     def tell(self, row: Any, label: Label | None) -> None:
         """Learn an item's label, whether or not it was asked for. None, for "can't tell", teaches nothing."""
         name = self._allowed(label)
+        if self.was_given_classes and name is not None and name not in self._classes:
+            name = None if name == UNLABELLED else name
+            refuse_typos([] if name is None else [name], self._classes)
         rows = self._checked(row)
         was_asked, self._awaits_label = self._awaits_label, False
         if name is None:
@@ -125,10 +133,19 @@ class StreamLearner:
                 self._place_names()
             self._learn(rows, self._classes.index(name))
 
+    def add_class(self, label: Label) -> None:
+        if (name := self._allowed(label)) is None:
+            raise AalError("A class needs a name.")
+        if name not in self._classes:
+            self._classes.append(name)
+            if self._sample.seen_at_fit:
+                with uncached():
+                    self._place_names()
+                    self._refit()
+                    self._refresh(is_feedback=False)
+
     def name_classes(self, classes: Iterable[Label], descriptions: Mapping[Label, str]) -> None:
         """Say beforehand what the classes are. Their names and descriptions are evidence about documents."""
-        if isinstance(classes, str):
-            raise AalError(f"classes must be a list of names, not the one string {classes!r}.")
         names = [name for name in map(self._allowed, classes) if name is not None]
         self._descriptions = checked_descriptions(descriptions, names)
         self._classes = list(dict.fromkeys([*self._classes, *names, *self._descriptions]))
@@ -153,6 +170,8 @@ class StreamLearner:
         content = {
             "classes": self._classes,
             "descriptions": self._descriptions,
+            "was_given_classes": self.was_given_classes,
+            "filled": sorted(self._filled),
             "kind": self.kind,
             "columns": self.columns,
             "width": self._width,
@@ -167,6 +186,7 @@ class StreamLearner:
         self._classes, self._descriptions = checkpoint["classes"], checkpoint.get("descriptions", {})
         self._width, self.columns = checkpoint["width"], tuple(checkpoint.get("columns", ()))
         self._adopt(self._parts_for(checkpoint.get("kind", "table")))
+        self._filled = set(checkpoint.get("filled", self.columns))
         seen_at_fit, *used = checkpoint["used"]
         self._sample.restore(checkpoint, seen_at_fit)
         (self._labels_used, self._rows_used), self._awaits_label = used, checkpoint["awaits_label"]
@@ -230,18 +250,41 @@ class StreamLearner:
 
     def _checked(self, row: Any) -> Items:
         """Return the item as a list, or a table, of one."""
-        is_first = not self._sample.seen
+        is_first, row = not self._sample.seen, unwrapped(row)
+        if names := names_in(row):  # A row of a frame.
+            row = row.iloc[[not is_named_as_labels(name) for name in names]]
+            if self.kind == "mixed" or (is_first and any(isinstance(cell, str) for cell in row)):
+                row = row.to_dict()
+            elif is_first:
+                self.columns = tuple(names_in(row))
         kind = kind_like(row) if is_first else self.kind
         if is_first and self._descriptions and kind != "text":
             raise AalError(f"Descriptions are evidence about documents, and these items are {NOUNS[kind]}.")
         width = None if is_first else self._width
-        rows = as_row(row, width, self.columns)[None] if kind == "table" else as_items([row], kind, None, self.columns)
+        columns = self._columns_with(row) if kind == "mixed" else self.columns
+        rows = as_row(row, width, columns)[None] if kind == "table" else as_items([row], kind, None, columns)
         if is_first:
             parts = Parts(kind, self.features, self.model, self._reads_names) if kind == self.kind else None
             parts, self._width = parts or self._parts_for(kind), len(rows[0]) if kind == "table" else None
-            self.columns = tuple(rows[0]) if kind == "mixed" else self.columns
             self._adopt(parts)
+        if kind == "mixed":
+            self._take_in(rows[0])
         return rows
+
+    def _columns_with(self, row: Any) -> tuple[str, ...]:
+        names = (str(name) for name in row if not is_named_as_labels(name)) if isinstance(row, Mapping) else ()
+        if len(columns := tuple(dict.fromkeys([*self.columns, *names]))) > max(MOST_COLUMNS, len(self.columns)):
+            raise AalError(f"The rows have had over {MOST_COLUMNS:,} different keys. Give each row the same few.")
+        return columns
+
+    def _take_in(self, row: MixedRow) -> None:
+        """When a column has its first value, the features are fitted afresh on the rows that follow."""
+        filled = {name for name, cell in row.items() if cell is not None}
+        if self._sample.seen and (len(row) > len(self.columns) or not filled <= self._filled):
+            self._sample.reopen(blank := dict.fromkeys(row))
+            for earlier in self._memory.rows:
+                earlier |= blank | earlier
+        self.columns, self._filled = tuple(row), self._filled | filled
 
     def _calibrate(self) -> None:
         if self._sample.until_due > 0:

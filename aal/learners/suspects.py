@@ -9,13 +9,14 @@ from itertools import compress
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from scipy.special import logit, logsumexp
+from scipy.special import expit, logit
 
 from aal.features.pool import Pool
 from aal.learners.held_out import Judge
 from aal.learners.labels import Labels, Lesson
 from aal.learners.merging import RIGHT_BEFOREHAND, WRONG_BEFOREHAND
-from aal.learners.tag_labels import ABSENT, PRESENT
+from aal.learners.noise import odds_against
+from aal.learners.tag_labels import ABSENT, PRESENT, cells_of
 from aal.learners.tagging import Tagging
 from aal.models.kernel import KernelClassifier
 from aal.records import UNLABELLED, Array
@@ -31,8 +32,8 @@ class SecondLook:
 
     lesson: Lesson
     items: Array
-    scores: Array
-    """Of shape (items, classes), from models that did not have the item's own label."""
+    odds: Array
+    """Of shape (items, classes): the logarithm of the odds against each label, by models that lacked the item's own."""
 
     @classmethod
     def at(cls, pool: Pool, lesson: Lesson) -> Self:
@@ -42,14 +43,15 @@ class SecondLook:
         items = np.random.default_rng(0).permutation(list(targets))
         parts = np.array_split(items, math.ceil(len(items) / MOST_IN_A_FIT))
         lessons = ({item: targets[item] for item in part.tolist()} for part in parts)
-        return cls(
-            lesson, items, np.concatenate([Judge(pool, it, classes, lesson.encoded > 0).held_out for it in lessons])
-        )
+        scores = np.concatenate([Judge(pool, it, classes, lesson.encoded > 0).held_out for it in lessons])
+        given = np.array([targets[item] for item in items.tolist()])
+        suggested = None if lesson.suggested is None else lesson.suggested.targets[items]
+        return cls(lesson, items, odds_against(scores, given, suggested))
 
     @cached_property
     def opinions(self) -> dict[int, int]:
-        """The class that the other labels point to, by item."""
-        return dict(zip(self.items.tolist(), self.scores.argmax(axis=1).tolist(), strict=True))
+        """The class that the other labels and any suggestion point to, by item."""
+        return dict(zip(self.items.tolist(), self.odds.argmin(axis=1).tolist(), strict=True))
 
     def opinion_of(self, item: int, labels: Labels) -> Any:
         return self.lesson.classes[self.opinions[item]] if item in self.opinions else None
@@ -57,17 +59,14 @@ class SecondLook:
     def differing(self, labels: Labels) -> list[int]:
         return [item for item, opinion in self.opinions.items() if labels.targets.get(item, opinion) != opinion]
 
-    def suspects(self, labels: Labels) -> list[int]:
-        """Return the items by the odds against their label: the model's, times those of whoever gave it.
+    def suspects(self, labels: Labels) -> dict[int, float]:
+        """Return the chance that each label is wrong, the greatest first.
 
         A label that someone has looked at again is no suspect.
         """
         given = labels.target_of[self.items]
         is_open = (given != UNLABELLED) & ~np.isin(self.items, list(labels.votes.confirmed))
-        items, scores, given = self.items[is_open], self.scores[is_open], given[is_open]
-        is_given = np.arange(scores.shape[1]) == given[:, None]
-        against = logsumexp(np.where(is_given, -np.inf, scores), axis=1) - scores[is_given]
-        return _ranked(items, against, labels)
+        return _ranked(self.items[is_open], self.odds[is_open, given[is_open]], labels)
 
 
 @dataclass(frozen=True)
@@ -79,12 +78,18 @@ class TagLook:
     odds: Array
     """Of shape (items, tags)."""
     least: Array
+    against: Array
+    """Of shape (items, tags, 2): the logarithm of the odds against each tag's being absent, and present."""
 
     @classmethod
     def at(cls, pool: Pool, lesson: Lesson) -> Self:
         tagging = Tagging(pool, lesson, KernelClassifier())
-        places = {item: place for place, item in enumerate(tagging.items.tolist())}
-        return cls(lesson, places, tagging.verdict.held_out, logit(tagging.thresholds / FAR_BELOW))
+        places, odds = {item: place for place, item in enumerate(tagging.items.tolist())}, tagging.verdict.held_out
+        cells = cells_of(lesson.tag_sets or (), lesson.classes)[[lesson.targets[item] for item in places]]
+        against, is_known = np.full((*odds.shape, 2), -np.inf), cells >= ABSENT
+        if is_known.any():
+            against[is_known] = odds_against(odds[is_known, None] * [0, 1], cells[is_known].astype(np.int64))
+        return cls(lesson, places, odds, logit(tagging.thresholds / FAR_BELOW), against)
 
     def opinion_of(self, item: int, labels: Labels) -> Any:
         if item not in self.places or item not in labels.targets:
@@ -96,11 +101,13 @@ class TagLook:
         items = np.array([item for item in self.places if item in labels.targets], np.int64)
         return items[(self._against(items, labels) > 0).any(axis=1)].tolist()
 
-    def suspects(self, labels: Labels) -> list[int]:
+    def suspects(self, labels: Labels) -> dict[int, float]:
         items = np.array(
             [it for it in self.places if it in labels.targets and it not in labels.votes.confirmed], np.int64
         )
-        return _ranked(items, self._against(items, labels).max(axis=1), labels)
+        cells, against = labels.truth(items), self.against[[self.places[item] for item in items.tolist()]]
+        given = np.select([cells == PRESENT, cells == ABSENT], [against[..., 1], against[..., 0]], -np.inf)
+        return _ranked(items, given.max(axis=1), labels)
 
     def _against(self, items: Array, labels: Labels) -> Array:
         cells, odds = labels.truth(items), self.odds[[self.places[item] for item in items.tolist()]]
@@ -114,9 +121,12 @@ def second_look(pool: Pool, lesson: Lesson) -> Look:
     return TagLook.at(pool, lesson) if lesson.tag_sets is not None and lesson.classes else SecondLook.at(pool, lesson)
 
 
-def _ranked(items: Array, against: Array, labels: Labels) -> list[int]:
-    trust = np.array([_trust(labels, item) for item in items.tolist()]).clip(0.01, 0.99)
-    return items[np.argsort(logit(trust) - against, kind="stable")].tolist()
+def _ranked(items: Array, against: Array, labels: Labels) -> dict[int, float]:
+    """The odds are those of the usual label. They are greater where its giver is less reliable than the rest."""
+    trust = logit(np.array([_trust(labels, item) for item in items.tolist()]).clip(0.01, 0.99))
+    against = against - trust + (np.median(trust) if len(trust) else 0)
+    order = np.argsort(-against, kind="stable")
+    return dict(zip(items[order].tolist(), expit(against[order]).tolist(), strict=True))
 
 
 def _trust(labels: Labels, item: int) -> float:

@@ -16,8 +16,11 @@ class TagClasses(Classes):
         for name in sorted(label.mentioned.difference(self.names), key=str) if label else ():
             self.add(name)
 
-    def today(self, label: Any) -> Any:
-        return label and label.mapped(self.now)
+    def _mapped(self, label: Any, rename: Callable[[Label], Label | None]) -> Any:
+        return label and label.mapped(rename)
+
+    def _mentions(self, label: Any, name: Label) -> bool:
+        return label is not None and name in label.mentioned
 
     def _rename(self, name: Label, to: Label, is_merge: bool) -> list[Statement]:
         if not is_merge:
@@ -38,6 +41,18 @@ class TagClasses(Classes):
 
     def _unmerge(self, before: list[Statement], name: Label, to: Label) -> None:
         self._restore(before, name, to)
+
+    def _forget_merged(self, name: Label, to: Label, since: int, afresh: set[int]) -> None:
+        """To rule out the merged tag was to rule out both."""
+        merged = set(self.said_since(since, to))
+
+        def parted(said: Statement, tags: Tags) -> Tags:
+            if said not in merged and said.item not in afresh:
+                return tags
+            is_ruled_out = to in tags.absent and said.item not in afresh
+            return _without(tags, name, to).then(Tags.among((), [name, to] * is_ruled_out))
+
+        self._relabel({name, to}, parted)
 
     def _undelete(self, before: list[Statement], name: Label) -> None:
         self._restore(before, name)

@@ -48,9 +48,6 @@ class TagLabels(Labels):
             counts.update(dict.fromkeys(tags.present, self._counts[target]))
         return [counts[name] for name in self.classes]
 
-    def counts_among(self, items: Array) -> list[int]:
-        return (self.truth(items[self.target_of[items] != UNLABELLED]) == PRESENT).sum(axis=0).tolist()
-
     def lesson(self) -> Lesson:
         return replace(super().lesson(), tag_sets=tuple(self._tag_sets))
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from aal.learners.merging import Merged, alpha, merge
+from aal.learners.merging import Merged, merge
 from aal.learners.statements import Statement
 from aal.learners.votes import Votes
 from aal.records import Label, Tags, Verdict
@@ -21,20 +21,26 @@ class TagVotes(Votes):
     shared: dict[int, dict[str, Any]]
 
     def last_word(self, item: int) -> Tags | None:
-        return together([self.from_file.get(item), *self.cast.get(item, {}).values(), self._decided(item)])
+        return together([self._filed(item), *self.counted(item).values(), self._decided(item)])
 
     def behind(self, item: int, label: Any) -> list[str]:
-        votes = self.cast.get(item, {}).items()
+        votes = self.counted(item).items()
         agreeing = [name for name, vote in votes if label is not None and label.then(vote) == label]
         deciding = [self.decisions[item].annotator] if item in self.decisions else []
         return list(dict.fromkeys([*deciding, *agreeing])) or [name for name, _ in votes]
 
-    def agreement(self) -> float | None:
-        return alpha(votes.values() for votes in self._ballots().values())
+    def ballots(self) -> tuple[dict[tuple[int, Label], dict[str, bool]], dict[tuple[int, Label], bool]]:
+        ballots: dict[tuple[int, Label], dict[str, bool]] = {}
+        for item, votes in self.shared.items():
+            for name, vote in votes.items():
+                for tag in sorted(vote.known, key=repr):
+                    ballots.setdefault((item, tag), {})[name] = tag in vote.present
+        ballots = {cell: votes for cell, votes in ballots.items() if len(votes) > 1}
+        decided = {item: self._decided(item) for item in self.shared}
+        return ballots, {(it, tag): tag in decided[it].present for it, tag in ballots if tag in decided[it].known}
 
     def _merge(self) -> Merged:
-        ballots, decided = self._ballots(), {item: self._decided(item) for item in self.shared}
-        known = {(item, tag): tag in decided[item].present for item, tag in ballots if tag in decided[item].known}
+        ballots, known = self.ballots()
         cells = merge(ballots, known)
         labels = {item: self.last_word(item) or Tags() for item in self.shared}
         confidences = dict.fromkeys(self.shared, 1.0)
@@ -47,19 +53,11 @@ class TagVotes(Votes):
             labels, confidences, {name: it._replace(votes=compared[name]) for name, it in cells.annotators.items()}
         )
 
-    def _ballots(self) -> dict[tuple[int, Label], dict[str, bool]]:
-        ballots: dict[tuple[int, Label], dict[str, bool]] = {}
-        for item, votes in self.shared.items():
-            for name, vote in votes.items():
-                for tag in sorted(vote.known, key=repr):
-                    ballots.setdefault((item, tag), {})[name] = tag in vote.present
-        return {cell: votes for cell, votes in ballots.items() if len(votes) > 1}
-
     def _decided(self, item: int) -> Any:
         return self.decisions[item].label if item in self.decisions else Tags()
 
     def _is_disputed(self, item: int) -> bool:
-        votes = self.cast[item].values()
+        votes = self.counted(item).values()
         present, absent = (set().union(*(getattr(vote, part) for vote in votes)) for part in ("present", "absent"))
         return bool(present & absent - self._decided(item).known)
 

@@ -13,7 +13,7 @@ from aal.learners.classes import Classes
 from aal.learners.labels import Labels
 from aal.learners.tag_classes import TagClasses
 from aal.learners.tag_labels import TagLabels
-from aal.records import Array, Label, Tags
+from aal.records import UNLABELLED, Array, Label, Tags
 
 
 class OneClass:
@@ -44,7 +44,11 @@ class OneClass:
         return probabilities.argmax(axis=1).tolist(), probabilities.max(axis=1)
 
     def guessed(self, guess: Any, classes: Sequence[Label]) -> Any:
-        return classes[guess]
+        return None if guess == UNLABELLED else classes[guess]
+
+    def renumbered(self, guesses: list[Any], targets: list[int]) -> list[Any]:
+        """Return the guesses with each index replaced by its target, which is UNLABELLED for a class that is gone."""
+        return [targets[guess] for guess in guesses]
 
     def differ(self, guesses: Sequence[Any], labels: Labels, items: Array) -> Array:
         return labels.target_of[items] != np.array(guesses, np.int64)
@@ -84,6 +88,9 @@ class SeveralTags(OneClass):
 
     def guessed(self, guess: Any, classes: Sequence[Label]) -> list[Label]:
         return [classes[target] for target in guess]
+
+    def renumbered(self, guesses: list[Any], targets: list[int]) -> list[Any]:
+        return [sorted({targets[tag] for tag in guess} - {UNLABELLED}) for guess in guesses]
 
     def differ(self, guesses: Sequence[Any], labels: Labels, items: Array) -> Array:
         differs, places = np.ones(len(items), bool), np.flatnonzero(labels.is_complete[items])

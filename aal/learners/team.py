@@ -12,6 +12,7 @@ from itertools import islice
 import numpy as np
 
 from aal.events import Asked
+from aal.learners.comparisons import Comparisons
 from aal.learners.event_log import EventLog
 
 RECENT = 20  # Answers.
@@ -32,6 +33,25 @@ class Team:
     def held(self, log: EventLog) -> set[int]:
         now = time.time()
         return {q.item for q in log.open.values() if min(now - q.opened, self.away(q.annotator)) < self.hold_seconds}
+
+    def overtaken(self, log: EventLog, annotator: str) -> set[int]:
+        """Return the items that others have left open for long. Random checks count only up to the first of those."""
+        later = next(islice(reversed(log.answered.values()), RECENT, None), None)
+        return {q.item for q in log.open.values() if later and q.id < later.id} - {
+            q.item for q in log.open_for(annotator)
+        }
+
+    def comparison(self, log: EventLog, annotator: str, held: set[int]) -> Asked | None:
+        """Return someone else's item, while it is not known that the two label alike."""
+        item = Comparisons(log.labels).wanted_from(annotator, held)
+        return None if item is None else Asked(log.items.query(item), "second")
+
+    def for_a_guesser(self, log: EventLog, annotator: str, held: set[int]) -> Asked | None:
+        """Their answers do not count, so they get only what others have labelled. That can clear their name."""
+        labels = log.labels
+        given = (item for item in labels.votes.cast if labels.votes.counted(item) and item not in held)
+        new = (item for item in given if all(said.annotator != annotator for said in labels.said[item]))
+        return next((Asked(log.items.query(item), "second") for item in new), None)
 
     def second_opinion(self, log: EventLog, annotator: str, held: set[int], any_will_do: bool = False) -> Asked | None:
         """Return the oldest item that waits for this person's, shown as the first person saw it.

@@ -20,7 +20,7 @@ from aal.models.saved import SavedModule
 from aal.oracles.base import Experience, Knowledge
 from aal.oracles.calibration import calibrate
 from aal.protocols import State
-from aal.records import UNLABELLED, Query, kind_of
+from aal.records import UNLABELLED, WHOLE, Query, kind_of
 from aal.tags import TAGS
 
 log = logging.getLogger(__name__)
@@ -39,12 +39,13 @@ class Reluctant(SavedModule):
         threshold: It abstains when 1 - max p exceeds this. With None it is searched for too.
         guesses: Whether it gives its own label in place of the true one.
         device: Where its weights live.
+        mistakes: The share of its labels that are wrong, by size and for "whole". Sizes between are interpolated.
         as_published: With a given C, whether it learns from the test part, as the paper's did.
     """
 
     reads = ("text",)
     needs_one_class = True
-    saved = ("rates", "C", "wanted_threshold", "threshold", "guesses", "features")
+    saved = ("rates", "C", "wanted_threshold", "threshold", "guesses", "mistakes", "classes", "features")
 
     def __init__(
         self,
@@ -54,6 +55,7 @@ class Reluctant(SavedModule):
         guesses: bool = False,
         device: torch.device | str = "cpu",
         as_published: bool = False,
+        mistakes: Mapping[int | str, float] | None = None,
     ) -> None:
         super().__init__()
         is_the_papers = checks.flag("oracle.as_published", as_published) and C is not None
@@ -68,13 +70,20 @@ class Reluctant(SavedModule):
         self.C = None if C is None else checks.positive("oracle.C", C)
         self.wanted_threshold = None if threshold is None else checks.number("oracle.threshold", threshold, 0, 1)
         self.guesses = checks.flag("oracle.guesses", guesses)
+        self.mistakes = {
+            size if size == WHOLE else checks.whole_number("A size in oracle.mistakes", size): checks.number(
+                f"oracle.mistakes.{size}", share, 0, 1
+            )
+            for size, share in (mistakes or {}).items()
+        }
+        self.classes = 0
         self.threshold = self.wanted_threshold or 0.0
         self.features, self.classifier = Ngrams(), L1Logistic(device=device)
 
     def prepare(self, knowledge: Knowledge) -> dict[str, Any]:
         if kind_of(knowledge.pool) != "text" or knowledge.items is None:
             raise AalError("This oracle needs documents, and a held-out part to learn from. Use oracle=perfect.")
-        items, device = knowledge.items, self.classifier.weight.device
+        items, device, self.classes = knowledge.items, self.classifier.weight.device, knowledge.classes
         rows = self.features.fit(knowledge.pool)
 
         def learn() -> State:
@@ -120,4 +129,14 @@ class Reluctant(SavedModule):
 
     def answer(self, query: Query, truth: int) -> int | None:
         given = int(self(self.features.transform([query.text]), torch.tensor([truth])))
-        return None if given == UNLABELLED else given
+        if given == UNLABELLED:
+            return None
+        rng = np.random.default_rng([query.item, query.size])  # So that every strategy meets the same annotator.
+        is_wrong = self.classes > 1 and rng.random() < self._chance_of_a_mistake(query)
+        return (given + int(rng.integers(1, self.classes))) % self.classes if is_wrong else given
+
+    def _chance_of_a_mistake(self, query: Query) -> float:
+        sizes = sorted(size for size in self.mistakes if isinstance(size, int))
+        if not sizes or (query.view == WHOLE and WHOLE in self.mistakes):
+            return self.mistakes.get(WHOLE, 0.0)
+        return float(np.interp(query.size, sizes, [self.mistakes[size] for size in sizes]))

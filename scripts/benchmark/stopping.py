@@ -81,7 +81,7 @@ def finish(name: str, size: int, runs: int, max_error: float = 0.05) -> dict:
         learner = job.learner(run)
         answer_until(job, learner, lambda it: it.done)
         answered, error = learner.log.answered.values(), np.mean(np.array(learner.completed_labels()) != job.labels)
-        results.append([len(answered), sum(question.purpose == "check" for question in answered), error])
+        results.append([len(answered), sum(question.purpose == "sample" for question in answered), error])
     answers, checks, errors = np.array(results).T
     means = {"answers": answers.mean(), "checks": checks.mean(), "error": errors.mean()}
     return {"runs": runs, "broken": int((errors > max_error).sum()), **means, "most_answers": answers.max()}

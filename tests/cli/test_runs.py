@@ -124,4 +124,4 @@ def test_a_sweep_takes_one_value_for_a_key_that_only_the_swept_options_have(tmp_
     for job in "01":
         config = OmegaConf.load(tmp_path / "sweep" / job / ".hydra/config.yaml")
         assert (config.strategy.threshold, config.model.forget) == (0.25, 0.01)
-    assert "no setting 'strategy.treshold'" in command(*swept, "strategy.treshold=0.25", cwd=tmp_path).stderr
+    assert "no setting 'strategy.treshold'" in command(*swept[:-1], "strategy.treshold=0.25", cwd=tmp_path).stderr

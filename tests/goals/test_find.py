@@ -39,14 +39,54 @@ def test_it_stops_with_the_hits_found_and_much_unread():
     assert learner.ask() is not None
 
 
-def test_done_agrees_with_the_standing_and_with_the_test_after_every_answer():
-    learner, verdicts = finder(), set()
-    for _ in range(330):
-        learner.tell(query := learner.ask(), LABELS[query.item])
-        reading = learner.goal.reading(learner.log)
-        passes = reading.found > 0 and reading.rules_out(reading.too_many(0.95), 0.05)
-        verdicts.add((learner.done, learner.standing().done, passes or (True,) * 3 in verdicts))
-    assert verdicts == {(False,) * 3, (True,) * 3}
+def test_it_goes_through_its_stages_and_the_promised_number_of_checks_is_exact():
+    learner, stages, promised = finder(), [], set()
+    while not learner.done:
+        figures = learner.standing().figures
+        stages.append(figures["stage"])
+        assert not learner.standing().done and figures["recall_at_least"] < 0.95
+        promised = {len(stages) - 1 + figures["still_to_read"], *(promised if figures["stage"] == "check" else ())}
+        read(learner, 1)
+    assert (stages[0], stages[-1], learner.standing().figures["stage"]) == ("search", "check", "done")
+    assert promised == {len(stages)}
+
+
+@pytest.mark.parametrize("unasked", [False, True])
+def test_the_claim_is_withdrawn_while_further_hits_come(unasked):
+    read(learner := finder(), 400)
+    for _ in range(15):
+        if unasked:
+            learner.teach(learner.labels.index(None), "include")
+        else:
+            learner.tell(learner.ask(), "include")
+        assert not learner.done and "You can stop" not in learner.standing().message
+
+
+@pytest.mark.parametrize("looks", [1, 2])
+def test_cant_tell_counts_as_missed_and_comes_back(looks):
+    """A fifth of the hits get "can't tell", at the first look or at every look."""
+    learner, hard, shown = finder(), np.flatnonzero(np.array(LABELS) == "include")[::5].tolist(), []
+    while not learner.done and (query := learner.ask()):
+        shown.append(query.item)
+        learner.tell(query, None if query.item in hard and shown.count(query.item) <= looks else LABELS[query.item])
+    standing, recall = learner.standing(), learner.labels.count("include") / LABELS.count("include")
+    assert {shown.count(item) for item in hard if item in shown} == {2}
+    assert standing.figures["recall_at_least"] <= recall
+    assert (standing.done, "out of reach" in standing.message) == (looks == 1, looks == 2)
+
+
+def test_hits_that_look_like_misses_are_not_claimed_away():
+    labels = ["include" if topic == "ant" or item % 20 == 0 else "exclude" for item, topic in enumerate(TOPICS)]
+    read(learner := finder(), 400, labels)
+    assert learner.labels.count("include") >= 0.95 * labels.count("include")
+
+
+def test_a_check_that_someone_leaves_open_goes_to_another():
+    learner = finder()
+    while learner.standing().figures["stage"] != "check":
+        read(learner, 1)
+    left = learner.ask(annotator="gone")
+    assert left.item in [query.item for query in read(learner, 400)] and learner.standing().counts["Not read"] > 50
 
 
 def test_it_starts_from_a_description_or_from_known_hits():

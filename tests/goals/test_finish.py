@@ -1,4 +1,7 @@
+from itertools import cycle
+
 import numpy as np
+import pytest
 
 import aal
 from tests.helpers import TOPICS, simulate, topical
@@ -67,3 +70,48 @@ def test_a_simulation_ends_at_the_stop(tmp_path):
     final = simulate(tmp_path, "goal=finish", "dataset=digits", "limit=500", "batch_size=20")["final"]
     assert final["answers_at_stop"] == final["queries"] < [400]
     assert 1 - final["file_accuracy"][0] <= final["error_at_most"][0] <= 0.05
+
+
+def test_it_says_its_stage_why_it_went_back_and_no_bound_that_says_nothing():
+    learner = finisher()
+    assert learner.standing().figures["stage"] == "teach"
+    first = work(learner, LABELS, is_checking)
+    assert first.figures["stage"] == "check" and "model's wrong labels" not in first.message
+    labels = [known or label.replace("ant", "bee") for known, label in zip(learner.labels, LABELS, strict=True)]
+    back = work(learner, labels, lambda learner: not is_checking(learner))
+    assert f"of {back.counts['Checks of earlier attempts']} checks found a mistake" in back.message
+    assert back.figures["stage"] == "teach"
+
+
+def test_cant_tell_comes_back_before_the_end():
+    learner, shown = finisher(count=300), set()
+    while not learner.done:
+        query = learner.ask()
+        learner.tell(query, None if query.item % 7 == 0 and query.item not in shown else LABELS[query.item])
+        shown.add(query.item)
+    assert {item for item, label in enumerate(learner.labels) if label} == shown and len(shown) < 280
+
+
+@pytest.mark.parametrize("people", [["ana", "guesser", "ben"], ["guesser", "guesser", "ana", "ben"]])
+def test_a_guesser_is_found_with_no_overlap_asked_for_and_their_labels_are_asked_again(people):
+    learner, rng = finisher(count=300), np.random.default_rng(0)
+    for name in cycle(people):
+        if learner.done:
+            break
+        if query := learner.ask(annotator=name):
+            learner.tell(query, str(rng.choice(TOPICS)) if name == "guesser" else LABELS[query.item], annotator=name)
+    assert all(label in (None, truth) for label, truth in zip(learner.labels, LABELS, strict=False))
+    assert error(learner, LABELS[:300]) <= 0.05 and "“guesser”" in learner.standing().warnings[0]
+
+
+def test_two_people_who_agree_only_by_chance_get_no_claim_until_someone_decides():
+    learner, rng = finisher(count=150), np.random.default_rng(0)
+    for name in ["ana", "guesser"] * 150:
+        if query := learner.ask(annotator=name):
+            learner.tell(query, str(rng.choice(TOPICS)) if name == "guesser" else LABELS[query.item], annotator=name)
+    assert None not in learner.labels and not learner.done and "in Review" in learner.standing().warnings[0]
+    for item in list(learner.log.labels.votes.disputed)[:10]:
+        learner.correct(item, LABELS[item])
+    while not learner.done:
+        learner.tell(query := learner.ask(annotator="ana"), LABELS[query.item], annotator="ana")
+    assert error(learner, LABELS[:150]) <= 0.05

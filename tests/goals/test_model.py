@@ -71,3 +71,28 @@ def test_probabilities_are_calibrated_without_checks_and_when_saved(overrides, t
     assert not np.allclose(calibrated, raw)
     learners[0].save(tmp_path / "model.aal")
     assert aal.load_model(tmp_path / "model.aal").predict_proba(new) == pytest.approx(calibrated, abs=1e-5)
+
+
+def test_the_advice_is_withdrawn_when_a_class_loses_its_labels():
+    texts, labels = demo(600)
+    learner = aal.pool_learner(texts, sorted(set(labels)), overrides=["batch_size=10"])
+    while not learner.done:
+        answer_all(learner, labels, 10)
+    for item in np.flatnonzero(np.array(learner.labels) == "bug"):
+        learner.correct(item, "billing")
+    assert not learner.goal.standing(learner.log).done  # Before the next review, as on the page.
+    assert not learner.done and "has not settled" in learner.standing().message
+
+
+def test_an_untested_class_has_no_figures_and_cant_tell_lowers_the_estimate():
+    texts, labels = demo(600)
+    estimates = []
+    for blanks in (0, 10):
+        learner = aal.pool_learner(texts, sorted(set(labels)), overrides=["check_share=1"])
+        answer_all(learner, labels, 10)
+        for _ in range(blanks):
+            learner.tell(learner.ask(), None)
+        estimates.append((figures := learner.standing().figures)["accuracy"]["low"])
+    untested = [row for row in figures["classes"] if row["labels"] < 5]
+    assert untested and all(row["precision"] is row["recall"] is None for row in untested)
+    assert estimates[1] == pytest.approx(estimates[0] / 2, rel=0.2)  # Checks have unequal weights.

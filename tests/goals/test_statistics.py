@@ -1,8 +1,7 @@
-"""The three guarantees, each against an independent reference or a known truth."""
+"""The bound, the intervals and the scores, each against an independent reference or a known truth."""
 
 import numpy as np
 import pytest
-from buscarpy import calculate_h0
 from sklearn.metrics import f1_score, precision_score, recall_score
 
 from aal.experiment.metrics import calibration_error, final_scores, score, screening_loss
@@ -11,40 +10,7 @@ from aal.goals import error_bound
 from aal.goals.error_bound import most_wrong
 from aal.goals.finish_plan import cheapest
 from aal.goals.quality import Checks, share_of
-from aal.goals.recall import Reading
 from aal.learners.calibration import fitted_sharpness
-
-
-def reading_of(is_hit, size):
-    return Reading(tuple(np.flatnonzero(is_hit).tolist()), len(is_hit), size - len(is_hit))
-
-
-@pytest.mark.parametrize("recall", [0.8, 0.95])
-def test_the_recall_test_gives_buscarpys_p(recall):
-    rng = np.random.default_rng(0)
-    for read in (150, 300, 450, 550):
-        is_hit = rng.random(read) < 0.6 * np.exp(-np.arange(read) / 70)
-        reading = reading_of(is_hit, 600)
-        assert reading.chance(reading.too_many(recall)) == pytest.approx(calculate_h0(is_hit * 1, 600, recall))
-
-
-def test_the_stop_is_seldom_early_with_a_ranking_that_helps_a_little():
-    rng, early = np.random.default_rng(0), 0
-    for _ in range(60):
-        is_hit = np.arange(200) < 45
-        is_hit = is_hit[np.argsort(-(is_hit + rng.normal(size=200)))]
-        readings = (reading_of(is_hit[:read], 200) for read in range(5, 201, 5))
-        stop = next(reading for reading in readings if reading.rules_out(reading.too_many(0.9), 0.05))
-        early += stop.found < 0.9 * 45
-        assert stop.recall_at_least(0.05) >= 0.9
-    assert early <= 3
-
-
-def test_reading_the_promised_number_of_misses_passes_the_test_and_one_fewer_does_not():
-    is_hit = np.arange(100) % 2 == 0
-    more = reading_of(is_hit, 1_000).still_to_read(0.95, 0.05)
-    after = [reading_of(np.append(is_hit, [False] * count), 1_000) for count in (more - 1, more)]
-    assert [reading.has_reached(0.95, 0.05) for reading in after] == [False, True]
 
 
 def test_the_bound_on_wrong_labels_holds_however_often_it_is_looked_at(monkeypatch):

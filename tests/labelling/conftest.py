@@ -7,6 +7,7 @@ from aal.cli.learning import Learning
 from aal.data.files.extract import FileItems
 from aal.data.files.table import Table
 from aal.items.kinds import item_set
+from aal.labelling.access import Access
 from aal.labelling.routes import make_app
 from aal.labelling.workspace import Workspace
 from tests.helpers import write_csv
@@ -18,15 +19,15 @@ def open_service(tmp_path):
     """Return a function that serves documents in this process, and gives a client and the service."""
     services = []
 
-    def start(texts, classes, *overrides, token=None, check_share=0.1, config_dir=None):
+    def start(texts, classes, *overrides, is_shared=False, check_share=0.1, config_dir=None):
         source = FileItems(Table("t", ["text"], [[text] for text in texts], []), item_set(texts), [None] * len(texts))
         learning = Learning.new(source.items, ["logger=none", *overrides], config_dir)
         settings = {"mode": "label", "classes": classes, "check_share": check_share, "budget": None, "guidelines": ""}
         workspace = Workspace.create(tmp_path / f"w{len(services)}", source, settings)
         workspace.start_writing({})
         services.append(learning.service(workspace))
-        app = make_app(services[-1], partial(learning.download, workspace), token)
-        return TestClient(app, base_url="http://127.0.0.1"), services[-1]
+        app = make_app(services[-1], partial(learning.download, workspace), Access("secret", is_shared))
+        return TestClient(app, base_url="http://127.0.0.1", headers={"Authorization": "Bearer secret"}), services[-1]
 
     yield start
     for service in services:

@@ -122,6 +122,6 @@ def test_a_mistake_leaves_no_workspace(tmp_path, monkeypatch, mistake):
 def test_a_newer_format_is_refused(tmp_path):
     shutil.copytree(SAMPLES / "workspace_1", tmp_path / "w")
     with closing(sqlite3.connect(tmp_path / "w/journal.sqlite")) as database:
-        database.execute("PRAGMA user_version = 5")
-    with pytest.raises(aal.AalError, match=r"format 5.*Upgrade"):
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(aal.AalError, match=r"format 99.*Upgrade"):
         Workspace.open(tmp_path / "w")

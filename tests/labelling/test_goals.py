@@ -4,12 +4,17 @@ import csv
 import io
 import shutil
 import time
+from pathlib import Path
 
 import numpy as np
+import pytest
 
 from aal.cli.main import main
 from aal.data.files.extract import Wanted, labelled_items
 from aal.data.files.read import read_table
+from aal.data.files.table import Table
+from aal.data.files.write import write_table
+from aal.errors import AalError
 from aal.goals.finish import Finish
 from aal.labelling.workspace import Workspace
 from tests.helpers import SAMPLES, demo, read_csv, write_csv
@@ -65,12 +70,60 @@ def test_a_finished_file_has_every_label_and_its_source(open_service):
         assert (row["aal_source"], row["aal_annotator"]) == (("person", "kim") if item in asked else ("model", ""))
 
 
-def test_reading_a_finished_file_says_how_many_labels_are_the_models(tmp_path):
-    header = ["text", "aal_label", "aal_prediction", "aal_confidence", "aal_source", "aal_annotator"]
-    rows = [[TEXTS[n], LABELS[n], LABELS[n], 0.9, "model" if n else "person", "" if n else "kim"] for n in range(9)]
-    source = labelled_items(read_table(write_csv(tmp_path / "in.csv", [header, *rows])), Wanted())
-    assert source.labels == LABELS[:9]
-    assert any(note.startswith("8 labels are marked as the model's") for note in source.table.notes)
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx", "ris"])
+@pytest.mark.parametrize("wanted", [Wanted(), Wanted(classes=CLASSES), Wanted(label="aal_label")])
+def test_a_models_label_is_never_read_as_given(tmp_path, suffix, wanted):
+    added = {"aal_label": LABELS[:9], "aal_prediction": LABELS[:9], "aal_source": ["person", "file", *["model"] * 7]}
+    write_table(path := tmp_path / f"in.{suffix}", Table("t", ["text"], [[text] for text in TEXTS[:9]], []), added)
+    source = labelled_items(read_table(path), wanted)
+    assert source.labels == [*LABELS[:2], *[None] * 7]
+    assert any(note.startswith("Left out 7 labels") for note in source.table.notes)
+
+
+def test_predictions_are_never_read_as_labels(tmp_path):
+    path = write_csv(tmp_path / "in.csv", [["text", "aal_prediction"], *zip(TEXTS[:30], LABELS, strict=False)])
+    assert labelled_items(read_table(path), Wanted(classes=CLASSES)).labels == [None] * 30
+    with pytest.raises(AalError, match="--suggest aal_prediction"):
+        labelled_items(read_table(path), Wanted(label="aal_prediction"))
+
+
+def test_an_export_has_the_models_labels_only_once_the_goal_is_met(project, caplog):
+    server = project(TEXTS[:300], "goal=finish", "goal.max_error=0.1")
+    for stage in ("check", "done"):
+        while server.get("progress")["goal"]["figures"]["stage"] != stage:
+            server.answer(LABELS.__getitem__)
+        assert main(["export", "w", "--out", "out.csv"]) == 0
+        given = len(server.log.answered)
+        assert sum(bool(row["aal_label"]) for row in read_csv(Path("out.csv"))) == (300 if stage == "done" else given)
+        assert f"{given} from people, {300 - given} {'from the model' if stage == 'done' else 'empty'}." in caplog.text
+
+
+def test_a_proof_outlives_changes_to_the_classes_and_their_undoing(project):
+    server = project(TEXTS[:300], "goal=finish", "goal.max_error=0.1", classes="unused,billing,bug,delivery")
+    while not server.get("progress")["goal"]["done"]:
+        server.answer(LABELS.__getitem__)
+    proof, labels = server.get("progress")["goal"], exported(server.client)
+    entry = server.post("classes/delete", name="unused")["entry"]
+    assert server.get("progress")["goal"] == proof
+    assert {row["aal_label"] for row in exported(server.client)} == set(CLASSES)
+    server.post("revert", entry=entry)
+    entry = server.rename("bug", "billing")["entry"]
+    assert server.get("progress")["goal"]["done"]
+    server.post("revert", entry=entry)
+    assert server.get("progress")["goal"] == proof
+    assert [row["aal_label"] for row in exported(server.client)] == [row["aal_label"] for row in labels]
+
+
+def test_the_sought_class_is_followed_through_renames_and_a_restart(project):
+    words = TEXTS[:60], "goal=find", "goal.label=bug"
+    server = project(*words)
+    found = sum(LABELS[server.answer(LABELS.__getitem__)["item"]] == "bug" for _ in range(12))
+    server.rename("bug", "crash")
+    server.stop()
+    (server := project(*words)).rename("delivery", "bug")
+    assert server.get("progress")["goal"]["counts"]["Found"] == found > 0
+    server.stop()
+    assert project(*words).get("progress")["goal"]["counts"]["Found"] == found
 
 
 def test_a_stored_audit_gives_the_same_claim_and_labels(tmp_path):

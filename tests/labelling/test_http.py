@@ -112,14 +112,11 @@ def test_refusals_store_nothing(open_service, change, status):
     assert "default-src 'none'" in reply.headers["content-security-policy"]
 
 
-def test_any_other_address_needs_the_token(open_service, tmp_path):
-    from aal.labelling.server import token_for
-
-    assert token_for("127.0.0.1", None, tmp_path) is None
-    client, _ = open_service(TEXTS[:5], CLASSES, token=(token := token_for("0.0.0.0", None, tmp_path)))
-    assert token_for("0.0.0.0", None, tmp_path) == token and (tmp_path / "token").stat().st_mode & 0o077 == 0
-    offers = [{}, {"Authorization": "Bearer wrong"}, {"Authorization": f"Bearer {token}"}]
-    assert [client.get("/api/next", headers=offer).status_code for offer in offers] == [401, 401, 200]
+@pytest.mark.parametrize("path", ["next", "export", "browse", "progress"])
+def test_even_loopback_needs_the_token(open_service, path):
+    client, _ = open_service(TEXTS[:5], CLASSES)
+    offers = ["", "Bearer wrong", "Bearer secret"]
+    assert [client.get(f"/api/{path}", headers={"Authorization": it}).status_code for it in offers] == [401, 401, 200]
 
 
 def test_a_script_over_http_does_as_well_as_through_python(open_service):

@@ -41,7 +41,7 @@ def test_tags_over_http(project, host, tmp_path):
     assert [
         (it["label"], it["among"]) for it in server.get("browse", label="bee")["documents"] if it["item"] == other
     ] == [(["bee"], ["ant", "bee"])]
-    assert server.get("browse/all")["counts"] == [0, 2, 0, 0, 0] and server.get("browse", only="suspects")["total"] <= 2
+    assert server.log.labels.counts() == [0, 2, 0, 0, 0] and server.get("browse", only="suspects")["total"] <= 2
     write_csv(tmp_path / "more.csv", [["text", "tags"], ["a new one", "cat;fox"]])
     assert main(["add", "more.csv", "--workspace", "w"]) == 0
     server.get("progress")

@@ -28,7 +28,7 @@ def test_a_renamed_class_stays_renamed_for_a_late_answer_a_new_row_and_the_old_c
         assert server.rename("bug", "Fault")["classes"] == ["billing", "Fault", "delivery"]
     server.post("answer", query=question["query"], label="bug")
     server.post("items", rows=[{"text": "It crashes", "label": "BUG"}])
-    assert server.rename("delivery", "bug", merge=True)["classes"] == ["billing", "Fault"]
+    assert server.rename("delivery", "Fault")["classes"] == ["billing", "Fault"]
     server.post("classes", name="extra")
     assert server.rename("extra", "FAULT")["classes"] == ["billing", "Fault"]
     assert "no class 'nope'" in server.rename("nope", "x", status=400)["error"]
@@ -40,7 +40,7 @@ def test_a_renamed_class_stays_renamed_for_a_late_answer_a_new_row_and_the_old_c
     assert {row["aal_prediction"] for row in out} <= {"billing", "Fault"}
 
 
-def test_a_deleted_class_frees_its_rows_and_the_sought_one_keeps_its_name(project):
+def test_a_deleted_class_frees_its_rows_and_the_sought_one_stays(project):
     server = project(TEXTS[:3], "goal=find", "goal.label=bug")
     items = [server.answer(lambda _: "delivery")["item"] for _ in range(3)]
     server.label(items[:1], "billing", "reviewer")
@@ -49,8 +49,7 @@ def test_a_deleted_class_frees_its_rows_and_the_sought_one_keeps_its_name(projec
         assert server.log.labels.label_of(items[0]) is None
     question = server.get("next")
     assert "deleted" in server.post("answer", status=409, query=question["query"], label="delivery")["error"]
-    assert "must keep" in server.rename("bug", "fault", status=400)["error"]
-    assert "must keep" in server.post("classes/delete", status=400, name="bug")["error"]
+    assert "cannot be deleted" in server.post("classes/delete", status=400, name="bug")["error"]
 
 
 def test_rows_are_added_while_it_serves_and_known_ones_are_recognised(project, tmp_path, caplog):
@@ -103,11 +102,13 @@ def test_overlap_is_its_share_and_blind_and_the_votes_are_exported(project):
     for turn in range(160):
         who = ["ana", "ben", "chloe", "dev"][turn % 4]
         card = server.answer((lambda _: str(rng.choice(LABELS))) if who == "dev" else truth, who, seconds=turn % 4 + 1)
-        if card["item"] in shown:
+        if card["item"] in shown and not server.log.labels.guessers:
             assert (card["text"], card["suggestions"]) == (shown[card["item"]], [])
         shown[card["item"]] = card["text"]
+        if turn == 60:  # Before the guesser is found, and their items are asked again.
+            shared_then, shown_then = server.get("team")["shared"], len(shown)
     team = server.get("team")
-    assert team["shared"] == pytest.approx(0.5 * len(shown), abs=3)
+    assert shared_then == pytest.approx(0.5 * shown_then, abs=3)
     assert [(it["name"], it["answers"], it["seconds"], it["is_guessing"]) for it in team["people"]][2:] == [
         ("chloe", 40, 3, False),
         ("dev", 40, 4, True),
@@ -120,6 +121,7 @@ def test_overlap_is_its_share_and_blind_and_the_votes_are_exported(project):
         "annotator": "ana",
         "label": truth(next(iter(shown))),
         "seconds": "1",
+        "kind": "answer",
     }
 
 
@@ -191,5 +193,5 @@ def test_a_file_of_numbers_is_finished_with_a_models_column_in_far_fewer_answers
     server = project(rows, "--suggest", "guess", "goal=finish", "goal.max_error=0.1", features=None)
     while not server.get("progress")["goal"]["done"]:
         server.answer(truth)
-    assert len(server.log.answered) < 200 and server.get("browse", only="suspects")["total"]
+    assert len(server.log.answered) < 200 and not server.get("browse", only="suspects")["total"]
     assert [row["aal_label"] for row in exported()] == LABELS

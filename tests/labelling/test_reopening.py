@@ -82,7 +82,8 @@ def test_format_3_opens_whole(tmp_path):
         main(["export", str(tmp_path / "w"), "--out", str(tmp_path / "out.csv"), "--votes", str(tmp_path / "v.csv")])
         == 0
     )
-    assert read_csv(tmp_path / "v.csv") == read_csv(SAMPLES / "workspace_3_votes.csv")
+    for now, then in zip(read_csv(tmp_path / "v.csv"), read_csv(SAMPLES / "workspace_3_votes.csv"), strict=True):
+        assert list(now.items())[:4] == list(then.items())
     for now, then in zip(read_csv(tmp_path / "out.csv"), read_csv(SAMPLES / "workspace_3.csv"), strict=True):
         assert float(now.pop("aal_confidence")) == pytest.approx(float(then.pop("aal_confidence")), abs=0.01)
         assert now == then

@@ -151,7 +151,7 @@ def test_what_is_not_a_checkpoint_is_named(tmp_path):
         (lambda: path.write_bytes(pickle.dumps({"format": 1})), "not saved by aal"),
         (lambda: path.write_bytes(good.read_bytes()[:-5]), "damaged"),
         (lambda: path.write_bytes((SAMPLES / "model_1/recommended.aal").read_bytes()), "load_model"),
-        (lambda: write_state(path, read_state(good) | {"format": 2}), "Upgrade aal"),
+        (lambda: write_state(path, read_state(good) | {"format": 99}), "Upgrade aal"),
     ]:
         write()
         with pytest.raises(AalError, match=message):

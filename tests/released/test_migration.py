@@ -13,7 +13,7 @@ from aal.cli.main import main
 from aal.config import compose, hydra_internals
 from aal.config.settings import CONF
 from aal.labelling import server
-from aal.labelling.journal import Journal
+from aal.labelling.journal import FORMAT, Journal
 from tests.helpers import RELEASE_1
 from tests.released.test_stored import WORKSPACES, assert_exports_as_it_did, copied
 
@@ -21,7 +21,7 @@ from tests.released.test_stored import WORKSPACES, assert_exports_as_it_did, cop
 KILLED = """
 import itertools, os, signal, sqlite3, sys
 from pathlib import Path
-from aal.labelling.journal import Journal
+from aal.labelling.journal import FORMAT, Journal
 
 connect, calls = sqlite3.connect, itertools.count()
 
@@ -76,7 +76,7 @@ def test_a_changed_default_changes_no_workspace_before_or_after_its_migration(tm
     before = Journal(folder / "journal.sqlite").read()
     assert_exports_as_it_did(folder, expected)
     command = ["study"] if name == "study" else ["label", "logger=none", "--config-dir", RELEASE_1 / "own"]
-    assert (start(*command, "--workspace", folder), format_of(folder)) == (0, 4)
+    assert (start(*command, "--workspace", folder), format_of(folder)) == (0, FORMAT)
     assert Journal(folder / "journal.sqlite").read()[: len(before)] == before
     assert_exports_as_it_did(folder, expected)
 
@@ -108,4 +108,4 @@ def test_a_kill_at_any_step_of_the_migration_leaves_one_format_or_the_other(tmp_
         steps += 1
         if half_written == 2:
             assert_exports_as_it_did(folder, expected)
-    assert half_written >= 2 and format_of(folder) == 4 and journal.read()[:-1] == before
+    assert half_written >= 2 and format_of(folder) == FORMAT and journal.read()[:-1] == before

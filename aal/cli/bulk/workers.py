@@ -22,11 +22,14 @@ from aal.cache import uncached
 from aal.cli.arguments import text_names
 from aal.cli.bulk.request import Request
 from aal.data.files.extract import Wanted, tell, unlabelled_reading
+from aal.data.files.names import PHOTO
 from aal.data.files.read import read_table
+from aal.data.files.replacing import refuse_to_replace_data
 from aal.data.files.table import Table
-from aal.data.files.values import Reading
+from aal.data.files.values import Reading, whole_paths
 from aal.data.files.write import write_rows
 from aal.errors import AalError
+from aal.files import refuse_overwrite
 from aal.learners.predictor import PREDICTED, Predictor, predicted
 from aal.progress import progress
 from aal.records import NOUNS, Items
@@ -52,12 +55,20 @@ class Classifying:
 
     def file(self, source: Path, out: Path) -> None:
         hints = self.request.hints
+        if not (source.is_dir() and self.model.kind == "photo"):
+            refuse_overwrite(out, source)
         table = read_table(source, replace(hints, names=(*hints.names, *self.model.columns)))
         reading = self._reading(table)
-        # Photos are looked over all at once, so that the damaged ones are reported together.
-        parts = batches(reading.values(table)) if reading.kind == "photo" else map(reading.values, table.parts())
+        refuse_to_replace_data(out, reading.names)
+        parts: Iterable[Items] = map(reading.values, table.parts())
+        places: dict[str, list] = {}
+        if reading.kind == "photo":  # They are looked over all at once, so that the damaged ones are reported together.
+            parts = batches(paths := list(reading.values(table)))
+            places = whole_paths(table, reading.columns[0], paths, out)
         tell(table)
-        notes = write_rows(out, table, PREDICTED, self._rows(parts, len(table.rows)), self.request.verbatim)
+        rows = self._rows(parts, len(table.rows))
+        rows = ((*row, place) for row, place in zip(rows, places[PHOTO], strict=True)) if places else rows
+        notes = write_rows(out, table, [*PREDICTED, *places], rows, self.request.verbatim)
         log.info("%s", "\n".join([f"Wrote {len(table.rows):,} rows to {out}.", *notes]))
 
     def _reading(self, table: Table) -> Reading:

@@ -9,7 +9,7 @@ from statistics import median
 
 from aal.data.files import surveys, tools
 from aal.data.files.columns import holders, is_numeric, is_prose, is_row_number, named_like, sample_of
-from aal.data.files.names import TEXT_NAMES, TITLE_NAMES
+from aal.data.files.names import PHOTO, TEXT_NAMES, TITLE_NAMES
 from aal.data.files.numbers import count_numbers, is_blank
 from aal.data.files.table import Table, as_text
 from aal.data.files.values import path_in
@@ -88,7 +88,7 @@ def holds_photos(table: Table, column: int) -> bool:
     if len(named) <= len(cells) / 2:
         return False
     is_alone = sum(not is_numeric(table, other) for other in range(len(table.columns))) <= 2
-    return is_alone or any(size_of(path_in(table, cell)) is not None for cell in named)
+    return is_alone or table.has(PHOTO) or any(size_of(path_in(table, cell)) is not None for cell in named)
 
 
 def _others(table: Table, apart: Collection[int]) -> list[int]:

@@ -31,7 +31,7 @@ def named_label_column(table: Table, wanted: str | None, texts: Sequence[str] = 
 
 def only_label_column(table: Table, taken: Sequence[int]) -> int:
     """Return the one column left, or else the one with few different values, preferring words to numbers."""
-    likely = sorted(set(range(len(table.columns))) - set(taken))
+    likely = [it for it, name in enumerate(table.columns) if it not in taken and not name.startswith("aal_")]
     if len(likely) > 1:
         likely = [column for column in likely if has_few_values(table, column)]
         likely = [column for column in likely if not is_numeric(table, column)] or likely
@@ -50,7 +50,7 @@ def beside_the_text(table: Table, texts: Sequence[str]) -> int | None:
 def column_with_classes(table: Table, classes: set[str], texts: Sequence[str]) -> int | None:
     """Return the column that already holds some of these classes, if there is one."""
     taken = [table.find(name) for name in texts]
-    free = [column for column in range(len(table.columns)) if column not in taken]
+    free = [it for it, name in enumerate(table.columns) if it not in taken and plain(name) != "aal_prediction"]
     classes = classes | {f"{name}.0" for name in classes}
     named = [column for group in LABEL_NAMES for column in _called(table, group, free, nested=True)]
     held = {column: set(islice(_values_in(table, column), MOST_VALUES)) - ({NO_LABEL} - classes) for column in named}

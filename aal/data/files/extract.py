@@ -88,8 +88,7 @@ def labelled_items(table: Table, wanted: Wanted) -> FileItems:
         labels = _labels(replace(alone, rows=spooled([cell] for cell in given.cells)), [0], wanted)
     else:
         held_in = _tag_columns(table, wanted) if wanted.multi_label else _label_columns(table, wanted)
-        labels = _labels(table, held_in, wanted)
-    _note_model_labels(table, held_in, labels)
+        labels = _labels(_without_model_labels(table, held_in), held_in, wanted)
     name = ",".join(table.columns[column] for column in held_in) or None
     reading = _reading(table, wanted, held_in)
     found = FileItems(table, reading.items(table), labels, name, wanted.multi_label)
@@ -158,15 +157,26 @@ def _label_columns(table: Table, wanted: Wanted) -> list[int]:
     return [] if label is None else [label]
 
 
-def _note_model_labels(table: Table, held_in: list[int], labels: list[Any]) -> None:
-    """goal=finish exports the model's labels beside people's."""
-    names = list(map(plain, table.columns))
-    if [names[column] for column in held_in] == ["aal_label"] and "aal_source" in names:
-        sources = (plain(str(row[names.index("aal_source")])) for row in table.rows)
-        if count := sum(source == "model" and name is not None for source, name in zip(sources, labels, strict=True)):
-            table.notes.append(
-                f"{count:,} labels are marked as the model's in aal_source. They are read like the rest."
-            )
+def _without_model_labels(table: Table, held_in: list[int]) -> Table:
+    """goal=finish exports the model's labels beside people's. The notes stay shared."""
+    names = [plain(table.columns[column]) for column in held_in]
+    if "aal_prediction" in names:
+        raise AalError("aal_prediction holds a model's guesses, which are no labels. Use --suggest aal_prediction.")
+    if names != ["aal_label"] or not table.has("aal_source"):
+        return table
+    (column,), source = held_in, table.find("aal_source")
+
+    def is_the_models(row: list[Any]) -> bool:
+        return plain(as_text(row[source])) == "model" and bool(as_text(row[column]).strip())
+
+    if not (count := sum(map(is_the_models, table.rows))):
+        return table
+    table.notes.append(
+        f"Left out {counted(count, 'label')} that aal_source marks as a model's. To learn from them, add --suggest "
+        "aal_prediction. Where you have checked one, set its aal_source to person."
+    )
+    rows = ([*row[:column], None, *row[column + 1 :]] if is_the_models(row) else row for row in table.rows)
+    return replace(table, rows=spooled(rows))
 
 
 def _reading(table: Table, wanted: Wanted, labels: list[int], in_parts: bool = False) -> Reading:

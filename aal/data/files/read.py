@@ -24,6 +24,7 @@ from aal.data.files.surveys import without_further_headings
 from aal.data.files.table import Hints, Table, counted, gathered, plain
 from aal.data.files.workbook import read_xlsx
 from aal.errors import AalError, NoRowsError
+from aal.items.pictures import SUFFIXES as PHOTO_SUFFIXES
 
 NO_HINTS = Hints()
 JSON_START = re.compile(r'[\s\[]*{\s*"')
@@ -52,6 +53,8 @@ def _read_file(content: Content, hints: Hints) -> Table:
     if suffix in (".xlsx", ".xlsm") or (content.begins_with(b"PK\3\4") and suffix not in NOT_TEXT):
         with content.binary() as stream:
             table = read_xlsx(stream, content.name, hints)
+    elif suffix in PHOTO_SUFFIXES:
+        return Table(content.name, ["file"], [[Path(content.name).name]], [1], form="a photo")
     elif suffix in NOT_TEXT:
         raise AalError(f"aal cannot read {suffix} files. Save {content.name} as CSV, JSON Lines, xlsx or Parquet.")
     else:

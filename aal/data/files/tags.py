@@ -13,14 +13,13 @@ from typing import Any
 
 from aal.data.files.columns import named_like
 from aal.data.files.labels import LIST, SEPARATORS, spelled
-from aal.data.files.names import NOT_FEATURES, TAG_NAMES
+from aal.data.files.names import ABSENT, NOT_FEATURES, TAG_NAMES, UNKNOWN, UNSEEN
 from aal.data.files.table import Table, as_text, counted, plain
 from aal.errors import AalError
 from aal.records import MAX_CLASSES, Tags
 
 YES, NO = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔"}, {"0", "0.0", "false", "no", "n"}
 NO_COMMA = re.compile(r"(?<=')\s+(?=')")
-UNKNOWN, UNSEEN = "aal_unknown", "aal_unseen"
 
 
 def tag_columns(table: Table, named: str | None, classes: Sequence[str], taken: Sequence[int]) -> list[int]:
@@ -51,11 +50,15 @@ def read_tags(table: Table, columns: Sequence[int], classes: Sequence[str], exac
     else:
         tags = _from_lists(table, columns, classes, exact)
     count = len({name for own in set(tags) if own for name in own.mentioned})
-    if count > MAX_CLASSES:
-        raise AalError(f"{table.named(columns)} has {count:,} tags, and the limit is {MAX_CLASSES:,}. Is it the text?")
     rows = counted(len(tags) - tags.count(None), "labelled row")
     table.notes.append(f"The tags are in {table.named(columns)}: {counted(count, 'tag')}, on {rows} of {len(tags):,}.")
     return tags
+
+
+def _check_count(table: Table, columns: Sequence[int], names: dict[str, str]) -> None:
+    """Before any row gets its tags, since each row lists all those that it rules out."""
+    if (count := len(set(names.values()))) > MAX_CLASSES:
+        raise AalError(f"{table.named(columns)} has {count:,} tags, and the limit is {MAX_CLASSES:,}. Is it the text?")
 
 
 def _is_ticked(table: Table, column: int) -> bool:
@@ -68,6 +71,7 @@ def _is_ticked(table: Table, column: int) -> bool:
 def _from_ticks(table: Table, columns: Sequence[int], classes: Sequence[str], exact: bool) -> list[Tags | None]:
     """Where some cells say no, an empty one is unknown. Where none does, it is a no beside any tick in its row."""
     spelling = spelled(table, Counter(table.columns[column] for column in columns), classes, exact)
+    _check_count(table, columns, spelling)
     names = [spelling[table.columns[column]] for column in columns]
     rows = list(zip(*(map(plain, table.texts(column)) for column in columns), strict=True))
     no = NO if any(cell in NO for row in set(rows) for cell in row) else {""}
@@ -86,11 +90,12 @@ def _from_lists(table: Table, columns: Sequence[int], classes: Sequence[str], ex
     given = zip(*(_lists_in(table, column, classes) for column in columns), strict=True)
     typed = [None if set(parts) == {None} else sum(filter(None, parts), ()) for parts in given]
     is_export = [plain(table.columns[column]) for column in columns] == ["aal_label"]
-    unknown, unseen = (
+    unknown, unseen, absent = (
         _lists_in(table, table.find(name), classes) if is_export and table.has(name) else [None] * len(typed)
-        for name in (UNKNOWN, UNSEEN)
+        for name in (UNKNOWN, UNSEEN, ABSENT)
     )
-    names = spelled(table, Counter(name for own in [*typed, *unknown, *unseen] for name in own or ()), classes, exact)
+    counts = Counter(name for own in [*typed, *unknown, *unseen, *absent] for name in own or ())
+    _check_count(table, columns, names := spelled(table, counts, classes, exact))
     every = frozenset(names.values())
 
     @cache

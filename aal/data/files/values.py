@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from aal import limits
+from aal.data.files.names import PHOTO
 from aal.data.files.numbers import read_numbers
 from aal.data.files.table import Table, as_text, counted
 from aal.data.items import MAX_DOCUMENT_CHARACTERS
@@ -120,7 +122,11 @@ def _note_empty_and_repeated(table: Table, items: ItemSet) -> None:
 
 def photos(table: Table, column: int) -> list[Path]:
     cells = [text.strip() for text in table.texts(column)]
-    paths, notes = usable([path_in(table, cell) if cell else NO_PHOTO for cell in cells])
+    paths = [path_in(table, cell) if cell else NO_PHOTO for cell in cells]
+    if table.has(PHOTO):
+        wholes = map(Path, table.texts(table.find(PHOTO)))
+        paths = [whole if whole.is_file() else path for path, whole in zip(paths, wholes, strict=True)]
+    paths, notes = usable(paths)
     if set(paths) == {NO_PHOTO}:
         raise AalError(
             f"None of the photos in {table.name} can be used. {' '.join(notes)} A path starts at the folder that "
@@ -130,6 +136,14 @@ def photos(table: Table, column: int) -> list[Path]:
     if empty := cells.count(""):
         table.notes.append(f"Found {counted(empty, 'row')} without a photo. Those are never asked about.")
     return paths
+
+
+def whole_paths(table: Table, column: int, paths: Sequence[Path], out: Path) -> dict[str, list]:
+    """Return a column that leads to the photos, unless their own does so from where the output will be."""
+    moved = replace(table, folder=out.absolute().parent)
+    pairs = zip((path_in(moved, cell.strip()) for cell in table.texts(column)), paths, strict=True)
+    is_needed = table.has(PHOTO) or any(path.is_file() and cell.resolve() != path.resolve() for cell, path in pairs)
+    return {PHOTO: [None if path == NO_PHOTO else str(path) for path in paths]} if is_needed else {}
 
 
 def path_in(table: Table, cell: str) -> Path:

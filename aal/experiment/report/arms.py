@@ -16,6 +16,8 @@ from aal.experiment.report.recorded import Settings, settings_of
 from aal.experiment.run_folder import Run, flattened
 from aal.records import Array
 
+LONGEST_LABEL = 60
+
 TrialKey = tuple[int, int]
 """The seed and the trial's number. Trials with one key share their split, their order and their seed labels."""
 
@@ -25,7 +27,9 @@ class Arm:
     """The trials of one configuration."""
 
     settings: Settings
+    name: str = ""
     label: str = ""
+    """The name, cut short if it would crowd out a table's numbers."""
     curves: dict[TrialKey, dict[str, Array]] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)
 
@@ -98,12 +102,15 @@ def _arms(runs: Sequence[Run]) -> tuple[list[Arm], list[str]]:
             notes.append(f"The run {run.folder.name} is unfinished. Its {len(curves)} finished trials are used.")
         arm.curves = keyed | arm.curves
         arm.runs.append(run)
-    for arm in arms:
-        arm.label = _arm_label(arm, arms)
+    for number, arm in enumerate(arms, start=1):
+        arm.label = arm.name = _arm_name(arm, arms)
+        if len(arm.name) > LONGEST_LABEL:
+            arm.label = f"{arm.name[: LONGEST_LABEL // 2]}…{arm.name[-LONGEST_LABEL // 4 :]} #{number}"
+            notes.append(f"Run #{number} is {arm.name}.")
     return arms, notes
 
 
-def _arm_label(arm: Arm, arms: Sequence[Arm]) -> str:
+def _arm_name(arm: Arm, arms: Sequence[Arm]) -> str:
     """The strategy, and what else differs: from the other runs of that strategy, or by the user's own choice."""
     strategy = arm.settings["strategy"]
     siblings = [other.settings for other in arms if other.settings["strategy"] == strategy]

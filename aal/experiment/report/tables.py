@@ -30,7 +30,7 @@ def results(comparison: Comparison, metric: str, target: Target) -> Sheet:
         measures["area"] = list(_areas(comparison, arm, metric).values())
         measures["to_target"] = spent.tolist()
         measures["computing_seconds"] = [seconds for run in arm.runs for seconds in run.summary["computing_seconds"]]
-        row: dict[str, Any] = {"run": arm.label, "trials": len(arm.curves), "metric": metric, "target": target.score}
+        row: dict[str, Any] = {"run": arm.name, "trials": len(arm.curves), "metric": metric, "target": target.score}
         for name, values in measures.items():
             row[name], row[f"{name}_margin"] = mean_and_margin(values)
         row["trials_reaching_target"] = int(np.isfinite(spent).sum())

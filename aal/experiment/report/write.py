@@ -13,6 +13,7 @@ from pathlib import Path
 from jinja2 import Template
 from tabulate import tabulate
 
+from aal.errors import AalError
 from aal.experiment.report import figures, tables
 from aal.experiment.report.arms import Comparison
 from aal.experiment.report.differences import Differences, differences, every_setting
@@ -51,7 +52,7 @@ class Section:
         return [sheet for sheet in (self.tests, self.outcomes, self.questions, self.settings) if sheet.shown]
 
 
-def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str, target: float | None) -> str:
+def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str | None, target: float | None) -> str:
     """Return what differs between the runs, and the main tables, for a terminal."""
     sections = [
         _section(comparison, _metric(comparison, metric), target, folder, f"_{number}" if len(comparisons) > 1 else "")
@@ -83,9 +84,12 @@ def _section(comparison: Comparison, metric: str, wanted: float | None, folder: 
     )
 
 
-def _metric(comparison: Comparison, wanted: str) -> str:
+def _metric(comparison: Comparison, wanted: str | None) -> str:
     """Runs without a test part have only their goal's score."""
-    return wanted if wanted in comparison.scores else comparison.scores[0]
+    if wanted not in (None, *comparison.scores):
+        offered = ", ".join(comparison.scores)
+        raise AalError(f"These runs have no {wanted}: {comparison.title}. Leave out --metric. They have: {offered}.")
+    return wanted or comparison.scores[0]
 
 
 def _write_numbers(path: Path, sheets: list[tuple[str, Sheet]]) -> None:

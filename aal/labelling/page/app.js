@@ -17,7 +17,7 @@ const VIEWS = { label: () => label.act(), browse: showBrowse, review: showReview
 
 async function showView() {
   const [asked, values] = location.hash.slice(1).split("?");
-  const name = Object.hasOwn(VIEWS, asked) ? asked : "label";
+  const name = Object.hasOwn(VIEWS, asked) && session.about.mode !== "study" ? asked : "label";
   for (const view of Object.keys(VIEWS)) $(`${view}-view`).hidden = view !== name;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   label.leave();
@@ -39,6 +39,12 @@ function showName() {
   $("who").textContent = session.isGuest ? "Set your name" : session.annotator;
 }
 
+// A double click's second half would act on whatever has come under the pointer: the next question, or another Undo.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button:not([aria-pressed])")) return;
+  event.stopPropagation();
+  event.preventDefault();
+}, true);
 takeToken();
 showName();
 addEventListener("hashchange", takeToken);

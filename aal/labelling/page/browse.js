@@ -1,15 +1,15 @@
 import { call, query } from "./api.js";
-import { confirm, pickClass } from "./dialogs.js";
+import { pickClass } from "./dialogs.js";
 import { DocumentList, THINKING_MS, asLabel, items as itemCount } from "./documents.js";
-import { $, button, element, number, redraw, write } from "./dom.js";
+import { $, button, element, number, quoted, redraw, write } from "./dom.js";
 import { attempt, notify } from "./notices.js";
-import { send } from "./outbox.js";
 import { session } from "./session.js";
+import { revert, step } from "./steps.js";
 
 const TYPING_MS = 250;
 const [ADD, RULE_OUT] = ["Add it to all", "Rule it out for all"];
 const form = $("filters");
-const list = new DocumentList("browse", { onLoad, onChange: () => ($("last-labelling").hidden = true) });
+const list = new DocumentList("browse", { onLoad, onChange: () => call("browse?count=1").then(showUndoable) });
 let typing = null;
 
 const filter = () => Object.fromEntries(new FormData(form));
@@ -24,17 +24,22 @@ export function showBrowse(values) {
 
 const isRemoval = ({ label, among }) => among?.length === 1 && !label.length;
 
-function onLoad({ total, classes, annotators, last_labelling: last }) {
+function onLoad({ total, classes, annotators, undoable }) {
   offer(form.elements.label, classes);
   offer(form.elements.annotator, annotators);
   write($("browse-count"), total ? itemCount(total) : `No ${itemCount(1).slice(2)} matches.`);
   write($("bulk"), total > 1 ? `Label all ${number(total)}…` : "");
-  $("last-labelling").hidden = !last;
-  if (!last) return;
-  const text = isRemoval(last)
-    ? `Your last change here ruled out ${asLabel(last.among)} for ${itemCount(last.count)}.`
-    : `Your last change here gave ${itemCount(last.count)} ${asLabel(last.label)}.`;
-  $("last-labelling").replaceChildren(element("span", {}, text), button("Undo", () => attempt(() => revert(last.entry))));
+  showUndoable({ undoable });
+}
+
+function told({ person, label, among, count }) {
+  if (person !== null) return `You took back what ${quoted(person)} said of ${itemCount(count)}.`;
+  return isRemoval({ label, among }) ? `You ruled out ${asLabel(among)} for ${itemCount(count)}.` : `You gave ${itemCount(count)} ${asLabel(label)}.`;
+}
+
+function showUndoable({ undoable }) {
+  const line = (change) => element("p", { className: "row" }, element("span", {}, told(change)), button("Undo", () => attempt(() => undo(change.entry))));
+  $("last-labelling").replaceChildren(...undoable.map(line));
 }
 
 /** A choice that is gone stays on offer, so that the form says what the list shows. */
@@ -45,38 +50,36 @@ function offer(select, names) {
   select.value = value;
 }
 
-async function revert(entry) {
-  await send("revert", { entry });
-  notify("Undone.");
-  await list.load();
+const undo = (entry) => revert(entry).finally(() => list.load());
+
+/** `saved` words the outcome, from the number of items that changed. */
+async function changeAll(path, body, title, ok, saved) {
+  try {
+    const reply = await step(path, body, title, ok);
+    if (reply) notify(reply.entry ? `Saved: ${saved(itemCount(reply.changed))}.` : "They all were so already.", reply.entry && (() => undo(reply.entry)));
+  } finally {
+    await list.load();
+  }
 }
 
 async function labelAll() {
-  const { items, counts, classes, seen } = await call(query("browse/all", filter()), { slowMs: THINKING_MS });
-  const documents = itemCount(items.length);
-  if (session.about.multi_label) return tagAll({ items, counts, classes, seen }, documents);
-  const picked = await pickClass(`Label ${documents} as`, classes, { none: "No label" });
+  const { annotator: person } = filter();
+  const { items, classes, seen } = await call(query("browse/all", filter()), { slowMs: THINKING_MS });
+  const [documents, hasTags] = [itemCount(items.length), session.about.multi_label];
+  const picked = await pickClass(hasTags ? `Add or rule out a tag on ${documents}` : `Label ${documents} as`, classes, { none: (person || !hasTags) && "No label" });
   if (!picked) return;
   const { label } = picked;
-  const replaced = counts.reduce((sum, count, place) => sum + (classes[place] === label ? 0 : count), 0);
-  const loss = replaced ? `This replaces another label on ${number(replaced)} of them.` : "None of them has another label.";
-  if (!(await confirm(`Give ${documents} ${asLabel(label)}?`, `${loss} You can undo it.`, "Label them"))) return;
-  const { entry, changed } = await send("label", { items, label, seen });
-  const rest = changed < items.length ? " The rest had it already, or were just labelled by someone else." : "";
-  notify(`Saved: ${itemCount(changed)} got ${asLabel(label)}.${rest}`, entry && (() => revert(entry)));
-  await list.load();
+  if (label === null && person) return changeAll("withdraw", { items, person }, `Take back the labels of ${quoted(person)}?`, "Take them back", () => "they are taken back");
+  if (hasTags) return tagAll(label, items, seen);
+  return changeAll("label", { items, label, seen }, `Give ${documents} ${asLabel(label)}?`, "Label them", (changed) => `${changed} got ${asLabel(label)}`);
 }
 
 /** One tag at a time, so that each item keeps its others. */
-async function tagAll({ items, counts, classes, seen }, documents) {
-  const tag = (await pickClass(`Add or rule out a tag on ${documents}`, classes))?.label;
-  if (tag === undefined) return;
-  const title = `${number(counts[classes.indexOf(tag)])} of them have ${asLabel(tag)}. Their other tags stay, and you can undo it.`;
-  const picked = await pickClass(title, [ADD, RULE_OUT]);
+async function tagAll(tag, items, seen) {
+  const picked = await pickClass(`${asLabel(tag)}, on ${itemCount(items.length)}. Their other tags stay.`, [ADD, RULE_OUT]);
   if (!picked) return;
-  const { entry, changed } = await send("label", { items, label: picked.label === ADD ? [tag] : [], among: [tag], seen });
-  notify(`Saved: ${asLabel(tag)} is ${picked.label === ADD ? "added to" : "ruled out for"} ${itemCount(changed)}.`, entry && (() => revert(entry)));
-  await list.load();
+  const [label, done] = picked.label === ADD ? [[tag], "added to"] : [[], "ruled out for"];
+  return changeAll("label", { items, label, among: [tag], seen }, `${picked.label}?`, "Label them", (changed) => `${asLabel(tag)} is ${done} ${changed}`);
 }
 
 function search(delay) {

@@ -18,13 +18,14 @@ export const buttonFor = (key) => [...$("controls").querySelectorAll("[data-key]
 export const searchesAsYouType = () => !$("filter").hidden && !$("choices").querySelector("[data-key]");
 
 /** `ticks` are the tags that are on, where an item may have several. */
-export function showChoices({ classes, suggestions = [] }, isEnabled, onChoose, ticks) {
-  const before = recall("keys") ?? {};
+export function showChoices({ classes, class_numbers: numbers, suggestions = [] }, isEnabled, onChoose, ticks) {
+  const stored = recall("class-keys") ?? {}; // By number, so that a class keeps its key under a new name.
+  const before = Object.fromEntries(classes.flatMap((name, place) => (stored[numbers[place]] ? [[name, stored[numbers[place]]]] : [])));
   const assigned = keysFor(classes, before);
   if (classes.some((name) => Object.hasOwn(before, name) && before[name] !== assigned.keys.get(name))) {
     notify("The classes have changed, and so have their keys.");
   }
-  remember("keys", Object.fromEntries(assigned.keys));
+  remember("class-keys", Object.fromEntries(classes.map((name, place) => [numbers[place], assigned.keys.get(name)])));
 
   const choice = (name, key) => {
     const parts = [key && element("kbd", { ariaHidden: "true" }, key), className(name)];

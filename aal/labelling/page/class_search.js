@@ -3,8 +3,8 @@
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/[\s_]+/g, " ").trim();
 
-/** Returns a function that clears the search. */
-export function searchable(input, holder, onEscape) {
+/** Returns a function that clears the search. `onDone` is for an Enter with nothing sought. */
+export function searchable(input, holder, onEscape, onDone = () => {}) {
   const matches = () => [...holder.children].filter((button) => !button.hidden);
   const active = () => holder.querySelector(".active");
 
@@ -28,12 +28,13 @@ export function searchable(input, holder, onEscape) {
       const shown = matches();
       activate(active() ? shown.at((shown.indexOf(active()) + STEPS[event.key]) % shown.length) : shown[0]);
     } else if (event.key === "Enter") {
-      if (!event.repeat) active()?.click();
+      if (!event.repeat) active() ? active().click() : input.value || onDone();
     } else if (event.key === "Escape") onEscape();
     else return;
     event.preventDefault();
   };
   return () => {
+    if (!input.value && !active()) return;
     input.value = "";
     narrow();
     holder.scrollTop = 0;

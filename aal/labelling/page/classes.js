@@ -1,12 +1,10 @@
 import { call } from "./api.js";
-import { askFor, confirm, pickClass } from "./dialogs.js";
-import { items } from "./documents.js";
+import { askFor, pickClass } from "./dialogs.js";
 import { $, button, className, counted, element, quoted } from "./dom.js";
 import { attempt, notify } from "./notices.js";
 import { send } from "./outbox.js";
 import { session } from "./session.js";
-
-const same = (one, other) => one.trim().toLowerCase() === other.trim().toLowerCase();
+import { revert, step } from "./steps.js";
 
 const CHANGES = {
   rename: ({ name, to }) => `renamed ${quoted(name)} to ${quoted(to)}`,
@@ -16,10 +14,10 @@ const CHANGES = {
 };
 
 export async function showClasses() {
-  const { classes, last_change: last } = await call("classes");
+  const { classes, last_change: last, seen } = await call("classes");
   const names = classes.map(({ name }) => name);
   $("describe-hint").hidden = session.about.kind !== "text";
-  $("class-list").replaceChildren(...classes.map((it) => row(it, names.filter((name) => name !== it.name))));
+  $("class-list").replaceChildren(...classes.map((it) => row(it, names.filter((name) => name !== it.name), seen)));
   showLastChange(last);
 }
 
@@ -30,58 +28,48 @@ function showLastChange(last) {
   $("last-change").replaceChildren(element("span", {}, text), button("Undo", () => attempt(() => undo(last.entry))));
 }
 
-async function undo(entry) {
-  await send("revert", { entry });
-  notify("Undone.");
-  await showClasses();
+const undo = (entry) => revert(entry).finally(showClasses);
+
+/** The list is read again whatever comes of it, since a refusal means that it was out of date. */
+async function change(path, body, title, ok) {
+  try {
+    const { entry } = (await step(path, body, title, ok)) ?? {};
+    const { last_change: last } = await call("classes");
+    if (entry) notify(last?.entry === entry ? `Saved: you ${CHANGES[last.kind](last)}.` : "Saved.", () => undo(entry));
+  } finally {
+    await showClasses();
+  }
 }
 
-async function change(path, body, told) {
-  const { entry } = await send(path, body);
-  if (entry && told) notify(`Saved: you ${told}.`, () => undo(entry));
-  await showClasses();
-}
-
-function row({ name, labels, description }, others) {
-  const merge = async (to) => {
-    const text = `Its ${counted(labels, "label")} will become ${quoted(to)}. You can undo it.`;
-    if (await confirm(`Merge ${quoted(name)} into ${quoted(to)}?`, text, "Merge")) {
-      await change("classes/rename", { from: name, to, merge: true }, CHANGES.merge({ name, to }));
-    }
-  };
+function row({ name, labels, description }, others, seen) {
+  const rename = (to) => change("classes/rename", { from: name, to, seen }, `Merge ${quoted(name)} into ${quoted(to)}?`, "Merge");
   const actions = {
     async Rename() {
       const to = await askFor(`New name for ${quoted(name)}`, name);
-      const existing = to && others.find((other) => same(other, to));
-      if (existing) await merge(existing);
-      else if (to) await change("classes/rename", { from: name, to }, CHANGES.rename({ name, to }));
+      if (to) await rename(to);
     },
     async Merge() {
       const picked = await pickClass(`Merge ${quoted(name)} into`, others);
-      if (picked) await merge(picked.label);
+      if (picked) await rename(picked.label);
     },
-    async Delete() {
-      const then = session.about.multi_label ? "the tag, and keep their others" : "the label, and may be asked about again";
-      const text = `${items(labels)} will lose ${then}. You can undo it.`;
-      if (await confirm(`Delete ${quoted(name)}?`, text, "Delete")) await change("classes/delete", { name }, CHANGES.delete({ name }));
-    },
+    Delete: () => change("classes/delete", { name, seen }, `Delete ${quoted(name)}?`, "Delete"),
   };
   const buttons = Object.entries(actions).map(([text, action]) =>
     button(text, () => attempt(action), { className: "quiet", ariaLabel: `${text} ${name}` }),
   );
   const title = element("div", {}, element("strong", {}, className(name)), element("small", {}, counted(labels, "label")));
-  const describing = session.about.kind === "text" ? describer(name, description) : element("div");
+  const describing = session.about.kind === "text" ? describer(name, description, seen) : element("div");
   return element("li", {}, title, describing, element("div", { className: "row" }, ...buttons));
 }
 
-function describer(name, description) {
+function describer(name, description, seen) {
   const status = element("small", { role: "status" });
   const input = element("input", { value: description, dir: "auto", maxLength: 2000, placeholder: "What belongs here", ariaLabel: `Description of ${name}` });
   input.oninput = () => (status.textContent = "");
   input.onchange = () =>
     attempt(async () => {
       const text = input.value;
-      await send("classes/describe", { name, description: text });
+      await send("classes/describe", { name, description: text, seen });
       if (input.value === text) status.textContent = "Saved";
       showLastChange((await call("classes")).last_change);
     });
@@ -91,5 +79,5 @@ function describer(name, description) {
 $("classes-add").onclick = () =>
   attempt(async () => {
     const name = await askFor("Name of the new class");
-    if (name) await change("classes", { name });
+    if (name) await send("classes", { name }).then(showClasses);
   });

@@ -48,13 +48,13 @@ export async function pickClass(title, classes, { none = null } = {}) {
 export async function pickTags(title, classes, before, { none = null } = {}) {
   let isCleared = false;
   const choice = (name) => {
-    const made = button(className(name), () => (made.ariaPressed = String(made.ariaPressed !== "true")), { value: name });
+    const made = button(className(name), () => ((made.ariaPressed = String(made.ariaPressed !== "true")), endSearch()), { value: name });
     made.ariaPressed = String(before.includes(name));
     return made;
   };
   const holder = element("div", { className: "choices many" }, ...classes.map(choice));
-  const input = element("input", { type: "search", placeholder: "Find a tag", ariaLabel: "Find a tag", autocomplete: "off" });
-  searchable(input, holder, () => dialog.close(""));
+  const input = element("input", { type: "search", placeholder: "Find a tag. Enter ticks it, and Enter again saves", ariaLabel: "Find a tag", autocomplete: "off" });
+  const endSearch = searchable(input, holder, () => dialog.close(""), () => dialog.close("ok"));
   const clear = none && button(none, () => ((isCleared = true), dialog.close("ok")), { className: "quiet" });
   if (!(await show(title, [input, holder, ...(clear ? [element("p", {}, clear)] : [])], { ok: "Save" }))) return null;
   return { label: isCleared ? null : [...holder.querySelectorAll('[aria-pressed="true"]')].map((it) => it.value), among: classes };

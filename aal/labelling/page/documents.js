@@ -27,8 +27,8 @@ export class DocumentList {
   #listed = new Set();
 
   /** `name` starts the ids of its parts. `onLoad` gets each reply, and `onChange` is told of each stored change. */
-  constructor(name, { onLoad, onChange = () => {}, quickChoices = () => [] }) {
-    Object.assign(this, { list: $(`${name}-list`), more: $(`${name}-more`), onLoad, onChange, quickChoices });
+  constructor(name, { onLoad, onChange = () => {}, quickChoices = () => [], decides = false }) {
+    Object.assign(this, { list: $(`${name}-list`), more: $(`${name}-more`), onLoad, onChange, quickChoices, decides });
     this.more.onclick = () => attempt(() => this.#fetch(this.#listed.size + PAGE, true));
   }
 
@@ -41,7 +41,7 @@ export class DocumentList {
   async #fetch(count, isMore) {
     const turn = ++this.#turn;
     this.list.ariaBusy = "true";
-    const slowMs = ["differs", "suspects"].includes(this.#filter.only) ? THINKING_MS : undefined;
+    const slowMs = ["differs", "suspects", "doubts"].includes(this.#filter.only) ? THINKING_MS : undefined;
     const reply = await call(query("browse", { ...this.#filter, count }), { slowMs });
     if (turn !== this.#turn) return;
     if (!isMore) (this.list.replaceChildren(), this.#listed.clear());
@@ -65,7 +65,7 @@ export class DocumentList {
     const relabel = async (label, among) => {
       holder.querySelector(".by").textContent = `Saving ${asLabel(label)}…`;
       try {
-        const { entry: number } = await send("label", { items: [entry.item], label, among, seen: entry.seen });
+        const { entry: number } = await send("label", { items: [entry.item], label, among, seen: entry.seen, decides: this.decides });
         notify(`Saved: ${asLabel(label)}.`, () => send("revert", { entry: number }).then(() => refresh(false)));
       } catch (error) {
         await refresh(false);
@@ -116,11 +116,12 @@ function origin({ label, by, is_decided: isDecided }) {
   return by.length ? `${isDecided ? "decided " : ""}by ${by.join(", ")}` : "from the file";
 }
 
-function history({ label, among, classes, said, notes, opinion, suggested }) {
+function history({ label, among, classes, said, notes, opinion, suggested, guessers }) {
   const open = among ? classes.filter((name) => !among.includes(name)) : [];
   const lines = [
     open.length > 0 && `Not known yet: ${open.length > 5 ? counted(open.length, "other tag") : asLabel(open)}`,
     ...(said.length > 1 || label === null ? said.map(statement) : []),
+    guessers.length > 0 && `No better than a guess, and not counted: the answer of ${guessers.join(", ")}`,
     opinion !== null && label !== null && asLabel(opinion) !== asLabel(label) && `The model expects ${asLabel(opinion)}`,
     suggested !== null && `Model-labelled in the file: ${quoted(suggested)}`,
     ...notes.map(([annotator, text]) => `Note by ${annotator}: \u2068${text}\u2069`),

@@ -9,6 +9,9 @@ export function showGoal({ goal, check_share: checkShare }) {
   $("goal-panel").hidden = !goal;
   write($("reached"), goal?.done ? goal.message : "");
   if (!goal) return;
+  const { stages = [], stage } = goal.figures;
+  redraw($("stages"), [stages, stage], () => stages.map((name) => element("li", { ariaCurrent: name === stage ? "step" : null }, name)));
+  $("stages").hidden = !stages.length;
   write($("standing"), goal.done ? "" : goal.message);
   redraw($("warnings"), goal.warnings, () => goal.warnings.map((warning) => element("p", {}, warning)));
   const { estimate = "", curve, tables = [] } = VIEWS[goal.goal]?.(goal.figures, checkShare) ?? {};
@@ -25,7 +28,7 @@ export function showGoal({ goal, check_share: checkShare }) {
 }
 
 const VIEWS = {
-  model({ accuracy, measure, curve, classes, confusions, checks_have_stopped: haveStopped }, checkShare) {
+  model({ accuracy, measure, about, curve, classes, confusions, checks_have_stopped: haveStopped }, checkShare) {
     if (!accuracy) {
       const share = `${percent(checkShare)} of the questions are random checks of the model.`;
       return { estimate: checkShare ? `${share} Its ${measure === "Accuracy" ? "accuracy" : "score"} shows after five or six.` : "" };
@@ -33,7 +36,7 @@ const VIEWS = {
     const points = (key) => curve.map((point) => [point.labels, point[key]]);
     const cell = (share) => (share ? `${percent(share.value)} (${Math.round(100 * share.low)}–${Math.round(100 * share.high)})` : "untested");
     return {
-      estimate: `${measure} about ${percent(accuracy.value)} (${interval(accuracy)}), from ${accuracy.checks} random checks.${
+      estimate: `${measure} about ${percent(accuracy.value)} (${interval(accuracy)}), from ${accuracy.checks} random checks. ${about}${
         haveStopped ? " That is narrow enough, so the checks have stopped." : ""}`,
       curve: curve.length > 1 && {
         title: `${measure}, estimated, against labels`,

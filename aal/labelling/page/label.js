@@ -44,7 +44,7 @@ function lastScreen({ unlabelled, open_elsewhere: elsewhere }) {
   }
   return elsewhere
     ? { title: "Nothing is left for you", text: `The study is not finished. Of its questions, ${others}` }
-    : { title: "The study is finished", text: "Its table is in the terminal, with the settings that simulate you." };
+    : { title: "The study is finished", text: "Thank you. Its table is in the terminal, with the settings that simulate you." };
 }
 
 function render() {
@@ -91,8 +91,8 @@ function answer(label) {
   endSearch();
   notify(null);
   // A tag that someone has added meanwhile was not on show, so the answer must not rule it out.
-  const { query, classes } = state.question;
-  act(() => send("answer", { query, label, among: Array.isArray(label) ? classes : undefined, seconds: clock.seconds }));
+  const { query, classes, seen } = state.question;
+  act(() => send("answer", { query, label, among: Array.isArray(label) ? classes : undefined, seen, seconds: clock.seconds }));
 }
 
 function tick(name) {
@@ -163,8 +163,6 @@ export function start() {
   $("pause").onclick = $("resume").onclick = togglePause;
   $("add").onclick = () => act(addClass);
   $("flag").onclick = () => act(flag);
-  // A double click's second half would otherwise answer the next question, unread.
-  $("controls").addEventListener("click", (event) => event.detail > 1 && !event.target.closest("[aria-pressed]") && event.stopPropagation(), true);
   for (const change of ["shown", "close"]) $("dialog").addEventListener(change, render);
   document.addEventListener("visibilitychange", () => (document.hidden || $("label-view").hidden ? render() : act()));
   addEventListener("pagehide", () => clock.save());

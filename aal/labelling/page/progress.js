@@ -18,7 +18,8 @@ function showEncoder(encoder) {
   const { stage, bytes, done = 0, total = 0, advice } = encoder;
   const arrived = bytes > 1e6 ? ` (${Math.round(bytes / 1e6)} MB so far)` : "";
   const stages = {
-    loading: `Getting the encoder${arrived}. Until then, words alone choose the questions.`,
+    loading: "The encoder is starting.",
+    downloading: `Getting the encoder${arrived}. Until then, words alone choose the questions.`,
     encoding: `The encoder has read ${done < total ? `${number(done)} of` : "all"} ${number(total)} documents.`,
     failed: "",
   };

@@ -13,8 +13,8 @@ export async function showTeam() {
 }
 
 const guessing = (name) =>
-  `${quoted(name)} is right about as often as a guess would be. Their votes count for little against anyone else’s, ` +
-  "but a label that only they gave stands until someone changes it in Browse.";
+  `${quoted(name)} is right about as often as a guess would be. Their answers do not count, and what only they labelled is asked again. ` +
+  "They now get only items that others have labelled, which can clear their name.";
 
 function agreement({ alpha, shared, disputed, overlap }) {
   if (!shared) {

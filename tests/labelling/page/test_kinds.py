@@ -32,7 +32,7 @@ def test_keys_toggle_tags_and_enter_confirms(start, stored, labels):
         pick(page, name)
     expect(page.locator("#notice")).to_contain_text("Saved")
     page.locator("#bulk").click()
-    for name in ("cat", "Add it to all"):
+    for name in ("cat", "Add it to all", "Label them"):
         pick(page, name)
     expect(page.locator("#notice")).to_contain_text("added to 20 documents")
     assert labels()[stored()[0].item] == Tags.among(["bee", "cat", "dog"], TOPICS)
@@ -60,7 +60,7 @@ def test_a_photo_is_upright_zooms_and_is_browsed_in_a_grid(host, visit, stored, 
     for number in range(6):
         Image.new("RGB", (80, 40), (40 * number, 0, 0)).save(tmp_path / f"shots/{number}.jpg", exif=exif)
     server = host("label", "shots", "--workspace", "w", "--classes", "a,b", "--token", "t", "logger=none", *image_model)
-    page = visit(f"{server.url}#token=t")
+    page = visit(server.url)
     page.get_by_role("button", name="Cancel").click()
     image = settled(page).locator("#photo img")
     assert image.evaluate("it => [it.naturalWidth, it.naturalHeight]") == [40, 80] and not faults(page)

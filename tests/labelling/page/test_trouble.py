@@ -44,7 +44,7 @@ def proxy(program, tmp_path):
 
 def test_behind_nginx_the_advice_is_a_token_and_with_one_pasted_in_it_works(project, host, visit, proxy, stored):
     server = project(TEXTS)
-    page = visit(address := proxy(server.url))
+    page = visit(address := proxy(f"http://127.0.0.1:{server.port}/"))
     expect(page.get_by_role("alert")).to_contain_text("start it with --token")
     server.stop()
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")

@@ -129,7 +129,7 @@ def test_every_view_is_accessible_fits_and_breaks_no_word(project, visit, count,
     for name, label in zip(("Ana", "Ben"), classes, strict=False):
         server.answer(lambda _, label=label: label, name)
     page = settled(visit(server.url, viewport={"width": width, "height": 720}, color_scheme=scheme))
-    ready = {"Label": "#text", "Review": "#suspects-list li", "Classes": "#class-list li", "Team": "#people td"}
+    ready = {"Label": "#text", "Review": "#disputed-list li", "Classes": "#class-list li", "Team": "#people td"}
 
     def assert_sound():
         assert not (found := Axe().run(page)).violations_count, found.generate_report()
