@@ -41,8 +41,8 @@ class Forked:
 class Server:
     """The real command, in a process of its own."""
 
-    def __init__(self, folder, *arguments, port=0):
-        self.process = Forked([*arguments, "--no-browser", "--port", port], folder)
+    def __init__(self, folder, *arguments, port=0, flags=("--no-browser",)):
+        self.process = Forked([*arguments, *flags, "--port", port], folder)
         printed = ""
         while not (found := re.search(r"Open (http://\S+:(\d+)/\S*)", printed)):
             printed += (line := self.process.output.readline())

@@ -7,7 +7,7 @@ from aal.costs.learned import LearnedCost
 from aal.records import Query
 from tests.helpers import ROOT, photos, read_csv
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def python_examples(page):

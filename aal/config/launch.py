@@ -113,7 +113,7 @@ def _is_finished(folder: Path, tree: Tree, context: Any) -> bool:
         summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
         request = summary["settings"].get("request")
     except (OSError, ValueError, LookupError, TypeError):
-        is_own = (folder / ".hydra").is_dir()  # A run that was killed while it wrote its first trial.
+        is_own = (folder / ".hydra").is_dir() and (folder / "curve.csv").exists()  # It was killed before its summary.
         if not is_own and (taken := [name for name in RESULTS if (folder / name).exists()]):
             raise AalError(f"{folder} holds {taken[0]}, which a run would overwrite. Choose another folder.") from None
         return False

@@ -9,7 +9,7 @@ import numpy as np
 
 from aal.goals.recall import RecallTest
 from aal.learners.event_log import EventLog
-from aal.learners.labels import NEVER
+from aal.learners.labels import NEVER, FirstLooks
 from aal.records import UNLABELLED, Array, Label, Tags
 
 PATIENCE = 0.4  # Of the unread items, for each hit that may be missed. From 0.25 to 0.75 it costs about the same.
@@ -31,8 +31,12 @@ class Reading:
         return self.log.labels.marks(None if self.sought is None else self.log.classes.index(self.sought))
 
     @cached_property
+    def looks(self) -> FirstLooks:
+        return self.log.labels.first_looks(self.sought)
+
+    @cached_property
     def is_unread(self) -> Array:
-        return self.log.items.askable & (self.log.labels.first_seen == NEVER)
+        return self.log.items.askable & (self.looks.entries == NEVER)
 
     @cached_property
     def is_unresolved(self) -> Array:
@@ -61,17 +65,17 @@ class Reading:
             return test.unread
         patience = FOLLOW_UP if len(test.pools) else max(FOLLOW_UP, PATIENCE * test.unread / test.too_many)
         last = max(log.grown, *map(self._found_at, np.flatnonzero(self.marks == 1).tolist()))
-        return min(test.unread, max(0, int(patience) - int((log.labels.first_seen >= last).sum())))
+        return min(test.unread, max(0, int(patience) - int((self.looks.entries >= last).sum())))
 
     @cached_property
     def _checks(self) -> Array:
         """Those beyond an unread item must wait, as the order is what makes them fair. Added rows start them afresh."""
-        labels, is_unread = self.log.labels, self.is_unread[self.order]
+        is_unread = self.is_unread[self.order]
         drawn = self.order[: is_unread.argmax()] if is_unread.any() else self.order
-        return drawn[np.isin(drawn, list(labels.sampled)) & (labels.first_seen[drawn] > self.log.grown)]
+        return drawn[self.looks.is_sample[drawn] & (self.looks.entries[drawn] > self.log.grown)]
 
     def _test(self, is_unresolved: Array) -> RecallTest:
-        seen, is_hit = self.log.labels.first_seen, (self.marks == 1) | is_unresolved
+        seen, is_hit = self.looks.entries, (self.marks == 1) | is_unresolved
         unread, times = int(self.is_unread.sum()), seen[self._checks]
         read, later = (len(it) - it.searchsorted(times) for it in map(np.sort, (seen[seen != NEVER], seen[is_hit])))
         counts = int((self.marks == 1).sum()), int(is_unresolved.sum()), unread

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,6 +47,22 @@ class Lesson:
     """Where an item may have several tags, these are what `targets` index."""
 
 
+class FirstLooks(NamedTuple):
+    entries: Array
+    """For each item, the entry in which it was first asked about or labelled, or NEVER."""
+    is_sample: Array
+    """Whether it was then drawn at random from those that were left."""
+
+    @classmethod
+    def none(cls, count: int) -> FirstLooks:
+        return cls(np.full(count, NEVER), np.zeros(count, bool))
+
+    def add(self, item: int, said: Statement) -> None:
+        if self.entries[item] == NEVER:
+            self.entries[item] = said.id if isinstance(said, Question) else said.entry
+            self.is_sample[item] = isinstance(said, Question) and said.purpose == "sample"
+
+
 class Labels:
     """Identical items share a label, under the number of the first of them. Its counts are kept up as answers come."""
 
@@ -66,10 +82,6 @@ class Labels:
         self.said: dict[int, list[Statement]] = {}
         self.last_spoken = np.zeros(len(items), np.int64)
         """For each item, the entry in which a person last spoke of it, or 0."""
-        self.first_seen = np.full(len(items), NEVER)
-        """For each item, the entry in which it was first asked about or labelled."""
-        self.sampled: set[int] = set()
-        """The items that were first seen as a sample of those that were left."""
         self.people: set[str] = set()
         self.first_opinions: list[Question] = []
         self.checks: dict[int, float] = {}
@@ -83,6 +95,7 @@ class Labels:
         self._counts: Counter[int] = Counter()
         self._merged: Merged | None = None
         self._last_answer: dict[int, int] = {}
+        self._first_looks = FirstLooks.none(len(items))
         self._asked = np.zeros(len(items), dtype=bool)
         self._shown_whole: Counter[int] = Counter()
         for statement in said:
@@ -125,6 +138,10 @@ class Labels:
         """Return for each item 1 if it is of this class, 0 if it is not, and UNLABELLED if that is not known."""
         return np.where(self.target_of == UNLABELLED, UNLABELLED, self.target_of == target)
 
+    def first_looks(self, name: Label | None) -> FirstLooks:
+        """Return when each item was first looked at for this class."""
+        return self._first_looks
+
     def truth(self, items: Array) -> Array:
         """Return the labelled items' targets, in the form of a model's `decisions`."""
         return self.target_of[items]
@@ -136,10 +153,7 @@ class Labels:
 
     def add(self, statement: Statement) -> None:
         item = int(self.items.original[statement.item])
-        if self.first_seen[item] == NEVER:
-            self.first_seen[item] = statement.id if isinstance(statement, Question) else statement.entry
-            if isinstance(statement, Question) and statement.purpose == "sample":
-                self.sampled.add(item)
+        self._first_looks.add(item, statement)
         if isinstance(statement, Question):
             self._add_answer(item, statement)
         elif statement.kind not in ("vote", "file") and (place := self._last_answer.get(item)) is not None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from aal.records import MAX_CLASSES, Array, Label
 
 log = logging.getLogger(__name__)
 
-LONGEST_DESCRIPTION = 2_000
+LONGEST_DESCRIPTION, MOST_SLIPS = 2_000, 2
 JOINS = regex.compile(r"[_./]+|(?<=\p{Ll})(?=\p{Lu})")
 
 
@@ -54,15 +53,20 @@ def checked_descriptions(descriptions: Any, classes: Sequence[Label]) -> dict[La
 
 
 def refuse_typos(labels: Iterable[Label], classes: Sequence[Label]) -> None:
-    """A label that is like one of the classes, or the start of one, is likelier a slip than a new class."""
     for label in set(labels).difference(classes):
-        typed, spelled = plain(str(label)), {plain(str(name)): name for name in classes}
-        for alike in get_close_matches(typed, spelled, 1) or [it for it in spelled if it.startswith(typed)]:
+        for name in (name for name in classes if _are_alike(plain(str(label)), plain(str(name)))):
             raise AalError(
-                f"{label!r:.60} is not a class. Did you mean {spelled[alike]!r}? If it is a new one, call "
+                f"{label!r:.60} is not a class. Did you mean {name!r}? If it is a new one, call "
                 f"add_class({label!r:.60}) first."
             )
         log.warning("%r was not among the classes, so it becomes one.", label)
+
+
+def _are_alike(typed: str, name: str) -> bool:
+    """One is the start of the other, has its letters in another order, or has a slip in every three or four."""
+    slips = f"(?:{regex.escape(name)}){{e<={min((len(name) + 1) // 4, MOST_SLIPS)}}}"
+    is_cut = name.startswith(typed) or typed.startswith(name)
+    return is_cut or sorted(typed) == sorted(name) or bool(regex.fullmatch(slips, typed))
 
 
 def placed(rows: Matrix) -> tuple[Matrix, Array]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from aal.learners.labels import Labels, Lesson
+from aal.learners.labels import FirstLooks, Labels, Lesson
 from aal.learners.tag_votes import TagVotes
 from aal.records import UNLABELLED, Array, Label, Tags
 
@@ -37,6 +37,15 @@ class TagLabels(Labels):
         table = self._table()
         marks = np.full(len(table), UNKNOWN) if target is None else table[:, target].clip(min=UNKNOWN)
         return np.append(marks, UNKNOWN)[self.target_of]
+
+    def first_looks(self, name: Label | None) -> FirstLooks:
+        """An item that was only given other tags is unread."""
+        looks = FirstLooks.none(len(self.items))
+        for item, statements in self.said.items():
+            for said in statements:
+                if not isinstance(said.label, Tags) or name in said.label.mentioned:
+                    looks.add(item, said)
+        return looks
 
     def truth(self, items: Array) -> Array:
         return self._table()[self.target_of[items]].clip(min=UNKNOWN)

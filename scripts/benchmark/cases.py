@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 LIMITS = "bytes long_documents rows numbers columns mixed mixed_text json_value simulation find workbook added"
+CONDITIONS = ("true", "cant_tell", "guesser", "useless")
 TIMED_REVIEWS = ("Kitchenham_2010", "Bannach-Brown_2019")
 READINGS = [
     *(f"strategy={name}" for name in ("feedback", "low_likelihood", "qbc_entropy", "low_lik_qbc", "stream_random")),
@@ -44,6 +45,10 @@ CASES = {
     "finish": [
         ("stopping", "finish", "agnews", 1_000, 60),
         ("stopping", "finish", "digits", 1_000, 40),
+    ],
+    "claims": [
+        *(("claims", "find", it, recall) for recall in (0.8, 0.95) for it in (*CONDITIONS, "blind")),
+        *(("claims", goal, it) for goal in ("finish", "settled") for it in CONDITIONS),
     ],
     "advice": [
         ("stopping", "advice", "demo", 1_200, 800, 300, 10),

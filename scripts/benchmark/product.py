@@ -15,7 +15,7 @@ import numpy as np
 from aal.data.imdb import Imdb
 
 AAL = [sys.executable, "-m", "aal"]
-JSON = {"Content-Type": "application/json"}
+JSON = {"Authorization": "Bearer t", "Content-Type": "application/json"}
 
 
 def start_up() -> dict:
@@ -63,6 +63,7 @@ def next_question(answers: int = 2_000, thinking: float = 0.1) -> dict:
             "--port",
             "0",
             "--no-browser",
+            "--token=t",
         ]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:

@@ -26,11 +26,13 @@ OVERLAP = 0.1
 
 @contextmanager
 def served(*words):
-    command = [*AAL, "label", *map(str, words), "--port", "0", "--no-browser"]
+    command = [*AAL, "label", *map(str, words), "--port", "0", "--no-browser", "--token", "t"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = next(found[1] for line in server.stdout if (found := re.search(r"Open (http://\S+/)", line)))
-            client = httpx.Client(base_url=f"{address}api", trust_env=False, timeout=600)
+            client = httpx.Client(
+                base_url=f"{address}api", headers={"Authorization": "Bearer t"}, trust_env=False, timeout=600
+            )
             client.get("/about").raise_for_status()
             yield client
         finally:

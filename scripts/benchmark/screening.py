@@ -13,7 +13,6 @@ import numpy as np
 from aal.config.assemble import Assembler, pool_settings
 from aal.data.files.source import File
 from aal.experiment.metrics import screening_loss
-from aal.goals.recall import Reading
 from aal.items.kinds import item_set
 
 REVIEWS = ("UrinaryIncontinence", "NSAIDS", "Triptans", "ADHD", "Kitchenham_2010", "Bannach-Brown_2019")
@@ -33,11 +32,14 @@ def compared(contender: str) -> dict:
     for name in REVIEWS:
         texts, is_hit = review(name)
         order = asreview_order(texts, is_hit) if contender == "asreview" else aal_order(texts, is_hit, contender)
-        results[name] = np.array([judged(is_hit[order(start(is_hit, seed), seed)]) for seed in range(SEEDS)])
+        orders = (order(start(is_hit, seed), seed) for seed in range(SEEDS))
+        results[name] = np.array([judged(is_hit[read], stop) for read, stop in orders])
     loss, at_95, at_stop, recall = np.concatenate(list(results.values())).T
     means = {"loss": loss.mean(), "read_at_95": at_95.mean(), "read_at_stop": at_stop.mean()}
     safety = {"runs": len(recall), "runs_with_95": int((recall >= 0.95).sum()), "least_recall": recall.min()}
-    return means | safety | {name: round(values[:, 0].mean(), 4) for name, values in results.items()}
+    if contender == "asreview":
+        means, safety = {"loss": loss.mean(), "read_at_95": at_95.mean()}, {}
+    return means | safety | {name: values.mean(axis=0)[:3].round(3).tolist() for name, values in results.items()}
 
 
 def command(tool: str, name: str) -> dict:
@@ -60,13 +62,12 @@ def start(is_hit, seed):
     return [int(rng.choice(np.flatnonzero(is_hit))), int(rng.choice(np.flatnonzero(~is_hit)))]
 
 
-def judged(is_hit):
-    """`is_hit` is in reading order, without the two that were given. The same test stops every contender."""
+def judged(is_hit, stop):
+    """`is_hit` is in reading order, without the two that were given. ASReview makes no claim, so it reads them all."""
     size, places = len(is_hit), np.flatnonzero(is_hit)
-    readings = (Reading(tuple(places[places < read].tolist()), read, size - read, 1) for read in range(size + 1))
-    stop = next(reading for reading in readings if reading.rules_out(reading.too_many(0.95), 0.05))
     at_95 = places[int(np.ceil(0.95 * (len(places) + 1))) - 2] + 1
-    return screening_loss(is_hit, len(places), size), at_95 / size, stop.read / size, stop.found / (len(places) + 1)
+    recall = (is_hit[:stop].sum() + 1) / (len(places) + 1)
+    return screening_loss(is_hit, len(places), size), at_95 / size, stop / size, recall
 
 
 def then_the_rest(order, size, given):
@@ -82,10 +83,12 @@ def aal_order(texts, is_hit, features):
         learner, read = assembler.simulated_learner(pool, [0, 1], seed), []
         for item in given:
             learner.teach(item, int(is_hit[item]))
-        while is_hit[read].sum() < is_hit.sum() - 1:
+        stop = None
+        while stop is None or is_hit[read].sum() < is_hit.sum() - 1:
             read.append((query := learner.ask()).item)
             learner.tell(query, int(is_hit[query.item]))
-        return then_the_rest(read, len(texts), given)
+            stop = stop or (len(read) if learner.done else None)
+        return then_the_rest(read, len(texts), given), stop
 
     return order
 
@@ -102,6 +105,6 @@ def asreview_order(texts, is_hit):
         simulation = Simulate(records, is_hit.astype(int), cycle, print_progress=False)
         simulation.label(given)
         simulation.review()
-        return then_the_rest(simulation._results["record_id"].tolist()[2:], len(texts), given)
+        return then_the_rest(simulation._results["record_id"].tolist()[2:], len(texts), given), len(texts) - 2
 
     return order

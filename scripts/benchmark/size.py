@@ -87,11 +87,12 @@ class Command:
 
 def labelled(folder, file, *words, answers=30, capped=False):
     """Start cold, answer some questions a second apart, and search."""
-    options = ["--workspace", "w", "--classes", ",".join(CLASSES), "--port", 0, "--no-browser"]
+    options = ["--workspace", "w", "--classes", ",".join(CLASSES), "--port", 0, "--no-browser", "--token", "t"]
     server, facts = Command(folder, "label", file, *options, *words, capped=capped), {}
     if port := server.port():
         try:
-            with httpx.Client(base_url=f"http://127.0.0.1:{port}/api/", trust_env=False, timeout=600) as client:
+            address, headers = f"http://127.0.0.1:{port}/api/", {"Authorization": "Bearer t"}
+            with httpx.Client(base_url=address, headers=headers, trust_env=False, timeout=600) as client:
                 question, waits = client.get("next").raise_for_status().json(), []
                 facts["first_question"] = time.perf_counter() - server.start
                 for _ in range(answers):

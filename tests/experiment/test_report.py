@@ -63,3 +63,13 @@ def test_formulas_and_markup_from_a_users_file_stay_text(tmp_path):
     assert report(tmp_path)[0][0]["data"].startswith("'=x <img")
     page = MarkdownIt().render((tmp_path / "report/report.md").read_text())
     assert "=x &lt;img src=y&gt; [z](w).csv" in page and "<a " not in page
+
+
+def test_a_metric_that_the_runs_lack_is_refused_and_a_long_name_is_cut(tmp_path, capsys):
+    for number in (0, 1):
+        simulate(tmp_path / str(number), *DIGITS, "trials=1", "strategy=random", f"model.max_steps={'9' * 200}{number}")
+    assert main(["report", str(tmp_path), "--metric", "micro_f1"]) == 2
+    assert "have no micro_f1" in capsys.readouterr().err
+    assert all(len(row["run"]) > 200 for row in report(tmp_path)[0])
+    rows = [line for line in (tmp_path / "report/report.md").read_text().splitlines() if line.startswith("| random")]
+    assert rows and all(line.index("|", 1) < 70 for line in rows)

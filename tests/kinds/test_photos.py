@@ -105,3 +105,16 @@ def test_a_senseless_pairing_names_a_good_one(tmp_path, settings, remedy):
 def test_a_stream_refuses_them(tmp_path):
     with pytest.raises(aal.AalError, match="strategy=recommended"):
         aal.stream_learner().wants(tmp_path / "a.png")
+
+
+def test_one_photo_is_classified_and_an_output_leads_to_its_photos_from_anywhere(tmp_path, image_model, serve):
+    paths, names = photos(tmp_path / "shots", 6)
+    serve("label", "shots", "--workspace", "w", "logger=none", *image_model).stop()
+    model, out = str(tmp_path / "m.aal"), tmp_path / "far/away/labels.csv"
+    for table in (out, tmp_path / "shots/labels.csv", tmp_path / "shots/labels.csv", tmp_path / "beside.csv"):
+        assert main(["export", str(tmp_path / "w"), "--out", str(table), "--model", model]) == 0
+        assert sorted(path.resolve() for path in File(str(table)).load().items) == sorted(paths)
+    assert "aal_photo" not in read_csv(tmp_path / "beside.csv")[0]
+    assert main(["export", str(tmp_path / "w"), "--model", str(paths[0])]) == 2
+    assert main(["predict", model, str(paths[1]), "--out", str(one := out.with_name("one.csv"))]) == 0
+    assert [(row["aal_prediction"], row["aal_photo"]) for row in read_csv(one)] == [(names[1], str(paths[1]))]

@@ -92,11 +92,16 @@ def test_a_study_prints_table_1_and_writes_settings_that_imitate_it(serve, tmp_p
         server.client.post("/api/answer", json={"query": question["query"], "label": label, "seconds": size / 10})
         shown.append(size)
     assert sorted(shown) == [size for size in (10, 25, 50, 75, 100, 200) for _ in range(6)] != shown
+    assert [server.client.get(f"/api/{path}").status_code for path in ("export", "export?what=model", "browse")] == [
+        400
+    ] * 3
+    assert server.client.post("/api/note", json={"item": 0, "flagged": True}).status_code == 200
     table = [line.split() for line in server.stop().splitlines()]
     assert ["10", "6", "1.0", "100%", "-"] in table and ["25", "6", "2.5", "0%", "67%"] in table
     build = Builder(compose(["cost=measured", "oracle=measured"], tmp_path / "w/conf"))
     assert build("cost").seconds.tolist() == [1, 2.5, 5, 7.5, 10]
     assert build("oracle").rates == {10: 1, 25: 0, 50: 0, 75: 0, 100: 0}
+    assert build("oracle").mistakes == {25: 0.667, 50: 0, 75: 0, 100: 0, "whole": 0}
     assert not any("aal." in file.read_text() for file in (tmp_path / "w/conf").rglob("*.yaml"))
 
 

@@ -39,3 +39,9 @@ def test_the_papers_sraa_settings_on_the_sample_point_to_calibration(real_data, 
     with pytest.raises(AalError, match="oracle=calibrated"):
         simulate(tmp_path, *sample)
     assert simulate(tmp_path, *sample, "oracle=calibrated")["final"]["auc"][0] > 0.7
+
+
+def test_it_makes_the_measured_share_of_mistakes_at_each_size():
+    (oracle := Reluctant({10: 0.0, 50: 0.0}, threshold=1, mistakes={10: 0.5, 50: 0.1, "whole": 0})).prepare(KNOWLEDGE)
+    wrong = [np.mean(np.array(answers(oracle, size)) != TARGETS[:450]) for size in (10, 30, 10_000)]
+    assert wrong == pytest.approx([0.5, 0.3, 0], abs=0.06)

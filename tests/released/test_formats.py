@@ -95,3 +95,19 @@ def test_workspace_format_4_with_its_rows_on_disk(tmp_path):
         pd.read_csv(it, sep=";", decimal=",") for it in (tmp_path / "out.csv", SAMPLES / "workspace_4_on_disk.csv")
     )
     pd.testing.assert_frame_equal(now, then, atol=0.01)
+
+
+def test_workspace_format_5(tmp_path, caplog):
+    folder, out = shutil.copytree(SAMPLES / "workspace_5", tmp_path / "w"), tmp_path / "out.csv"
+    assert main(["export", str(folder), "--out", str(out), "--votes", str(tmp_path / "votes.csv")]) == 0
+    assert read_csv(tmp_path / "votes.csv") == read_csv(SAMPLES / "workspace_5_votes.csv")
+    for now, then in zip(read_csv(out), read_csv(SAMPLES / "workspace_5.csv"), strict=True):
+        assert then.items() <= now.items()
+    assert "You can stop" in caplog.text
+
+
+def test_checkpoint_format_2():
+    expected = expected_in("checkpoint_2")
+    pool, stream = (aal.resume(SAMPLES / f"checkpoint_2/{name}.aal") for name in expected)
+    assert (pool.labels, pool.standing().figures["stage"]) == (expected["pool"]["labels"], "check")
+    assert_predicts(stream, expected["stream"], 2e-3)

@@ -71,7 +71,7 @@ class Content:
         with self.binary() as stream:
             start = stream.read(EVIDENCE_BYTES)
         guess = chardet.detect(start, max_bytes=EVIDENCE_BYTES, compat_names=False)["encoding"]
-        if guess in (None, "ascii"):
+        if guess in (None, "ascii") or (not guess.startswith("utf") and _is_mostly_utf8(start)):
             return "utf-8"
         if not guess.startswith("utf") and (line := ACCENTED_LINE.search(_from_first_accent(start, guess))):
             self.notes.append(
@@ -129,6 +129,12 @@ class Content:
             yield
         except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, NotImplementedError) as error:
             raise AalError(f"{self.path} cannot be unpacked ({error}). Unpack it yourself, or get it again.") from error
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Then a few bytes are broken, and a code page would garble every accent."""
+    text = data.decode(errors="replace")
+    return len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd")
 
 
 def _from_first_accent(data: bytes, encoding: str) -> str:

@@ -56,7 +56,7 @@ const undo = (entry) => revert(entry).finally(() => list.load());
 async function changeAll(path, body, title, ok, saved) {
   try {
     const reply = await step(path, body, title, ok);
-    if (reply) notify(reply.entry ? `Saved: ${saved(itemCount(reply.changed))}.` : "They all were so already.", reply.entry && (() => undo(reply.entry)));
+    if (reply) notify(reply.entry ? `Saved: ${saved(itemCount(reply.changed ?? 0))}.` : "They all were so already.", reply.entry && (() => undo(reply.entry)));
   } finally {
     await list.load();
   }

@@ -16,6 +16,7 @@ export function searchable(input, holder, onEscape, onDone = () => {}) {
 
   function narrow() {
     const typed = folded(input.value);
+    holder.style.minHeight = typed && `${holder.offsetHeight}px`; // Fewer matches must not move the rest of the page.
     for (const button of holder.children) button.hidden = !typed.split(" ").every((word) => folded(button.value).includes(word));
     const best = (test) => matches().find((button) => test(folded(button.value)));
     activate(typed ? (best((name) => name === typed) ?? best((name) => name.startsWith(typed)) ?? matches()[0]) : null);

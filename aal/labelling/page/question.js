@@ -6,6 +6,7 @@ import { session } from "./session.js";
 
 const LONG = 450;
 const LINES_KEPT = 2;
+const PADDING = 20; // Pixels.
 const EXTENTS = { first: "First", sentences: "First", last: "Last", ends: "Both ends:" };
 
 let shown = { query: null, text: "" };
@@ -35,7 +36,16 @@ export function showQuestion(question, onLoad) {
   $("fields").hidden = !question.fields.length;
   if (query !== shown.query || text !== shown.text) showText(text, query === shown.query ? shown.text : "");
   shown = { query, text };
+  showWhetherMoreIsBelow();
 }
+
+/** A phone shows no scroll bar, and a cut can fall between two lines. */
+function showWhetherMoreIsBelow() {
+  $("below").hidden = ![$("snippet"), $("row"), $("fields")].some((it) => it.scrollHeight - it.scrollTop - it.clientHeight > PADDING);
+}
+
+$("card").addEventListener("scroll", showWhetherMoreIsBelow, true);
+new ResizeObserver(showWhetherMoreIsBelow).observe($("card"));
 
 /** What was read before "show more" is dimmed, and its last lines stay in view. */
 function showText(text, before) {

@@ -279,3 +279,9 @@ def test_what_the_csv_module_writes_reads_back_the_same(tmp_path_factory, rows, 
 def test_other_languages_code_pages(tmp_path, encoding, text):
     rows = [[f"{text} {number}", "ab"[number % 2]] for number in range(8)]
     assert pairs(load(tmp_path, "a.csv", as_csv(rows).encode(encoding))) == rows
+
+
+def test_one_broken_byte_is_named_and_does_not_garble_the_rest(tmp_path):
+    (path := tmp_path / "in.csv").write_bytes("text\nun café\nnaïve\n".encode() + b"it\x92s\n")
+    with pytest.raises(AalError, match="line 4, is not valid utf-8"):
+        read_table(path)

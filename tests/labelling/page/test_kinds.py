@@ -74,3 +74,30 @@ def test_a_photo_is_upright_zooms_and_is_browsed_in_a_grid(host, visit, stored, 
     assert tiles.nth(0).bounding_box()["y"] == tiles.nth(2).bounding_box()["y"]
     tiles.nth(1).click()
     expect(page.get_by_role("dialog").get_by_role("img")).to_be_visible()
+
+
+def test_undo_brings_the_ticks_back_enter_saves_a_dialog_and_three_rows_of_tags_fit(start, labels):
+    page, _ = start(tagged(20)[0], "--multi-label", classes=",".join([*TOPICS, *(f"feeling_{n}" for n in range(19))]))
+    page.set_viewport_size({"width": 1366, "height": 650})
+    expect(page.locator("#choices button").last).to_be_in_viewport(ratio=1)
+    expect(page.locator("#confirm")).to_be_in_viewport(ratio=1)
+    for key in ("q", "w", "Enter", "Backspace"):
+        press(page, key)
+    expect(page.locator('#choices [aria-pressed="true"]')).to_have_text(["qant", "wbee"])
+    press(page, "Enter")
+    go(page, "Browse").get_by_role("button", name="ant, bee").click()
+    page.get_by_role("searchbox", name="Find a tag").fill("dog")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("Saved")
+    assert [tags.present for tags in labels() if tags] == [{"ant", "bee", "dog"}]
+
+
+def test_a_phone_says_that_a_row_goes_on_and_a_search_goes_by_what_is_shown(project, visit):
+    rows = [["Sex", *(f"c{n}" for n in range(20))], *([["male", "female"][row % 2], *[row] * 20] for row in range(6))]
+    page = settled(visit(project(rows, features=None).url, viewport={"width": 390, "height": 700}))
+    expect(page.locator("#below")).to_be_visible()
+    page.locator("#row dd").last.scroll_into_view_if_needed()
+    expect(page.locator("#below")).to_be_hidden()
+    go(page, "Browse").get_by_label("Search").fill('"Sex male"')
+    expect(page.locator("#browse-count")).to_have_text("3 rows")

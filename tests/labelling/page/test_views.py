@@ -83,6 +83,7 @@ def test_review_settles_a_disagreement_and_a_mistake_and_the_team_view_counts(st
 
     go(page, "Review").get_by_role("button", name="It is “\u2068bug").click()
     expect(page.locator("#disputed-list")).to_contain_text("decided by guest")
+    expect(page.locator("#disputed-count")).to_have_text("No disagreement is open.")
     mistake = page.locator("#suspects-list > li").filter(has_text=TEXTS[1][:100])
     mistake.get_by_role("button", name="Change to").click()
     expect(mistake).to_contain_text("by guest")
@@ -141,3 +142,53 @@ def test_every_view_is_accessible_fits_and_breaks_no_word(project, visit, count,
         assert_sound()
     page.locator("#browse-list .label").first.click()
     assert_sound()
+
+
+def test_a_dialog_tells_what_is_true_now_and_a_rename_keeps_its_key(start):
+    page, server = start(TEXTS[:12])
+    go(page, "Classes").get_by_role("button", name="Delete bug").wait_for()
+    server.label(list(range(6)), "bug", "ben"), server.post("classes", "ben", name="money")
+    page.get_by_role("button", name="Delete bug").click()
+    expect(page.get_by_role("dialog")).to_contain_text("6 documents will lose")
+    server.label([7], "bug", "ben")
+    pick(page, "Delete")
+    expect(page.locator("#notice")).to_contain_text("nothing was done")
+    server.post("classes", "ben", name="fees")
+    page.get_by_role("button", name="Rename billing").click()
+    page.get_by_role("textbox", name="New name").fill("fees")
+    page.keyboard.press("Enter")
+    pick(page, "Merge")
+    expect(page.locator("#last-change")).to_contain_text("merged")
+    expect(go(page, "Label").locator("#choices button")).to_have_count(4)
+    server.rename("delivery", "post")
+    page.reload()
+    expect(settled(page).locator("#choices button").nth(1)).to_have_text("3post")
+
+
+def test_a_bulk_change_can_be_undone_after_more_answers_and_a_double_click_undoes_one(start, labels):
+    page, _ = start(TEXTS[:12])
+    for name in ("bug", "billing"):
+        go(page, "Browse").get_by_role("button", name="Label all 12").click()
+        pick(page, name)
+        page.get_by_role("button", name="Label them").dblclick(delay=50)
+        expect(page.locator("#notice")).to_contain_text(f"12 documents got “\u2068{name}")
+    page.locator("#browse-list .label").first.click()
+    pick(page, "delivery")
+    undo = page.locator("#last-labelling").get_by_role("button", name="Undo")
+    expect(undo).to_have_count(3)
+    undo.nth(1).dblclick(delay=150)
+    expect(undo).to_have_count(2)
+    assert sorted(labels()) == [*["bug"] * 11, "delivery"]
+
+
+def test_clearing_one_persons_labels_in_browse_keeps_a_decision(start, labels):
+    page, server = start(TEXTS[:12])
+    items = [server.answer(lambda _: "bug", "gus")["item"] for _ in range(3)]
+    server.label(items[:1], "billing", "lead")
+    go(page, "Browse").get_by_label("Annotator").select_option("gus")
+    page.get_by_role("button", name="Label all 3").click()
+    pick(page, "No label")
+    expect(page.get_by_role("dialog")).to_contain_text("On 2 of them the label is theirs alone")
+    pick(page, "Take them back")
+    expect(page.locator("#notice")).to_contain_text("taken back")
+    assert list(filter(None, labels())) == ["billing"]
