@@ -15,7 +15,7 @@ from aal.goals.audit import rows_to_label
 from aal.goals.reading import Reading
 from aal.goals.relevance import Relevance
 from aal.goals.team import doubt_about_people, guesser_warnings
-from aal.goals.wording import at_least, named, percent
+from aal.goals.wording import COME_BACK, at_least, named, percent
 from aal.learners.event_log import EventLog
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.names import class_text
@@ -227,10 +227,8 @@ class Find(Goal):
         if empty := int((~rows_to_label(log)).sum()):
             warnings.append(f"{empty:,} rows have no text, so they are never shown, and the claim leaves them out.")
         if test.unresolved:
-            warnings.append(
-                f"{test.unresolved:,} were seen and have no label, as after “can't tell”. They count as hits that "
-                "were missed, and each comes back once before the end."
-            )
+            count = f"Items left without a label, as by “can't tell”, count as missed hits: {test.unresolved:,}."
+            warnings.append(count + COME_BACK * bool(reading.to_come_back))
         return warnings
 
 

@@ -16,7 +16,7 @@ from aal.goals.error_bound import share_to_check
 from aal.goals.finish_plan import cheapest
 from aal.goals.schedule import is_outdated, labels_between_reviews
 from aal.goals.team import doubt_about_people, guesser_warnings
-from aal.goals.wording import at_most, percent
+from aal.goals.wording import COME_BACK, at_most, percent
 from aal.learners.event_log import Assessment, EventLog
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
@@ -205,18 +205,14 @@ class Finish(Goal):
         return min(_left_to_ask(log), max(1, planned - since)) + again
 
     def _warnings(self, log: EventLog, now: OpenRows, needed: int | None) -> list[str]:
-        warnings = []
+        warnings, count = [], f"Rows that got “can't tell” count as wrong: {now.is_undecided.sum():,}."
         if self._room(log, now) < 0:
             warnings.append(
-                f"{now.is_undecided.sum():,} rows got “can't tell”, and count as wrong. That is over "
-                f"{percent(self.max_error)} of the file, so the target is out of reach until you label some of them "
-                "in Browse, or raise goal.max_error."
+                f"{count} That is over {percent(self.max_error)} of the file, so the target is out of reach until you "
+                "label some of them in Browse, or raise goal.max_error."
             )
         elif now.is_undecided.any():
-            warnings.append(
-                f"{now.is_undecided.sum():,} rows got “can't tell”. They count as wrong, and each comes back once "
-                "before the end."
-            )
+            warnings.append(count + COME_BACK * bool(now.comes_back.any()))
         if needed and needed >= NEARLY_ALL * _left_to_ask(log) > FEWEST_LABELS:
             warnings.append(
                 f"Unless the model gets much better, {percent(self.max_error)} takes labelling nearly every row "

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from aal.records import Label
 
 MOST_NAMED = 5
+COME_BACK = " Each comes back once before the end."
 
 
 def named(classes: Sequence[Label]) -> str:

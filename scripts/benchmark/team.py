@@ -62,8 +62,7 @@ def guesser(votes_each: int, runs: int = 20) -> dict:
             votes += [(item, str(who), int(vote)) for who, vote in zip(people, given, strict=True)]
             majority.append((np.bincount(given, minlength=4) + rng.random(4) / 2).argmax())
         learner = voted(votes)
-        skills = {name: it.skill for name, it in learner.log.labels.votes.merged.annotators.items()}
-        is_found = [name for name, skill in skills.items() if skill < 0.2] == ["0"]
+        is_found = learner.log.labels.guessers == {"0"}
         results.append([is_found, np.mean(learner.labels == truth), np.mean(majority == truth)])
     return dict(zip(("found", "merged", "majority"), np.mean(results, axis=0), strict=True))
 

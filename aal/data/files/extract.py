@@ -167,7 +167,7 @@ def _without_model_labels(table: Table, held_in: list[int]) -> Table:
     (column,), source = held_in, table.find("aal_source")
 
     def is_the_models(row: list[Any]) -> bool:
-        return plain(as_text(row[source])) == "model" and bool(as_text(row[column]).strip())
+        return plain(as_text(row[source])) not in ("", "person", "file") and bool(as_text(row[column]).strip())
 
     if not (count := sum(map(is_the_models, table.rows))):
         return table
