@@ -26,8 +26,8 @@ FEWEST_CHECKS = 5  # For an estimate, and for a class to count as tested.
 CHECKS_TO_BE_NARROW = 30  # Fewer give no interval worth a review.
 SAMPLE, CONFUSIONS = 4_000, 5
 MOSTLY_SUGGESTED = "The model learns mostly from model-labelled rows, so its changes do not tell when to stop."
-ABOUT_THE_MODEL = "That is the saved model on new items. An export does better, since it has people's labels{}."
-ABOUT_SUGGESTIONS = " and also goes by the model-labelled column"
+ABOUT_THE_MODEL = "That is about the saved model on new items, not the exported file, which also has people's labels{}."
+ABOUT_SUGGESTIONS = " and goes by the model-labelled column"
 
 
 class BestModel(Goal):

@@ -26,7 +26,8 @@ class Comparisons:
         if len(labels.people - labels.guessers) < 2:
             return
         for item in votes.cast:
-            if len(counted := votes.counted(item)) > 1:
+            # A second opinion that came to nothing counts too, so that the comparing always ends.
+            if len(counted := votes.counted(item)) > 1 or (item in labels.asked_twice and item not in votes.shared):
                 self.compared.update(counted.keys())
             elif counted and item not in votes.decisions:
                 self.lone[next(iter(counted))].append(item)

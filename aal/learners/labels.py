@@ -84,6 +84,8 @@ class Labels:
         """For each item, the entry in which a person last spoke of it, or 0."""
         self.people: set[str] = set()
         self.first_opinions: list[Question] = []
+        self.asked_twice: set[int] = set()
+        """The items that have had a second opinion."""
         self.checks: dict[int, float] = {}
         """The chance with which each answered check was drawn, by its item."""
         self.shown: Counter[int | None] = Counter()
@@ -232,7 +234,9 @@ class Labels:
         self.history.append((question.query, Answer(question.label, rest)))
         self.shown[None if question.query.view == WHOLE else question.query.size] += 1
         self.cant_tell += question.label is None
-        if question.purpose != "second" and question.label is not None:
+        if question.purpose == "second":
+            self.asked_twice.add(item)
+        elif question.label is not None:
             self.first_opinions.append(question)
         if question.purpose == "check":
             self.checks[item] = question.chance
@@ -247,8 +251,8 @@ class Labels:
                 self._set(item, self._merged.labels[item])
 
     def _follow_votes(self, item: int) -> None:
-        answers = (it for it in self.said[item] if isinstance(it, Question))
-        self._asked[item] = any(it.annotator not in self.votes.guessers for it in answers)
+        answered_by = [it.annotator for it in self.said[item] if isinstance(it, Question)]
+        self._asked[item] = len(answered_by) > 1 or not self.votes.guessers.issuperset(answered_by)
         self._set(item, self.votes.last_word(item))
 
     def _set(self, item: int, label: Verdict | None) -> None:

@@ -115,3 +115,10 @@ def test_two_people_who_agree_only_by_chance_get_no_claim_until_someone_decides(
     while not learner.done:
         learner.tell(query := learner.ask(annotator="ana"), LABELS[query.item], annotator="ana")
     assert error(learner, LABELS[:150]) <= 0.05
+
+
+def test_it_ends_when_each_item_can_only_be_answered_by_one_person():
+    learner = finisher(count=120)
+    while not learner.done:
+        learner.tell(query := learner.ask(), LABELS[query.item], annotator=["ana", "ben"][query.item % 2])
+    assert error(learner, LABELS[:120]) <= 0.05
