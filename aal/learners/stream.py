@@ -12,8 +12,7 @@ import torch
 from aal import checks
 from aal.cache import uncached
 from aal.capabilities import Incremental, restored, snapshot_of
-from aal.data.items import as_items, as_label, as_row, kind_like, names_in, unwrapped
-from aal.data.leaks import is_named_as_labels
+from aal.data.items import as_items, as_label, as_row, kind_like, unwrapped
 from aal.errors import AalError
 from aal.items.kinds import item_set
 from aal.learners.checkpoint import Origin, write_checkpoint
@@ -23,13 +22,13 @@ from aal.learners.names import checked_descriptions, class_text, refuse_typos
 from aal.learners.pacing import Pacer
 from aal.learners.predictor import Predictor, listed
 from aal.learners.sample import DOCUMENTS, Sample, kept
+from aal.learners.stream_columns import Columns
 from aal.learners.stream_names import NamedExamples
 from aal.protocols import Classifier, Featurizer, State
-from aal.records import MAX_CLASSES, NOUNS, UNLABELLED, Array, Items, Kind, Label, MixedRow
+from aal.records import MAX_CLASSES, NOUNS, UNLABELLED, Array, Items, Kind, Label
 from aal.strategies.stream.state import StreamState, StreamStrategy
 
 SHORTEST_SCAN, LONGEST_SCAN = 8, 1_024
-MOST_COLUMNS = 1_000
 LABELS_PER_REFIT = 0.02  # A model that cannot be updated is refitted when this share of its rows is new.
 
 
@@ -73,13 +72,8 @@ class StreamLearner:
         drift: float | None = None,
         columns: tuple[str, ...] = (),
     ) -> None:
-        self.strategy, self.pacer, self.origin, self.columns, self._parts_for = (
-            strategy,
-            pacer,
-            origin,
-            columns,
-            parts_for,
-        )
+        self.strategy, self.pacer, self.origin, self._parts_for = strategy, pacer, origin, parts_for
+        self._columns = Columns(columns)
         self.warm_up = checks.whole_number("stream.warm_up", warm_up)
         self.capacity = checks.whole_number("stream.memory", memory, least=2)
         self.half_life = None if half_life is None else checks.positive("stream.half_life", half_life)
@@ -91,7 +85,6 @@ class StreamLearner:
         self._names: NamedExamples | None = None
         self._labels_used = self._rows_used = self._classes_told = 0
         self._awaits_label = False
-        self._filled: set[str] = set()  # The columns of mixed rows that have had a value.
         self.was_given_classes = False
         """Then a label that is nearly one of them is refused, and -1 is no label."""
         self._adopt(parts)
@@ -108,6 +101,10 @@ class StreamLearner:
     def classes(self) -> list[Label]:
         """Those that it was given, and then the labels told so far, in order of their first appearance."""
         return list(self._classes)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self._columns.names
 
     def wants(self, row: Any) -> bool:
         """Take one look at an item, and return whether its label is worth asking for."""
@@ -171,7 +168,7 @@ class StreamLearner:
             "classes": self._classes,
             "descriptions": self._descriptions,
             "was_given_classes": self.was_given_classes,
-            "filled": sorted(self._filled),
+            "filled": sorted(self._columns.filled),
             "kind": self.kind,
             "columns": self.columns,
             "width": self._width,
@@ -184,9 +181,9 @@ class StreamLearner:
 
     def restore(self, checkpoint: State) -> None:
         self._classes, self._descriptions = checkpoint["classes"], checkpoint.get("descriptions", {})
-        self._width, self.columns = checkpoint["width"], tuple(checkpoint.get("columns", ()))
+        self._width, names = checkpoint["width"], tuple(checkpoint.get("columns", ()))
+        self._columns = Columns(names, set(checkpoint.get("filled", names)))
         self._adopt(self._parts_for(checkpoint.get("kind", "table")))
-        self._filled = set(checkpoint.get("filled", self.columns))
         seen_at_fit, *used = checkpoint["used"]
         self._sample.restore(checkpoint, seen_at_fit)
         (self._labels_used, self._rows_used), self._awaits_label = used, checkpoint["awaits_label"]
@@ -250,41 +247,23 @@ class StreamLearner:
 
     def _checked(self, row: Any) -> Items:
         """Return the item as a list, or a table, of one."""
-        is_first, row = not self._sample.seen, unwrapped(row)
-        if names := names_in(row):  # A row of a frame.
-            row = row.iloc[[not is_named_as_labels(name) for name in names]]
-            if self.kind == "mixed" or (is_first and any(isinstance(cell, str) for cell in row)):
-                row = row.to_dict()
-            elif is_first:
-                self.columns = tuple(names_in(row))
+        is_first = not self._sample.seen
+        row = self._columns.from_frame(unwrapped(row), None if is_first else self.kind)
         kind = kind_like(row) if is_first else self.kind
         if is_first and self._descriptions and kind != "text":
             raise AalError(f"Descriptions are evidence about documents, and these items are {NOUNS[kind]}.")
         width = None if is_first else self._width
-        columns = self._columns_with(row) if kind == "mixed" else self.columns
+        columns = self._columns.with_those_of(row) if kind == "mixed" else self.columns
         rows = as_row(row, width, columns)[None] if kind == "table" else as_items([row], kind, None, columns)
         if is_first:
             parts = Parts(kind, self.features, self.model, self._reads_names) if kind == self.kind else None
             parts, self._width = parts or self._parts_for(kind), len(rows[0]) if kind == "table" else None
             self._adopt(parts)
-        if kind == "mixed":
-            self._take_in(rows[0])
-        return rows
-
-    def _columns_with(self, row: Any) -> tuple[str, ...]:
-        names = (str(name) for name in row if not is_named_as_labels(name)) if isinstance(row, Mapping) else ()
-        if len(columns := tuple(dict.fromkeys([*self.columns, *names]))) > max(MOST_COLUMNS, len(self.columns)):
-            raise AalError(f"The rows have had over {MOST_COLUMNS:,} different keys. Give each row the same few.")
-        return columns
-
-    def _take_in(self, row: MixedRow) -> None:
-        """When a column has its first value, the features are fitted afresh on the rows that follow."""
-        filled = {name for name, cell in row.items() if cell is not None}
-        if self._sample.seen and (len(row) > len(self.columns) or not filled <= self._filled):
-            self._sample.reopen(blank := dict.fromkeys(row))
+        if kind == "mixed" and self._columns.take_in(rows[0]) and not is_first:
+            self._sample.reopen(blank := dict.fromkeys(self.columns))
             for earlier in self._memory.rows:
                 earlier |= blank | earlier
-        self.columns, self._filled = tuple(row), self._filled | filled
+        return rows
 
     def _calibrate(self) -> None:
         if self._sample.until_due > 0:
