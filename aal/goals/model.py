@@ -12,7 +12,7 @@ from aal.events import Asked, Reviewed
 from aal.goals.check_choice import next_check
 from aal.goals.quality import Checks, Share, checks_of
 from aal.goals.schedule import is_outdated, labels_between_reviews
-from aal.goals.settling import FEWEST_OF_A_CLASS, changes, has_settled
+from aal.goals.settling import FEWEST_OF_A_CLASS, changes, gain_at_most, has_settled
 from aal.goals.team import guesser_warnings
 from aal.goals.wording import named
 from aal.learners.event_log import Assessment, EventLog
@@ -65,6 +65,7 @@ class BestModel(Goal):
     def standing(self, log: EventLog) -> Standing:
         last, classes, suggested = _current(log), log.classes, log.labels.suggested
         is_mostly_suggested = suggested is not None and suggested.count > 2 * len(log.labels.targets)
+        done = last is not None and last.findings["settled"] and not is_mostly_suggested
         counts, tested = np.array(log.labels.counts()), self._tested(log)
         is_tested = tested.of_each(len(classes)) >= FEWEST_CHECKS
         accuracy = _with_the_undecided(tested.accuracy(), log) if len(tested.truth) >= FEWEST_CHECKS else None
@@ -90,9 +91,9 @@ class BestModel(Goal):
                 for review in log.reviews_by(self.name)
                 if "accuracy" in review.findings and not _has_merged(log, review)
             ],
+            "gain_at_most": gain_at_most(last.findings["changed"]) if last and done else None,
             "checks_have_stopped": self._is_narrow(log),
         }
-        done = last is not None and last.findings["settled"] and not is_mostly_suggested
         message = MOSTLY_SUGGESTED if is_mostly_suggested else _advice(last, classes)
         scarce = [] if is_mostly_suggested else [classes[at] for at in np.flatnonzero(counts < FEWEST_OF_A_CLASS)]
         warnings = [*_warnings(classes, scarce, tested, accuracy), *guesser_warnings(log.labels)]
@@ -192,7 +193,8 @@ def _advice(last: Reviewed | None, classes: list[Label]) -> str:
     if last.findings["settled"]:
         return (
             f"Every class has settled: going from {last.labels // 2} labels to {last.labels} changed none by "
-            f"more than {max(changed):.0%}. More labels are unlikely to help much."
+            f"more than {max(changed):.0%}. Twice the labels are unlikely to add more than "
+            f"{100 * gain_at_most(changed):.0f} points of macro F1."
         )
     return f"The model has not settled yet. The least settled class is {named([classes[int(np.argmax(changed))]])}."
 

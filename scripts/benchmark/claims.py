@@ -71,16 +71,20 @@ def finish(condition: str, max_error: float = 0.1) -> dict:
 
 
 def settled(condition: str, most: int = 400) -> dict:
-    """On digits. The advice is false if as many labels again, from the same people, add .02 to the macro F1."""
-    results, words = [], ["batch_size=20", *["strategy=random"] * (condition == "useless")]
+    """On digits. The advice is false if as many labels again, from the same people, add more than it said.
+
+    This goal compares nobody unasked, and with an unseen guesser nothing settles, so here the overlap is a fifth.
+    """
+    results, gains, words = [], [], ["batch_size=20", *["strategy=random"] * (condition == "useless")]
     for seed in range(RUNS):
         if seed % (RUNS // POOLS) == 0:
             tester = Tester(job := task("digits", 1_100, 690, *words, draw=seed))
-        work(job, learner := job.learner(seed), condition, seed, lambda it: labelled(it) >= most or it.done)
-        done, answers, gain = learner.done, len(learner.log.answered), 0.0
-        if done:
+        (learner := job.learner(seed)).team.overlap = 0.2
+        work(job, learner, condition, seed, lambda it: labelled(it) >= most or it.done)
+        said, answers, gain = learner.standing().figures["gain_at_most"], len(learner.log.answered), 0.0
+        if said:
             before, twice = tester.macro_f1(learner), 2 * labelled(learner)
             work(job, learner, condition, seed + RUNS, lambda it, twice=twice: labelled(it) >= twice)
-            gain = tester.macro_f1(learner) - before
-        results.append([done, gain >= 0.02, answers])
-    return counted(results)
+            gains.append([said, gain := tester.macro_f1(learner) - before])
+        results.append([bool(said), bool(said) and gain > said, answers])
+    return counted(results) | dict(zip(("said", "gain"), np.mean(gains, axis=0), strict=True))
