@@ -9,20 +9,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from aal import checks
+from aal.annotations.event_log import EventLog
+from aal.annotations.events import Entry
 from aal.capabilities import Estimator
 from aal.config.assemble import Assembler, pool_settings, stream_settings
 from aal.config.stored import from_stored
-from aal.data.items import as_items, as_labels, readable, without_marks
-from aal.data.leaks import without_label_columns
 from aal.errors import AalError
-from aal.events import Entry
+from aal.io.leaks import without_label_columns
 from aal.items.kinds import item_set, stored_item_set
-from aal.learners.checkpoint import read_checkpoint
-from aal.learners.event_log import EventLog
+from aal.items.values import as_items, as_labels, readable, without_marks
 from aal.learners.pool import PoolLearner
 from aal.learners.stream import StreamLearner
 from aal.records import Label
+from aal.storage.checkpoint import read_checkpoint
+from aal.utils import checks
 
 
 def pool_learner(

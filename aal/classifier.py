@@ -13,9 +13,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from aal.api import pool_learner
-from aal.data.items import as_label, as_labels, unwrapped, without_marks
-from aal.data.leaks import without_label_columns
 from aal.errors import AalError
+from aal.io.leaks import without_label_columns
+from aal.items.values import as_label, as_labels, unwrapped, without_marks
 from aal.learners.predictor import as_array, in_order
 from aal.records import Array, Label
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from aal.spool import Spool
+from aal.utils.spool import Spool
 
 Label: TypeAlias = str | int
 Kind: TypeAlias = Literal["text", "table", "mixed", "photo"]

@@ -45,7 +45,7 @@ def real_data(scratch_cache):
 def on_disk(monkeypatch):
     """Treat a few rows as a million are treated."""
     for name, value in {"MOST_VALUES": 3, "BLOCK_SIZE": 200, "BATCH_VALUES": 7}.items():
-        monkeypatch.setattr(f"aal.spool.{name}", value)
+        monkeypatch.setattr(f"aal.utils.spool.{name}", value)
 
 
 @pytest.fixture(params=["in_memory", "on_disk"])

@@ -7,8 +7,8 @@ import threading
 import httpx
 import uvicorn
 
+from aal.app import server
 from aal.cli.main import main
-from aal.labelling import server
 
 
 class Hosted:

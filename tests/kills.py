@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import httpx
 
-from aal.labelling.workspace import Workspace
+from aal.storage.workspace import Workspace
 from tests.forked import Server
 from tests.helpers import demo, write_csv
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from hydra.core.plugins import Plugins
 
 from aal.config import hydra_internals
-from aal.files import atomic_path
+from aal.utils.files import atomic_path
 
 FOLDER = "AAL_TEST_COMPOSITIONS"
 load = hydra_internals.load

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from aal.cache import cache_folder, cached, fingerprint
+from aal.storage.cache import cache_folder, cached, fingerprint
 
 
 @pytest.mark.parametrize(

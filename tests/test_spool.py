@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aal.spool import Spool, batches, spooled
+from aal.utils.spool import Spool, batches, spooled
 
 CELLS = st.none() | st.integers() | st.floats(allow_nan=False) | st.text()
 
@@ -14,8 +14,8 @@ CELLS = st.none() | st.integers() | st.floats(allow_nan=False) | st.text()
 @given(rows=st.lists(st.lists(CELLS, max_size=3), min_size=4), more=st.lists(st.lists(CELLS)), where=st.slices(9))
 def test_a_spool_reads_like_a_list(rows, more, where):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("aal.spool.MOST_VALUES", 3)
-        patch.setattr("aal.spool.BLOCK_SIZE", 30)
+        patch.setattr("aal.utils.spool.MOST_VALUES", 3)
+        patch.setattr("aal.utils.spool.BLOCK_SIZE", 30)
         spool, same = spooled(rows) + more, rows + more
     places = np.random.default_rng(0).integers(len(same), size=5)
     assert isinstance(spool, Spool) and len(spool) == len(same)

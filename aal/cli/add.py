@@ -18,9 +18,9 @@ def run(arguments: list[str]) -> None:
     parser.add_file_options()
     options = parser.parse_args(arguments)
 
-    from aal.data.files.extract import Wanted
-    from aal.labelling.additions import outcome, read_arrival
-    from aal.labelling.workspace import Workspace
+    from aal.io.extract import Wanted
+    from aal.storage.additions import outcome, read_arrival
+    from aal.storage.workspace import Workspace
 
     workspace = Workspace.open(options.workspace)
     if workspace.is_study:

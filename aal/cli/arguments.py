@@ -12,7 +12,7 @@ from aal.cli.program import as_typed
 from aal.errors import AalError
 
 if TYPE_CHECKING:
-    from aal.data.files.table import Hints, Table
+    from aal.io.table import Hints, Table
 
 
 class Parser(argparse.ArgumentParser):
@@ -54,14 +54,14 @@ def named_columns(table: Table, typed: str | None) -> list[str]:
 
 def read_file(options: argparse.Namespace, *expected: str) -> tuple[Table, list[str]]:
     """Return the file's table, and the names that --text gives."""
-    from aal.data.files.read import read_table
+    from aal.io.read import read_table
 
     table = read_table(options.file, hints_in(options, *expected))
     return table, text_names(table, options.text)
 
 
 def hints_in(options: argparse.Namespace, *expected: str) -> Hints:
-    from aal.data.files.table import Hints
+    from aal.io.table import Hints
 
     names = (*listed(options.text), *expected)
     return Hints(options.header, options.encoding, options.delimiter, options.decimal, options.sheet, names)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from aal.cli.arguments import Parser, path
 from aal.errors import AalError
-from aal.files import refuse_overwrite
+from aal.utils.files import refuse_overwrite
 
 if TYPE_CHECKING:
-    from aal.labelling.workspace import Workspace
     from aal.learners.predictor import Predictor
     from aal.records import Items
+    from aal.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +34,10 @@ def run(arguments: list[str]) -> None:
     if options.light and not options.model:
         parser.error("--light is a kind of saved model, so name its file with --model")
 
-    from aal.data.files.replacing import refuse_to_replace_data
-    from aal.data.files.write import suffix_of
-    from aal.labelling.export import export_votes
-    from aal.labelling.workspace import Workspace
+    from aal.app.export import export_votes
+    from aal.io.replacing import refuse_to_replace_data
+    from aal.io.write import suffix_of
+    from aal.storage.workspace import Workspace
 
     for table in filter(None, [options.out, options.votes]):
         suffix_of(table)
@@ -55,8 +55,8 @@ def run(arguments: list[str]) -> None:
 
 
 def _export(workspace: Workspace, options: argparse.Namespace) -> None:
+    from aal.app.export import export
     from aal.cli.learning import NO_MODEL, Attempt, Learning
-    from aal.labelling.export import export
 
     items = workspace.log.items
     attempt = Attempt(workspace, lambda: Learning.of(workspace, [], options.config_dir), waits=bool(options.model))

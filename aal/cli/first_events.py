@@ -6,16 +6,16 @@ import argparse
 import logging
 from dataclasses import replace
 
+from aal.annotations.event_log import EventLog
+from aal.annotations.events import ClassAdded, Event, Suggested
 from aal.cli.arguments import named_columns
-from aal.data.files.descriptions import read_descriptions
-from aal.data.files.extract import FileItems
 from aal.errors import AalError
-from aal.events import ClassAdded, Event, Suggested
-from aal.labelling.additions import NO_SUGGESTED_TAGS, read_suggestions
-from aal.learners.event_log import EventLog
+from aal.io.descriptions import read_descriptions
+from aal.io.extract import FileItems
 from aal.learners.goal import Goal
 from aal.learners.interview import new_descriptions
 from aal.records import MAX_CLASSES, Label
+from aal.storage.additions import NO_SUGGESTED_TAGS, read_suggestions
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from aal.cli.arguments import Parser, listed, path
 from aal.cli.reading import add_column_options, read_source
 
 if TYPE_CHECKING:
-    from aal.data.files.extract import FileItems
+    from aal.io.extract import FileItems
 
 
 def run(arguments: list[str]) -> None:

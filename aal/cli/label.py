@@ -11,17 +11,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from aal import checks
 from aal.cli import workspaces
 from aal.cli.arguments import Parser, listed, named_columns, path
 from aal.cli.program import as_typed
 from aal.cli.reading import add_column_options, read_source
 from aal.errors import AalError
+from aal.utils import checks
 
 if TYPE_CHECKING:
     from aal.cli.learning import Learning
-    from aal.data.files.extract import FileItems
-    from aal.labelling.workspace import Workspace
+    from aal.io.extract import FileItems
+    from aal.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +33,8 @@ DEFAULTS = {"mode": "label", "guidelines": "", "check_share": 0.1, "checks_seed"
 def run(arguments: list[str]) -> None:
     options = _parse(arguments)
 
-    from aal.labelling.server import listen, serve
-    from aal.labelling.workspace import Workspace, exclusive
+    from aal.app.server import listen, serve
+    from aal.storage.workspace import Workspace, exclusive
 
     is_demo = options.file is None and options.workspace is None
     folder = DEMO_WORKSPACE if is_demo else options.workspace
@@ -84,12 +84,12 @@ def _open(
     folder: Path, source: FileItems | None, read: workspaces.Read | None, options: argparse.Namespace
 ) -> tuple[Workspace, Learning]:
     """Everything is tried out before anything is stored, so that a mistake does not stay in the workspace."""
+    from aal.annotations.event_log import EventLog
+    from aal.annotations.events import ClassAdded
     from aal.cli.first_events import first_events
     from aal.cli.learning import Learning
-    from aal.events import ClassAdded
-    from aal.labelling.workspace import Workspace
-    from aal.learners.event_log import EventLog
     from aal.records import MAX_CLASSES
+    from aal.storage.workspace import Workspace
 
     if source is None or Workspace.exists(folder):
         workspace = workspaces.reopen(folder, "label", read)
@@ -142,8 +142,8 @@ def _settings(source: FileItems, learning: Learning, options: argparse.Namespace
 
 def _demo(options: argparse.Namespace, own: FileItems | None) -> FileItems:
     from aal.data.demo import Demo
-    from aal.data.files.extract import FileItems
-    from aal.data.files.table import Table
+    from aal.io.extract import FileItems
+    from aal.io.table import Table
     from aal.items.kinds import item_set
 
     demo = Demo().load()

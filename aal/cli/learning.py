@@ -12,21 +12,21 @@ from typing import Self
 import numpy as np
 import torch
 
+from aal.app.coach import Coach
+from aal.app.export import Trained, export, export_votes
+from aal.app.service import Service
 from aal.config import format_1, stored
 from aal.config.assemble import Assembler, pool_settings
 from aal.config.settings import Settings
 from aal.errors import AalError
 from aal.features.pool import Pool
 from aal.items.base import ItemSet
-from aal.labelling.coach import Coach
-from aal.labelling.export import Trained, export, export_votes
-from aal.labelling.service import Service
-from aal.labelling.workspace import Workspace
 from aal.learners.goal import Goal
 from aal.learners.pool import PoolLearner
 from aal.learners.random_checks import RandomChecks
 from aal.learners.team import Team
 from aal.records import Label
+from aal.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

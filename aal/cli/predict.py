@@ -8,9 +8,9 @@ from __future__ import annotations
 import logging
 from dataclasses import replace
 
-from aal import checks
 from aal.cli.arguments import Parser, hints_in, path
-from aal.files import refuse_overwrite
+from aal.utils import checks
+from aal.utils.files import refuse_overwrite
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def run(arguments: list[str]) -> None:
     from aal.cli.bulk.request import Request
     from aal.cli.bulk.slurm_jobs import classify_on_slurm
     from aal.cli.bulk.workers import Classifying
-    from aal.data.files.write import SUFFIXES, suffix_of
+    from aal.io.write import SUFFIXES, suffix_of
 
     hints = replace(hints_in(options), any_size=True)
     request = Request(options.model.absolute(), tuple(options.trust), options.text, hints, options.verbatim)

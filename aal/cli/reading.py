@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from aal.cli.arguments import Parser, listed, named_columns, read_file
 
 if TYPE_CHECKING:
-    from aal.data.files.extract import FileItems
+    from aal.io.extract import FileItems
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +27,8 @@ def add_column_options(parser: Parser) -> None:
 
 def read_source(options: argparse.Namespace, own: FileItems | None = None) -> FileItems:
     """A workspace's file is read as its `own` copy was, whatever the reader would make of it today."""
-    from aal.data.files.extract import Wanted
-    from aal.labelling.additions import items_beside
+    from aal.io.extract import Wanted
+    from aal.storage.additions import items_beside
 
     table, texts = read_file(options, *listed(options.use), *filter(None, [options.label, options.suggest]))
     suggest, use = named_columns(table, options.suggest), named_columns(table, options.use)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import logging
 
-from aal import checks
 from aal.cli.arguments import Parser, path
+from aal.utils import checks
 
 log = logging.getLogger(__name__)
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from aal import checks
 from aal.cli import workspaces
 from aal.cli.arguments import Parser, listed, path, read_file
 from aal.errors import AalError
+from aal.utils import checks
 
 if TYPE_CHECKING:
-    from aal.data.files.extract import FileItems
-    from aal.labelling.workspace import Workspace
+    from aal.io.extract import FileItems
+    from aal.storage.workspace import Workspace
 
 DEFAULTS = {"sizes": "10,25,50,75,100", "per_class": 20, "seed": 0}
 
@@ -28,12 +28,12 @@ def run(arguments: list[str]) -> None:
     if (folder := options.workspace) is None:
         parser.error("name a folder to keep the answers in, such as --workspace study")
 
+    from aal.app.server import listen, serve
+    from aal.app.service import Service
+    from aal.app.study import Study
     from aal.cli.learning import Learning
-    from aal.labelling.server import listen, serve
-    from aal.labelling.service import Service
-    from aal.labelling.study import Study
-    from aal.labelling.workspace import Workspace, exclusive
     from aal.learners.team import Team
+    from aal.storage.workspace import Workspace, exclusive
 
     if options.file is None and not Workspace.exists(folder):
         raise AalError(f"{folder} is not a workspace yet. Name a labelled file as well.")
@@ -55,7 +55,7 @@ def run(arguments: list[str]) -> None:
 
 
 def _settings(source: FileItems, design: dict[str, Any]) -> dict[str, Any]:
-    from aal.labelling.study import make_plan
+    from aal.app.study import make_plan
 
     sizes = checks.sizes("--sizes", [int(size) if size.isdecimal() else size for size in listed(design["sizes"])])
     per_class, seed = (
@@ -78,7 +78,7 @@ def _refuse_another_plan(workspace: Workspace, typed: dict[str, Any]) -> None:
 
 
 def _read(options: argparse.Namespace) -> FileItems:
-    from aal.data.files.extract import Wanted, labelled_items
+    from aal.io.extract import Wanted, labelled_items
 
     table, texts = read_file(options, *filter(None, [options.label]))
     source = labelled_items(table, Wanted(texts, label=options.label, kind="text", needs_labels=True))

@@ -15,8 +15,8 @@ from aal.cli.arguments import Parser, path
 from aal.errors import AalError
 
 if TYPE_CHECKING:
-    from aal.data.files.extract import FileItems
-    from aal.labelling.workspace import Workspace
+    from aal.io.extract import FileItems
+    from aal.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def add_server_options(parser: Parser) -> None:
 
 
 def guidelines(options: argparse.Namespace) -> dict[str, str]:
-    from aal.data.files.content import Content
+    from aal.io.content import Content
 
     if options.guidelines is None:
         return {}
@@ -49,7 +49,7 @@ def guidelines(options: argparse.Namespace) -> dict[str, str]:
 
 def reopen(folder: Path, mode: str, read: Read | None) -> Workspace:
     """Open a workspace, and refuse a file that is not the one it was made from."""
-    from aal.labelling.workspace import Workspace
+    from aal.storage.workspace import Workspace
 
     workspace = Workspace.open(folder)
     if (found := workspace.settings["mode"]) != mode:
@@ -84,7 +84,7 @@ def _begins_with(own: FileItems, given: FileItems) -> bool:
 
 def _has_the_cells_of(own: FileItems, given: FileItems) -> bool:
     """Earlier releases took up to two rows of headings for documents."""
-    from aal.labelling.additions import settled
+    from aal.storage.additions import settled
 
     headings, width = len(own.table.rows) - len(given.table.rows), len(own.table.columns)
     pairs = zip(islice(own.table.rows, max(0, headings), None), given.table.rows, strict=False)

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
+from aal.annotations.event_log import EventLog
 from aal.capabilities import HasStreamForm, threshold_gives_way
 from aal.config.build import Builder
 from aal.config.compose import compose_tree, pool_defaults, use_config_dir
@@ -18,10 +19,8 @@ from aal.errors import AalError
 from aal.features.chain import Chain
 from aal.features.pool import Pool
 from aal.items.base import ItemSet
-from aal.learners.checkpoint import Origin
-from aal.learners.event_log import EventLog
+from aal.learners.budget import BudgetManager
 from aal.learners.goal import Goal
-from aal.learners.pacing import Pacer
 from aal.learners.pool import PoolLearner
 from aal.learners.random_checks import RandomChecks
 from aal.learners.stream import Parts, StreamLearner
@@ -29,9 +28,10 @@ from aal.learners.student import Student
 from aal.learners.team import Team
 from aal.learners.training import BackgroundTraining, Training
 from aal.protocols import State
-from aal.randomness import Generators
 from aal.records import Kind, Label
+from aal.storage.checkpoint import Origin
 from aal.strategies.pool.state import PoolStrategy
+from aal.utils.randomness import Generators
 
 
 def pool_settings(
@@ -154,9 +154,11 @@ class Assembler:
     ) -> StreamLearner:
         build, stream = Builder(self.settings, trial), self.settings.stream
         rng, strategy = build.generators("pacer"), build("strategy")
-        pacer = Pacer(rng, budget, self.settings.rate, length, stream.random_share, threshold_gives_way(strategy))
+        manager = BudgetManager(
+            rng, budget, self.settings.rate, length, stream.random_share, threshold_gives_way(strategy)
+        )
         parts_for = partial(_stream_parts, self._with_estimator, build.generators)
-        parts = parts_for(self.kind), parts_for, strategy, pacer, Origin(self, build.generators)
+        parts = parts_for(self.kind), parts_for, strategy, manager, Origin(self, build.generators)
         return StreamLearner(*parts, stream.warm_up, stream.memory, stream.half_life, stream.drift, columns)
 
     def _choosers(self, build: Builder) -> tuple[PoolStrategy, Goal, Origin]:

@@ -10,7 +10,7 @@ from typing import Any
 from aal.config.mistakes import unknown
 from aal.config.settings import Settings
 from aal.errors import AalError
-from aal.randomness import Generators
+from aal.utils.randomness import Generators
 
 SHARED_GROUPS = ("cost", "neutrality", "view", "model")
 MARKS = ("_target_", "_partial_")

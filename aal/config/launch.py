@@ -24,7 +24,7 @@ from aal.config.hydra_internals import fit_for_a_sweep, lazy_help_allowed, with_
 from aal.config.mistakes import explained
 from aal.config.settings import CONF, Settings, Tree
 from aal.errors import AalError
-from aal.files import write_text
+from aal.utils.files import write_text
 
 log = logging.getLogger(__name__)
 

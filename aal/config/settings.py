@@ -6,10 +6,10 @@ from dataclasses import MISSING, asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
-from aal import checks
 from aal.config.hydra_internals import parse
 from aal.config.mistakes import unknown
 from aal.errors import AalError
+from aal.utils import checks
 
 Tree = dict[str, Any]
 """Settings as plain values: the keys of conf/, with "choices", each group's option, and "overrides", what was typed."""

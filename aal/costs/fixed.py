@@ -7,9 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from aal import checks
 from aal.errors import AalError
 from aal.records import Array
+from aal.utils import checks
 
 
 class TableCost:

@@ -8,9 +8,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from aal import checks
 from aal.protocols import State
 from aal.records import Array, Query
+from aal.utils import checks
 
 USUAL_WORD = 5.6  # Characters, with the space after it.
 PRIOR_SPREAD = np.array([10.0, 0.12, 0.01, 0.05])

@@ -1,1 +1,1 @@
-"""Named data sets, users' files, and splits."""
+"""The named data sets, and splits."""

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from aal.cache import cached, fingerprint
 from aal.errors import AalError
 from aal.protocols import State
+from aal.storage.cache import cached, fingerprint
 
 
 def read_documents(file: Path, pattern: str, encoding: str, url: str) -> list[tuple[str, str]]:

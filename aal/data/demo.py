@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aal import checks
 from aal.records import Dataset
+from aal.utils import checks
 
 # In a pattern, {a|b} stands for a or b.
 TOPICS = {

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from aal.cache import cache_folder
 from aal.errors import AalError
-from aal.files import private_folder
+from aal.storage.cache import cache_folder
+from aal.utils.files import private_folder
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aal import checks
 from aal.data.archives import read_documents
 from aal.data.download import locate
 from aal.records import Dataset
+from aal.utils import checks
 
 URL = "https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz"
 SHA256 = "c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe"

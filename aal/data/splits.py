@@ -7,10 +7,10 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from aal import checks
 from aal.errors import AalError
 from aal.items.kinds import item_set
 from aal.records import UNLABELLED, Array, Dataset
+from aal.utils import checks
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from aal.data.download import locate
-from aal.data.items import as_row
 from aal.errors import AalError
+from aal.items.values import as_row
 from aal.records import Dataset
 
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aal import checks
 from aal.data.archives import read_documents
 from aal.data.download import locate
 from aal.errors import AalError
 from aal.records import Dataset
+from aal.utils import checks
 
 SRAA_URL = "http://people.cs.umass.edu/~mccallum/data/sraa.tar.gz"
 NEWSGROUPS_URL = "https://ndownloader.figshare.com/files/5975967"

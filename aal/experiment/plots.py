@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from aal.experiment.curves import band, end_of
-from aal.files import atomic_path
 from aal.records import Array
+from aal.utils.files import atomic_path
 
 Lines = Mapping[str, Sequence[tuple[Array, Array]]]
 """For each label, one curve of (spent, value) per trial."""

@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from aal.data.files.formulas import inert
 from aal.errors import AalError
 from aal.experiment.metrics import ALL_SCORES, LATER_SCORES, SCORES
 from aal.experiment.simulation import Row, Trial
-from aal.files import atomic_path, write_text
+from aal.io.formulas import inert
 from aal.records import WHOLE, Array
-from aal.storage import check_format
+from aal.storage.codec import check_format
+from aal.utils.files import atomic_path, write_text
 
 FORMAT = 1
 FINAL = (*ALL_SCORES, "queries", "labels", "spent", "classes_found")

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from aal.cache import fingerprint
 from aal.errors import AalError
 from aal.experiment.budget import Budget
 from aal.experiment.curves import plus_minus, summarised
@@ -24,9 +23,10 @@ from aal.experiment.simulation import Trial, simulate
 from aal.experiment.trials import Trials
 from aal.oracles.base import Oracle
 from aal.oracles.readers import Reader
-from aal.progress import progress
 from aal.protocols import CostModel
 from aal.records import Array
+from aal.storage.cache import fingerprint
+from aal.utils.progress import progress
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from aal.capabilities import diagnostics_of
-from aal.data.items import as_label
 from aal.experiment.metrics import Scores, final_scores
 from aal.experiment.session import Predictions, TrialData
 from aal.items.kinds import item_set
+from aal.items.values import as_label
 from aal.learners.predictor import Predictor
 from aal.learners.stream import StreamLearner
 from aal.records import Answer, Array, Items, Query, take
@@ -56,8 +56,8 @@ class StreamSession:
         return final_scores(self.predictions(), self.data.classes)
 
     def diagnostics(self) -> dict[str, float]:
-        pacer = self.learner.pacer
-        return {**diagnostics_of(self.learner.strategy), "query_rate": pacer.asked / max(1, pacer.seen)}
+        manager = self.learner.manager
+        return {**diagnostics_of(self.learner.strategy), "query_rate": manager.asked / max(1, manager.seen)}
 
     def predictor(self) -> Predictor:
         return self.learner.predictor()

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from aal import checks
 from aal.data.splits import Splitter
 from aal.errors import AalError
 from aal.experiment.session import TrialData
 from aal.items.kinds import item_set
 from aal.oracles.base import Knowledge
-from aal.randomness import generator
 from aal.records import UNLABELLED, Array, Dataset, take
+from aal.utils import checks
+from aal.utils.randomness import generator
 
 SEED_LABELS = {"none": 0, "one": 1, "commonest": 2, "each": None}
 

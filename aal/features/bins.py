@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from aal import checks
 from aal.features.numeric import dense
 from aal.protocols import State
 from aal.records import Array, Items, Kind
+from aal.utils import checks
 
 MISSING = -1
 FEWEST_WITH_TAILS = 4

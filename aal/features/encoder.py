@@ -10,13 +10,13 @@ from typing import ClassVar, NoReturn, Protocol, Self
 import numpy as np
 import torch
 
-from aal import checks
 from aal.errors import AalError
 from aal.features.hub import located
 from aal.features.sentence_model import SentenceModel
 from aal.features.tfidf import unit_length
 from aal.protocols import State, Transforms
 from aal.records import Array, Items, Kind, take
+from aal.utils import checks
 
 FIRST_DOCUMENTS, DOCUMENTS_PER_QUESTION = 32, 8
 

@@ -19,7 +19,7 @@ from aal.features.hub import DOWNLOADING, downloaded_bytes
 from aal.features.sentence_model import CHUNK, SentenceModel
 from aal.items.base import ItemSet
 from aal.records import Array, take
-from aal.worker import yield_to_others
+from aal.utils.worker import yield_to_others
 
 log = logging.getLogger(__name__)
 

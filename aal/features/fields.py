@@ -10,17 +10,17 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from aal import checks
 from aal.capabilities import lightened
-from aal.data.files.table import as_text, plain
-from aal.data.roles import date_in, number_in, puts_day_first, role_of
 from aal.errors import AalError
 from aal.features.numeric import Numeric
 from aal.features.sampled import beginnings, sample_to_fit
 from aal.features.tfidf import Lsa
+from aal.io.roles import date_in, number_in, puts_day_first, role_of
+from aal.io.table import as_text, plain
 from aal.protocols import State
 from aal.records import Array, Items, Kind
-from aal.spool import batches
+from aal.utils import checks
+from aal.utils.spool import batches
 
 WIDEST_SCORE = 4.0  # In standard deviations, so that one huge value does not outweigh the rest of its row.
 TEXT_LENGTH = 2.0  # A text column then counts for as much as four numbers do.

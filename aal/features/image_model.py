@@ -15,16 +15,16 @@ import numpy as np
 import torch
 from safetensors.numpy import load
 
-from aal.cache import fingerprint
 from aal.errors import AalError
 from aal.features.hub import fetched, reason_for
 from aal.features.sentence_model import HALVES
 from aal.features.tfidf import unit_length
 from aal.features.vectors import VectorCache
 from aal.items.pictures import digest_of, upright
-from aal.progress import progress
 from aal.protocols import State
 from aal.records import Array
+from aal.storage.cache import fingerprint
+from aal.utils.progress import progress
 
 log = logging.getLogger(__name__)
 

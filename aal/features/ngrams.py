@@ -9,13 +9,13 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from aal import checks
-from aal.cache import cached, fingerprint
 from aal.features.ngram_index import UNKNOWN, find_ngrams
 from aal.features.tokens import Tokenizer
-from aal.matrices import with_values
 from aal.protocols import State
 from aal.records import Array, Items, Kind
+from aal.storage.cache import cached, fingerprint
+from aal.utils import checks
+from aal.utils.matrices import with_values
 
 DOCUMENTS_PER_REQUIRED_USE = 20  # A small pool lowers the minimum, or it would have no features.
 DOCUMENTS_WORTH_CACHING = 1_000

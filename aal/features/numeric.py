@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from aal import limits
 from aal.protocols import State
 from aal.records import Array, Items, Kind
+from aal.utils import limits
 
 LARGEST_VALUE = 1e150  # Its square is still finite.
 LARGEST_SCORE = 1e6  # Keeps a wild value from overflowing a model that works in float32.

@@ -9,7 +9,6 @@ from typing import ClassVar, NoReturn, Self
 import numpy as np
 import torch
 
-from aal import checks
 from aal.errors import AalError
 from aal.features.encoder import FIRST_DOCUMENTS, EncodedRows
 from aal.features.hub import located
@@ -17,6 +16,7 @@ from aal.features.image_model import ImageModel
 from aal.features.tfidf import unit_length
 from aal.protocols import State
 from aal.records import NO_PHOTO, Array, Items, Kind
+from aal.utils import checks
 
 
 class PhotoEncoder:

@@ -16,7 +16,7 @@ from aal.features.views import First
 from aal.items.base import ItemSet
 from aal.protocols import Featurizer, Matrix, Rows, Transforms, View
 from aal.records import ENCODER, TERMS, WHOLE, WORDS, Array, Items, Query, take
-from aal.spool import Spool
+from aal.utils.spool import Spool
 
 
 @runtime_checkable

@@ -7,7 +7,6 @@ from typing import ClassVar, NoReturn
 
 import torch
 
-from aal import checks
 from aal.errors import AalError
 from aal.features.encoding import Encoding
 from aal.features.hub import located
@@ -16,6 +15,7 @@ from aal.features.side_by_side import SideBySide
 from aal.features.tfidf import Lsa
 from aal.items.base import ItemSet
 from aal.records import Items, Kind
+from aal.utils import checks
 
 
 class Pretrained:

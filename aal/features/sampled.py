@@ -10,7 +10,7 @@ from scipy import sparse
 
 from aal.protocols import Matrix
 from aal.records import Array, Items
-from aal.spool import batches
+from aal.utils.spool import batches
 
 MOST_DOCUMENTS, MOST_CHARACTERS = 50_000, 100_000_000  # In a pool that is fitted whole.
 SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS = 20_000, 40_000_000

@@ -13,14 +13,14 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from aal.cache import fingerprint
 from aal.errors import AalError
 from aal.features.hub import fetched, reason_for
 from aal.features.vectors import VectorCache
 from aal.items.words import split_words
-from aal.progress import progress
 from aal.protocols import State
 from aal.records import Array
+from aal.storage.cache import fingerprint
+from aal.utils.progress import progress
 
 CHUNK = 32
 CHARACTERS_PER_TOKEN = 20  # More text than this is not even tokenised.

@@ -9,13 +9,13 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from aal import checks
-from aal.cache import cached, fingerprint
 from aal.features.characters import CharacterGrams
 from aal.features.ngrams import DOCUMENTS_WORTH_CACHING, Ngrams
 from aal.items.words import count_words
 from aal.protocols import State
 from aal.records import Array, Items, Kind
+from aal.storage.cache import cached, fingerprint
+from aal.utils import checks
 
 MOST_DOCUMENTS = 30_000  # A sample of this size finds the same directions, so the cost stops growing with the pool.
 LEAST_KEPT = 0.05  # So that the documents of a tiny pool can still be told apart.

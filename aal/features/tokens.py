@@ -16,10 +16,10 @@ import numpy as np
 import regex
 import Stemmer
 
-from aal import checks
 from aal.features.token_numbers import TokenNumbers
 from aal.items.words import IDEOGRAPHS, RUN_ON_LETTERS, split_words
 from aal.records import Array
+from aal.utils import checks
 
 _UNSPACED = IDEOGRAPHS + RUN_ON_LETTERS
 TOKEN = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[^\W{_UNSPACED}]+|\p{{Emoji_Presentation}}")

@@ -11,9 +11,9 @@ from itertools import islice
 
 import numpy as np
 
-from aal.cache import IS_IN_USE, cache_folder
-from aal.files import keep_private, private_folder
 from aal.records import Array
+from aal.storage.cache import IS_IN_USE, cache_folder
+from aal.utils.files import keep_private, private_folder
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from aal.annotations.event_log import Assessment, EventLog
 from aal.goals.error_bound import most_wrong
-from aal.learners.event_log import Assessment, EventLog
 from aal.records import Array
 
 

@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 from scipy.stats import rankdata
 
-from aal.events import Asked
+from aal.annotations.events import Asked
 from aal.learners.pool import PoolLearner
 from aal.records import Array
 

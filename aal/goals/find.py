@@ -7,20 +7,20 @@ from itertools import compress
 
 import numpy as np
 
-from aal import checks
+from aal.annotations.event_log import EventLog
+from aal.annotations.events import Asked, Purpose, Reviewed
 from aal.errors import AalError
-from aal.events import Asked, Purpose, Reviewed
 from aal.features.views import First
 from aal.goals.audit import rows_to_label
 from aal.goals.reading import Reading
 from aal.goals.relevance import Relevance
 from aal.goals.team import doubt_about_people, guesser_warnings
 from aal.goals.wording import COME_BACK, at_least, named, percent
-from aal.learners.event_log import EventLog
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.names import class_text
 from aal.learners.pool import PoolLearner
 from aal.records import UNLABELLED, Array, Label, Query
+from aal.utils import checks
 
 RANKINGS = ("relevance", "model", "random")
 LABELS_PER_EXTRA_QUESTION = 100  # Between refits. Late labels change the ranking little.

@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from aal import checks
-from aal.events import Asked, Purpose, Reviewed
+from aal.annotations.event_log import Assessment, EventLog
+from aal.annotations.events import Asked, Purpose, Reviewed
+from aal.annotations.task import Task
 from aal.goals.audit import Audit, OpenRows, rows_to_label
 from aal.goals.error_bound import share_to_check
 from aal.goals.finish_plan import cheapest
 from aal.goals.schedule import is_outdated, labels_between_reviews
 from aal.goals.team import doubt_about_people, guesser_warnings
 from aal.goals.wording import COME_BACK, at_most, percent
-from aal.learners.event_log import Assessment, EventLog
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
-from aal.learners.task import Task
 from aal.learners.understudy import Understudy
 from aal.records import Array, Query
+from aal.utils import checks
 
 FIRST_ATTEMPT = 0.7  # Each attempt takes this share of the chance of a false claim that is still left.
 SHORTLIST, LEAST_SHORTLIST = 1.5, 30  # The most doubtful items at a review, for each question until the next.

@@ -7,20 +7,20 @@ from itertools import islice
 
 import numpy as np
 
-from aal import checks
-from aal.events import Asked, Reviewed
+from aal.annotations.event_log import Assessment, EventLog
+from aal.annotations.events import Asked, Reviewed
 from aal.goals.check_choice import next_check
 from aal.goals.quality import Checks, Share, checks_of
 from aal.goals.schedule import is_outdated, labels_between_reviews
 from aal.goals.settling import FEWEST_OF_A_CLASS, changes, gain_at_most, has_settled
 from aal.goals.team import guesser_warnings
 from aal.goals.wording import named
-from aal.learners.event_log import Assessment, EventLog
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
 from aal.learners.understudy import Understudy
 from aal.protocols import State
 from aal.records import UNLABELLED, Array, Label, Query
+from aal.utils import checks
 
 FEWEST_CHECKS = 5  # For an estimate, and for a class to count as tested.
 CHECKS_TO_BE_NARROW = 30  # Fewer give no interval worth a review.

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from aal.annotations.event_log import EventLog
+from aal.annotations.labels import NEVER, FirstLooks
 from aal.goals.recall import RecallTest
-from aal.learners.event_log import EventLog
-from aal.learners.labels import NEVER, FirstLooks
 from aal.records import UNLABELLED, Array, Label, Tags
 
 PATIENCE = 0.4  # Of the unread items, for each hit that may be missed. From 0.25 to 0.75 it costs about the same.

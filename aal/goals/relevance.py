@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
-from aal import limits
 from aal.features.pool import Pool
 from aal.models.ridge import ridge
 from aal.records import ENCODER, TERMS, WORDS, Array
-from aal.spool import batches
+from aal.utils import limits
+from aal.utils.spool import batches
 
 COUNTS = "counts"
 WEIGHTS = {COUNTS: 0.7, TERMS: 0.7, WORDS: 0.2, ENCODER: 0.25}

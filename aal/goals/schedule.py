@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from aal.events import Reviewed
+from aal.annotations.events import Reviewed
 
 FEWEST_NEW_LABELS, GROWTH = 5, 0.1
 

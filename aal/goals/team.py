@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from aal.annotations.comparisons import Comparisons
+from aal.annotations.labels import Labels
 from aal.goals.wording import named
-from aal.learners.comparisons import Comparisons
-from aal.learners.labels import Labels
 
 
 def doubt_about_people(labels: Labels) -> str | None:

@@ -17,7 +17,7 @@ from aal.items.sparse import SparseMatrix, SparseRows
 from aal.items.words import GAP, count_words, first_words
 from aal.protocols import View
 from aal.records import NO_PHOTO, WHOLE, Array, Items, Kind, MixedRow, Query, kind_of
-from aal.spool import Spool, batches
+from aal.utils.spool import Spool, batches
 
 
 class Documents(ItemSet):

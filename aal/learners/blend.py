@@ -10,9 +10,9 @@ import torch
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from aal.annotations.labels import Lesson
 from aal.features.pool import Pool
 from aal.learners.held_out import Judge
-from aal.learners.labels import Lesson
 from aal.records import UNLABELLED, Array
 
 MOST_TAUGHT, MOST_ANSWERS = 2_500, 1_500

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from aal.learners.labels import Lesson
+from aal.annotations.labels import Lesson
 from aal.learners.predictor import Calibration
 from aal.learners.understudy import Understudy
 from aal.records import Array

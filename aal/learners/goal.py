@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
-from aal.events import Asked, Purpose, Reviewed
-from aal.learners.event_log import EventLog
+from aal.annotations.event_log import EventLog
+from aal.annotations.events import Asked, Purpose, Reviewed
 from aal.protocols import State
 from aal.records import Label, Query
 

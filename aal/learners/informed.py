@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from aal.annotations.labels import Lesson
 from aal.features.pool import Pool
 from aal.features.readings import Reader
-from aal.learners.labels import Lesson
 from aal.learners.names import placed
 from aal.learners.panel import Panel
 from aal.learners.voices import Evidence

@@ -6,14 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from aal import checks
-from aal.data.items import as_label
+from aal.annotations.event_log import EventLog
+from aal.annotations.events import NOBODY_NAMED, Answered, Asked, ClassAdded, Described, Event, Taught
+from aal.annotations.said import Question
 from aal.errors import AalError
-from aal.events import NOBODY_NAMED, Answered, Asked, ClassAdded, Described, Event, Taught
-from aal.learners.event_log import EventLog
+from aal.items.values import as_label
 from aal.learners.names import checked_descriptions, refuse_typos
-from aal.learners.statements import Question
 from aal.records import MAX_CLASSES, NOUNS, UNLABELLED, WHOLE, Label, Query, Tags, Verdict
+from aal.utils import checks
 
 
 class Interview(ABC):

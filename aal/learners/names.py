@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import regex
 
-from aal.data.files.table import plain
-from aal.data.items import as_label
 from aal.errors import AalError
 from aal.features.tfidf import unit_length
+from aal.io.table import plain
+from aal.items.values import as_label
 from aal.protocols import Matrix
 from aal.records import MAX_CLASSES, Array, Label
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from aal import checks
 from aal.capabilities import HasTerms
 from aal.learners.informed import Informed
 from aal.learners.teaching import naive_bayes, taught
@@ -15,6 +14,7 @@ from aal.models.self_trained import SelfTrained, centred_log
 from aal.protocols import Matrix, Predicts, Transforms
 from aal.records import ENCODER, WORDS, Array
 from aal.strategies.pool.state import PoolState
+from aal.utils import checks
 
 LABEL_WEIGHT = 5  # How many guessed documents a labelled one counts for.
 POOL_PER_LABEL = 10  # With this many unlabelled documents for each label, the mix is half of its greatest.

@@ -10,12 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from aal.annotations.event_log import EventLog
+from aal.annotations.events import Answered, Asked, Changed, ClassDeleted, Event, Labelled, Taught
 from aal.capabilities import restored, snapshot_of
-from aal.checks import whole_number
-from aal.events import Answered, Asked, Changed, ClassDeleted, Event, Labelled, Taught
 from aal.features.pool import Pool
-from aal.learners.checkpoint import Origin, write_checkpoint
-from aal.learners.event_log import EventLog
 from aal.learners.goal import Goal, Standing
 from aal.learners.interview import Interview
 from aal.learners.predictor import Predictor, listed
@@ -27,7 +25,9 @@ from aal.learners.training import Training
 from aal.learners.understudy import Understudy
 from aal.protocols import State
 from aal.records import NOUNS, Array, Label, Query, take
+from aal.storage.checkpoint import Origin, write_checkpoint
 from aal.strategies.pool.state import PoolState, PoolStrategy
+from aal.utils.checks import whole_number
 
 __all__ = ["Polish", "PoolLearner"]
 

@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aal.capabilities import ReadsTwoWays, lightened
-from aal.data.items import as_items, as_label, as_labels, is_missing, readable
 from aal.errors import AalError
+from aal.items.values import as_items, as_label, as_labels, is_missing, readable
 from aal.models.reordered import Reordered
-from aal.progress import progress
 from aal.protocols import Predicts, State, Transforms
 from aal.records import NO_PHOTO, NOUNS, UNLABELLED, Array, Items, Kind, Label, take
-from aal.spool import batches
-from aal.storage import check_format, read_state, write_state
+from aal.storage.codec import check_format, read_state, write_state
+from aal.utils.progress import progress
+from aal.utils.spool import batches
 
 FORMAT = 2
 MOST_LISTED = 10

@@ -8,8 +8,8 @@ from itertools import islice
 
 import numpy as np
 
+from aal.annotations.event_log import EventLog
 from aal.items.base import ItemSet
-from aal.learners.event_log import EventLog
 
 
 class RandomChecks:

@@ -9,24 +9,24 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from aal import checks
-from aal.cache import uncached
 from aal.capabilities import Incremental, restored, snapshot_of
-from aal.data.items import as_items, as_label, as_row, kind_like, unwrapped
 from aal.errors import AalError
 from aal.items.kinds import item_set
-from aal.learners.checkpoint import Origin, write_checkpoint
+from aal.items.values import as_items, as_label, as_row, kind_like, unwrapped
+from aal.learners.budget import BudgetManager
 from aal.learners.drift import DriftAlarm
 from aal.learners.memory import Memory
 from aal.learners.names import checked_descriptions, class_text, refuse_typos
-from aal.learners.pacing import Pacer
 from aal.learners.predictor import Predictor, listed
 from aal.learners.sample import DOCUMENTS, Sample, kept
 from aal.learners.stream_columns import Columns
 from aal.learners.stream_names import NamedExamples
 from aal.protocols import Classifier, Featurizer, State
 from aal.records import MAX_CLASSES, NOUNS, UNLABELLED, Array, Items, Kind, Label
+from aal.storage.cache import uncached
+from aal.storage.checkpoint import Origin, write_checkpoint
 from aal.strategies.stream.state import StreamState, StreamStrategy
+from aal.utils import checks
 
 SHORTEST_SCAN, LONGEST_SCAN = 8, 1_024
 LABELS_PER_REFIT = 0.02  # A model that cannot be updated is refitted when this share of its rows is new.
@@ -50,7 +50,7 @@ class StreamLearner:
         parts: The features and the model, for the kind of item that is expected.
         parts_for: Makes them anew, if the first item is of another kind.
         strategy: Scores each passing item.
-        pacer: Turns scores into decisions that keep to a threshold, a rate or a budget.
+        manager: Turns scores into decisions that keep to a threshold, a rate or a budget.
         origin: The settings and random generators, for checkpoints.
         warm_up: Bins and scales are fitted on this many first rows.
         memory: How many labelled items are kept, for a model that must be refitted.
@@ -64,7 +64,7 @@ class StreamLearner:
         parts: Parts,
         parts_for: Callable[[Kind], Parts],
         strategy: StreamStrategy,
-        pacer: Pacer,
+        manager: BudgetManager,
         origin: Origin,
         warm_up: int = 1_024,
         memory: int = 1_000,
@@ -72,7 +72,7 @@ class StreamLearner:
         drift: float | None = None,
         columns: tuple[str, ...] = (),
     ) -> None:
-        self.strategy, self.pacer, self.origin, self._parts_for = strategy, pacer, origin, parts_for
+        self.strategy, self.manager, self.origin, self._parts_for = strategy, manager, origin, parts_for
         self._columns = Columns(columns)
         self.warm_up = checks.whole_number("stream.warm_up", warm_up)
         self.capacity = checks.whole_number("stream.memory", memory, least=2)
@@ -91,9 +91,9 @@ class StreamLearner:
 
     def __repr__(self) -> str:
         return (
-            f"aal.StreamLearner after {self.pacer.seen:,} {NOUNS[self.kind] if self.pacer.seen else 'items'}\n"
+            f"aal.StreamLearner after {self.manager.seen:,} {NOUNS[self.kind] if self.manager.seen else 'items'}\n"
             f"  classes: {listed(map(repr, self._classes))}\n"
-            f"  asked about: {self.pacer.asked:,}, and told: {self._memory.added:,}\n"
+            f"  asked about: {self.manager.asked:,}, and told: {self._memory.added:,}\n"
             f"  settings: {self.origin.recipe.in_short}"
         )
 
@@ -207,21 +207,21 @@ class StreamLearner:
     @property
     def reach(self) -> int:
         """How many rows `scan` scores together: about as many as pass between two questions."""
-        return min(max(SHORTEST_SCAN, self.pacer.seen // (self.pacer.asked + 1)), LONGEST_SCAN)
+        return min(max(SHORTEST_SCAN, self.manager.seen // (self.manager.asked + 1)), LONGEST_SCAN)
 
     def scan(self, rows: Items) -> tuple[int, bool]:
         """Decide on checked items as `wants` would, one after another, but faster. It may stop early, and always does
         at a wanted one. Return how many it looked at, and whether it wants the last of them.
         """
         if not self._memory.added:
-            rows, wanted = self._checked(rows[0]), self.pacer.take_first()
+            rows, wanted = self._checked(rows[0]), self.manager.take_first()
         else:
             rows = rows[: self.reach] if len(rows) > SHORTEST_SCAN else rows
             self._calibrate()
             rows = rows[: int(min(len(rows), self._sample.until_due))]
             # Rounding hides the last bits, which may depend on how many rows are scored together.
             scores = self.strategy.scores(self.features.transform(rows)).round(8).tolist()
-            wanted = self.pacer.first_wanted(scores, self.strategy.threshold, self._classes_told == 1)
+            wanted = self.manager.first_wanted(scores, self.strategy.threshold, self._classes_told == 1)
         looked_at = len(rows) if wanted is None else wanted + 1
         self._sample.add(rows[:looked_at])
         if self._classes and not self._memory.added:  # The names alone can predict.
@@ -237,7 +237,7 @@ class StreamLearner:
 
     def _resumable(self) -> dict[str, object]:
         learning = {"model": self.model, "strategy": self.strategy, "memory": self._memory}
-        return {**learning, "pacer": self.pacer, "alarm": self.alarm}
+        return {**learning, "pacer": self.manager, "alarm": self.alarm}
 
     def _allowed(self, label: Any) -> Label | None:
         name = as_label(label)
@@ -299,7 +299,7 @@ class StreamLearner:
             self._incremental.update(features, target)
         elif is_new or self._memory.added - self._labels_used >= LABELS_PER_REFIT * self._rows_used:
             self._refit()
-        self._refresh(is_feedback=self.pacer.seen > 0)
+        self._refresh(is_feedback=self.manager.seen > 0)
 
     def _has_drifted(self, features: Array, target: int) -> bool:
         if self.alarm is None:

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from aal.data.items import names_in
-from aal.data.leaks import is_named_as_labels
 from aal.errors import AalError
+from aal.io.leaks import is_named_as_labels
+from aal.items.values import names_in
 from aal.records import Kind, MixedRow
 
 MOST = 1_000

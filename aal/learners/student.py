@@ -11,7 +11,7 @@ from typing import Protocol, Self, runtime_checkable
 import numpy as np
 import torch
 
-from aal.cache import fingerprint
+from aal.annotations.labels import Labels, Lesson
 from aal.capabilities import DescribesClasses, restored, snapshot_of
 from aal.errors import AalError
 from aal.features.pool import Pool
@@ -19,7 +19,6 @@ from aal.features.sampled import stack
 from aal.learners.blend import Blend
 from aal.learners.calibration import calibration_by_refit, calibration_of_mix
 from aal.learners.informed import Informed
-from aal.learners.labels import Labels, Lesson
 from aal.learners.names import class_text
 from aal.learners.polish import Mixed
 from aal.learners.predictor import Calibration, Predictor
@@ -27,6 +26,7 @@ from aal.learners.tagging import Tagging
 from aal.learners.understudy import Understudy
 from aal.protocols import Classifier, Predicts, State, Transforms
 from aal.records import Array, Label
+from aal.storage.cache import fingerprint
 from aal.strategies.pool.state import PoolState
 
 PROBE_ROWS = 32

@@ -11,12 +11,12 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from scipy.special import expit, logit
 
+from aal.annotations.labels import Labels, Lesson
+from aal.annotations.merging import RIGHT_BEFOREHAND, WRONG_BEFOREHAND
+from aal.annotations.tag_labels import ABSENT, PRESENT, cells_of
 from aal.features.pool import Pool
 from aal.learners.held_out import Judge
-from aal.learners.labels import Labels, Lesson
-from aal.learners.merging import RIGHT_BEFOREHAND, WRONG_BEFOREHAND
 from aal.learners.noise import odds_against
-from aal.learners.tag_labels import ABSENT, PRESENT, cells_of
 from aal.learners.tagging import Tagging
 from aal.models.kernel import KernelClassifier
 from aal.records import UNLABELLED, Array

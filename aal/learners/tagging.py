@@ -13,10 +13,10 @@ import torch
 from scipy.special import expit
 from torch import Tensor
 
+from aal.annotations.labels import Lesson
+from aal.annotations.tag_labels import ABSENT, PRESENT, UNSEEN, cells_of
 from aal.features.pool import Pool
-from aal.learners.labels import Lesson
 from aal.learners.names import placed
-from aal.learners.tag_labels import ABSENT, PRESENT, UNSEEN, cells_of
 from aal.learners.tag_odds import best_thresholds, fitted_odds
 from aal.models.kernel import KernelClassifier
 from aal.models.tagger import OnePerTag, TagKernel, TagMix

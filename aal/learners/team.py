@@ -11,9 +11,9 @@ from itertools import islice
 
 import numpy as np
 
-from aal.events import Asked
-from aal.learners.comparisons import Comparisons
-from aal.learners.event_log import EventLog
+from aal.annotations.comparisons import Comparisons
+from aal.annotations.event_log import EventLog
+from aal.annotations.events import Asked
 
 RECENT = 20  # Answers.
 

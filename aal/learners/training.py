@@ -11,10 +11,10 @@ from statistics import median
 
 import numpy as np
 
-from aal.learners.labels import Labels, Lesson
+from aal.annotations.labels import Labels, Lesson
 from aal.learners.student import Student
 from aal.records import Array
-from aal.worker import Worker
+from aal.utils.worker import Worker
 
 log = logging.getLogger(__name__)
 

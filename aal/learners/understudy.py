@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from aal.annotations.labels import Lesson
+from aal.annotations.tag_labels import ABSENT, cells_of
 from aal.learners.blend import Blend
-from aal.learners.labels import Lesson
 from aal.learners.predictor import Predictor
-from aal.learners.tag_labels import ABSENT, cells_of
 from aal.records import Array, Tags
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from aal.matrices import with_values
 from aal.protocols import Matrix
 from aal.records import Array
+from aal.utils.matrices import with_values
 
 DENSE_CELLS, DENSE_COLUMNS = 1_000_000, 1_000
 MOST_STEPS, STEPS_BETWEEN_CHECKS, POWER_STEPS = 400, 8, 6

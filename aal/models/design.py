@@ -11,9 +11,9 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from aal.matrices import with_values
 from aal.protocols import Matrix
 from aal.records import Array
+from aal.utils.matrices import with_values
 
 Features: TypeAlias = "Matrix | Tensor"
 """What a built-in model takes: a NumPy array, a SciPy matrix, or a tensor that is dense or sparse."""

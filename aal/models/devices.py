@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
-from aal import checks
 from aal.errors import AalError
+from aal.utils import checks
 
 HALF_PRECISIONS = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}
 PRECISIONS = ("32-true", *HALF_PRECISIONS)

@@ -10,12 +10,12 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from aal import checks
 from aal.models.design import Features, as_matrix, as_tensor
 from aal.models.kernel_update import ALIKE, Factored
 from aal.models.logistic import L2Logistic
 from aal.models.saved import SavedModule
 from aal.protocols import Matrix, State
+from aal.utils import checks
 
 SHARPNESS = 0.75  # Two unrelated rows are alike by exp(-2 × this).
 MOST_FOR_CLOSED_FORM, LANDMARKS = 3_000, 2_000

@@ -8,7 +8,6 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from aal import checks
 from aal.errors import ConvergenceWarning
 from aal.models.design import Features, as_matrix, as_tensor, multiply
 from aal.models.narrowing import Narrowing
@@ -16,6 +15,7 @@ from aal.models.proximal import link
 from aal.models.saved import SavedModule, as_tensors
 from aal.models.solver import SOLVERS, Solver
 from aal.protocols import State
+from aal.utils import checks
 
 
 class Logistic(SavedModule):

@@ -8,9 +8,9 @@ import torch
 from lightning import LightningModule
 from torch import Tensor, nn
 
-from aal import checks
 from aal.models.saved import as_tensors
 from aal.protocols import State
+from aal.utils import checks
 
 
 class Mlp(LightningModule):

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from aal import checks
 from aal.errors import AalError
 from aal.models.design import Features, as_matrix
 from aal.models.lookup import Lookup, softmax
 from aal.models.saved import SavedModule, as_tensors
 from aal.protocols import State
 from aal.records import Array
+from aal.utils import checks
 
 
 class NaiveBayes(SavedModule):

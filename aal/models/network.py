@@ -16,13 +16,13 @@ from lightning import LightningModule, Trainer
 from torch import Tensor
 from torch.utils.data import DataLoader, TensorDataset
 
-from aal import checks
 from aal.errors import AalError
 from aal.models.design import Features, as_matrix
 from aal.models.devices import HALF_PRECISIONS, lightning_settings
 from aal.models.mlp import Mlp
 from aal.models.saved import SavedModule
 from aal.protocols import Matrix, State
+from aal.utils import checks
 
 CHUNK = 512
 logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)

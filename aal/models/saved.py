@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from aal.protocols import State
-from aal.storage import pack, unpack
+from aal.storage.codec import pack, unpack
 
 
 class SavedModule(nn.Module):

@@ -14,7 +14,7 @@ from aal.models.saved import SavedModule
 from aal.models.trees import Trees
 from aal.protocols import State
 from aal.records import Array
-from aal.storage import TRUSTED, not_trusted
+from aal.storage.codec import TRUSTED, not_trusted
 
 FEW_ROWS = 64  # Below this, scikit-learn's overhead for each tree outweighs its speed.
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from aal import checks
 from aal.protocols import CostModel
 from aal.records import Query
+from aal.utils import checks
 
 
 class Reader:

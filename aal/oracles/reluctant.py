@@ -10,8 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from aal import checks
-from aal.cache import cached, fingerprint
 from aal.errors import AalError
 from aal.features.ngrams import Ngrams
 from aal.models.design import Features
@@ -21,7 +19,9 @@ from aal.oracles.base import Experience, Knowledge
 from aal.oracles.calibration import calibrate
 from aal.protocols import State
 from aal.records import UNLABELLED, WHOLE, Query, kind_of
-from aal.tags import TAGS
+from aal.storage.cache import cached, fingerprint
+from aal.storage.tags import TAGS
+from aal.utils import checks
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 # @package _global_
 # Your own labelled file or folder. What is null is worked out from the file.
 dataset:
-  _target_: aal.data.files.source.File
+  _target_: aal.io.source.File
   path: ???
   text: null  # A column, or several to join, such as [title,abstract].
   label: null  # A column, or with multi_label one for each tag: [spam,urgent].

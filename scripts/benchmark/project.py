@@ -14,11 +14,11 @@ import httpx
 import numpy as np
 from product import AAL
 
+from aal.annotations.events import Answered, Asked, body_of
 from aal.data.imdb import Imdb
-from aal.events import Answered, Asked, body_of
-from aal.labelling.journal import INSERT
-from aal.labelling.workspace import Workspace
 from aal.learners.random_checks import RandomChecks
+from aal.storage.journal import INSERT
+from aal.storage.workspace import Workspace
 
 PEOPLE = ["ana", "ben", "chloe"]
 OVERLAP = 0.1

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from aal.config.assemble import Assembler, pool_settings
-from aal.data.files.source import File
 from aal.experiment.metrics import screening_loss
+from aal.io.source import File
 from aal.items.kinds import item_set
 
 REVIEWS = ("UrinaryIncontinence", "NSAIDS", "Triptans", "ADHD", "Kitchenham_2010", "Bannach-Brown_2019")

@@ -23,8 +23,8 @@ import httpx
 import numpy as np
 from openpyxl import Workbook
 
-from aal import limits
 from aal.data.short_texts import AgNews
+from aal.utils import limits
 
 AAL = [sys.executable, "-m", "aal"]
 CLASSES = ["world", "sports", "business", "technology"]

@@ -120,4 +120,4 @@ def documents(count: int) -> dict:
         text = " ".join(f"{word}{step // 10_000}" if len(word) > 9 else word for word in news.items[item].split())
         if stream.wants(text):
             stream.tell(text, news.classes[news.targets[item]])
-    return {"ms_a_document": 1e3 * (time.perf_counter() - start) / count, "asked": stream.pacer.asked}
+    return {"ms_a_document": 1e3 * (time.perf_counter() - start) / count, "asked": stream.manager.asked}

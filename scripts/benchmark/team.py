@@ -11,8 +11,8 @@ from tasks import loaded
 
 import aal
 from aal.cli import label
-from aal.labelling.workspace import Workspace
 from aal.records import ENCODER, WORDS, take
+from aal.storage.workspace import Workspace
 
 DATA = Path(os.environ.get("AAL_DATA", "."))
 STANCES = ["agrees", "neutral", "disagrees"]

@@ -108,7 +108,7 @@ def test_a_runs_model_classifies_a_table_by_column_name(tmp_path, monkeypatch):
 def test_a_wheel_runs_from_another_folder(tmp_path):
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target"]
     subprocess.run([*install, tmp_path / "site", ROOT], check=True)
-    assert (tmp_path / "site/aal/labelling/page/app.js").is_file()
+    assert (tmp_path / "site/aal/app/page/app.js").is_file()
     script = "import aal.config.settings as c; from aal.cli.main import main; print(c.CONF); raise SystemExit(main())"
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     done = subprocess.run(

@@ -9,11 +9,11 @@ import pytest
 
 import aal
 from aal.cli.main import main
-from aal.data.files.extract import Wanted, labelled_items
-from aal.data.files.read import read_table
-from aal.data.files.source import File
-from aal.data.roles import date_in, puts_day_first
 from aal.features.fields import Fields
+from aal.io.extract import Wanted, labelled_items
+from aal.io.read import read_table
+from aal.io.roles import date_in, puts_day_first
+from aal.io.source import File
 from tests.helpers import accuracy, orders, simulate, write_csv
 
 ROWS, LABELS = orders(400)

@@ -9,8 +9,8 @@ from PIL import Image
 
 import aal
 from aal.cli.main import main
-from aal.data.files.source import File
 from aal.features.image_model import ImageModel
+from aal.io.source import File
 from aal.items import pictures
 from aal.records import NO_PHOTO
 from tests.helpers import accuracy, answer_all, photos, read_csv, simulate, write_csv

@@ -7,7 +7,7 @@ from sklearn import metrics
 from sklearn.kernel_ridge import KernelRidge
 
 import aal
-from aal.events import ClassDeleted, ClassRenamed, Labelled, Reverted
+from aal.annotations.events import ClassDeleted, ClassRenamed, Labelled, Reverted
 from aal.experiment.metrics import score
 from aal.experiment.session import Predictions
 from aal.goals.quality import checks_of

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import aal
-from aal.cache import cache_folder
 from aal.learners import sample, stream
+from aal.storage.cache import cache_folder
 from tests.helpers import TOPICS, accuracy, read_csv, simulate, topical, write_csv
 
 TEXTS, LABELS = topical(900)

@@ -9,7 +9,7 @@ from aal import AalError
 from aal.config.compose import compose
 from aal.config.settings import options
 from aal.config.suitability import is_stream
-from aal.storage import read_state, write_state
+from aal.storage.codec import read_state, write_state
 from tests.helpers import RELEASE_1, ROOT, SAMPLES, demo
 
 TEXTS, LABELS = demo(120)

@@ -3,9 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aal import events
+from aal.annotations import events
+from aal.annotations.event_log import EventLog
 from aal.items.kinds import item_set
-from aal.learners.event_log import EventLog
 
 NAMES, TEXTS = st.sampled_from("abcd"), list("uvwxyz")
 CHANGES = st.lists(st.tuples(NAMES, st.none() | NAMES), max_size=6)

@@ -14,8 +14,8 @@ from aal.config.assemble import Assembler, pool_settings
 from aal.items.kinds import item_set
 from aal.models.logistic import Logistic
 from aal.protocols import Storable
-from aal.storage import write_state
-from aal.tags import TAGS
+from aal.storage.codec import write_state
+from aal.storage.tags import TAGS
 from tests.helpers import SAMPLES, answer_all, demo
 
 TEXTS, LABELS = demo()

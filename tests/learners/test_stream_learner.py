@@ -53,7 +53,7 @@ def test_what_it_holds_does_not_grow():
     for _ in range(2):
         asked_by(stream)
         held = {name: value for name, value in vars(stream).items() if name != "pacer"}
-        sizes.append(len(pickle.dumps(held)) + len(stream.pacer._ranked))
+        sizes.append(len(pickle.dumps(held)) + len(stream.manager._ranked))
     assert sizes[1] <= sizes[0] + 16
 
 

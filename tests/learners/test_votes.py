@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import aal
-from aal.learners.merging import merge
+from aal.annotations.merging import merge
 from tests.helpers import demo
 
 TEXTS, LABELS = demo(300)

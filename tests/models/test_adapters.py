@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from aal import AalError
 from aal.models.devices import choose
 from aal.models.scikit import ScikitClassifier
-from aal.storage import read_state, write_state
+from aal.storage.codec import read_state, write_state
 from tests.helpers import simulate
 
 ROWS, TARGETS = load_iris(return_X_y=True)

@@ -13,7 +13,7 @@ from aal.config.settings import options
 from aal.models import L1Logistic, L2Logistic, NaiveBayes
 from aal.oracles.base import Knowledge
 from aal.records import Query
-from aal.storage import read_state, write_state
+from aal.storage.codec import read_state, write_state
 from tests.helpers import demo
 
 TARGETS = torch.arange(60) % 3

@@ -9,7 +9,7 @@ import pytest
 
 import aal
 from aal.cli.main import main
-from aal.labelling.workspace import Workspace
+from aal.storage.workspace import Workspace
 from tests.helpers import SAMPLES, read_csv
 from tests.released.test_stored import assert_exports_as_it_did
 

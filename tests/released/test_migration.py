@@ -9,11 +9,11 @@ from contextlib import closing
 
 import pytest
 
+from aal.app import server
 from aal.cli.main import main
 from aal.config import compose, hydra_internals
 from aal.config.settings import CONF
-from aal.labelling import server
-from aal.labelling.journal import FORMAT, Journal
+from aal.storage.journal import FORMAT, Journal
 from tests.helpers import RELEASE_1
 from tests.released.test_stored import WORKSPACES, assert_exports_as_it_did, copied
 
@@ -21,7 +21,7 @@ from tests.released.test_stored import WORKSPACES, assert_exports_as_it_did, cop
 KILLED = """
 import itertools, os, signal, sqlite3, sys
 from pathlib import Path
-from aal.labelling.journal import FORMAT, Journal
+from aal.storage.journal import FORMAT, Journal
 
 connect, calls = sqlite3.connect, itertools.count()
 

@@ -8,7 +8,7 @@ from scipy.stats import entropy
 
 import aal
 from aal.features.bins import Bins
-from aal.learners.pacing import Pacer
+from aal.learners.budget import BudgetManager
 from aal.strategies.stream import criteria
 from tests.helpers import read_csv, simulate
 
@@ -99,8 +99,8 @@ def test_recommended_hunts_down_a_late_rare_class():
 
 
 def test_while_one_class_is_known_even_the_lowest_scores_are_sometimes_asked_about():
-    pacer = Pacer(np.random.default_rng(0))
-    wanted = [pacer.first_wanted([-float(step)], threshold=0.5, one_class=True) is not None for step in range(2_000)]
+    manager = BudgetManager(np.random.default_rng(0))
+    wanted = [manager.first_wanted([-float(step)], threshold=0.5, one_class=True) is not None for step in range(2_000)]
     assert np.mean(wanted) == pytest.approx(0.25, abs=0.04)
 
 
@@ -152,10 +152,10 @@ def test_under_a_fixed_threshold_surprise_is_selective_and_the_released_novelty_
 def test_only_a_fixed_threshold_ends_the_questions_for_good(length):
     asked = {}
     for gives_way in (True, False):
-        pacer = Pacer(np.random.default_rng(0), 50, length=length, gives_way=gives_way)
+        manager = BudgetManager(np.random.default_rng(0), 50, length=length, gives_way=gives_way)
         for score in np.random.default_rng(1).random(5_000) / 10:
-            pacer.first_wanted([score], threshold=0.5, one_class=False)
-        asked[gives_way] = pacer.asked
+            manager.first_wanted([score], threshold=0.5, one_class=False)
+        asked[gives_way] = manager.asked
     assert asked == {True: 50, False: 0}
 
 

@@ -8,14 +8,14 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from aal.cache import fingerprint
 from aal.cli.bulk.request import Request
 from aal.cli.bulk.workers import Classifying
-from aal.data.files.folders import parts_in
-from aal.data.files.table import counted
-from aal.data.files.write import SUFFIXES
 from aal.errors import AalError, NoRowsError
-from aal.files import write_text
+from aal.io.folders import parts_in
+from aal.io.table import counted
+from aal.io.write import SUFFIXES
+from aal.storage.cache import fingerprint
+from aal.utils.files import write_text
 
 log = logging.getLogger(__name__)
 

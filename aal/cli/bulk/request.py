@@ -7,8 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from aal.data.files.table import Hints
 from aal.errors import AalError
+from aal.io.table import Hints
 from aal.learners.predictor import Predictor, load_model
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from aal.cli.bulk.parts import Part, classify_parts
 from aal.cli.bulk.request import Request
-from aal.data.files.table import counted
 from aal.errors import AalError
+from aal.io.table import counted
 
 log = logging.getLogger(__name__)
 

@@ -18,22 +18,22 @@ from typing import Any, Self
 
 from threadpoolctl import threadpool_limits
 
-from aal.cache import uncached
 from aal.cli.arguments import text_names
 from aal.cli.bulk.request import Request
-from aal.data.files.extract import Wanted, tell, unlabelled_reading
-from aal.data.files.names import PHOTO
-from aal.data.files.read import read_table
-from aal.data.files.replacing import refuse_to_replace_data
-from aal.data.files.table import Table
-from aal.data.files.values import Reading, whole_paths
-from aal.data.files.write import write_rows
 from aal.errors import AalError
-from aal.files import refuse_overwrite
+from aal.io.extract import Wanted, tell, unlabelled_reading
+from aal.io.names import PHOTO
+from aal.io.read import read_table
+from aal.io.replacing import refuse_to_replace_data
+from aal.io.table import Table
+from aal.io.values import Reading, whole_paths
+from aal.io.write import write_rows
 from aal.learners.predictor import PREDICTED, Predictor, predicted
-from aal.progress import progress
 from aal.records import NOUNS, Items
-from aal.spool import batches
+from aal.storage.cache import uncached
+from aal.utils.files import refuse_overwrite
+from aal.utils.progress import progress
+from aal.utils.spool import batches
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from aal.experiment.report.differences import Differences, differences, every_se
 from aal.experiment.report.sheet import Sheet
 from aal.experiment.report.target import choose_target, to_target
 from aal.experiment.run_folder import write_csv
-from aal.files import write_text
+from aal.utils.files import write_text
 
 APART = (
     "These runs differ in their data, split or unit of cost, so each kind is compared on its own and none is pooled."

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from aal import checks
 from aal.errors import AalError
 from aal.features.views import AnyOf, views_in
 from aal.protocols import State, View
 from aal.records import Query
 from aal.strategies.pool.annotator import AnnotatorModel, Snippets
 from aal.strategies.pool.state import PoolState
+from aal.utils import checks
 
 
 class Anytime:

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from aal import checks
 from aal.protocols import State
 from aal.records import Array, Query
 from aal.strategies.pool.distances import nearest_distance
 from aal.strategies.pool.state import PoolState
 from aal.strategies.pool.whole import entropy
+from aal.utils import checks
 
 MOST_ROUNDS = 16  # Enough for every question that a team has open.
 

@@ -6,7 +6,6 @@ import math
 
 import numpy as np
 
-from aal import checks
 from aal.features.views import AnyOf, views_in
 from aal.protocols import State, View
 from aal.records import WHOLE, Array, Query
@@ -14,6 +13,7 @@ from aal.strategies.pool.annotator import AnnotatorModel, Snippets
 from aal.strategies.pool.distances import Coverage
 from aal.strategies.pool.fidelity import PROBE_DOCUMENTS, Fidelity
 from aal.strategies.pool.state import PoolState
+from aal.utils import checks
 
 DISPUTED = 0.15  # The doubt that is added where the words and the encoder disagree.
 UNANSWERED = 0.15  # And where an item's class would be one that has a name, but no answer yet.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 import torch
 
-from aal import checks
 from aal.records import Array, Query
 from aal.strategies.pool.state import PoolState
+from aal.utils import checks
 
 
 class Random:

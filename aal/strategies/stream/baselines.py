@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 import torch
 
-from aal import checks
 from aal.models.lookup import Lookup, softmax
 from aal.models.naive_bayes import NaiveBayes
 from aal.protocols import State
@@ -13,6 +12,7 @@ from aal.records import Array
 from aal.strategies.stream import criteria
 from aal.strategies.stream.committee import Committee, as_bayesian, checked_threshold
 from aal.strategies.stream.state import StreamState
+from aal.utils import checks
 
 
 class StreamRandom:

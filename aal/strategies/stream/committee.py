@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from aal import checks
 from aal.errors import AalError
 from aal.models.lookup import Lookup, softmax
 from aal.protocols import State
 from aal.records import Array
 from aal.strategies.stream import criteria
 from aal.strategies.stream.state import StreamState
+from aal.utils import checks
 
 EXPLORATIONS = ("surprise", "novelty", "literal")
 PAPERS_THRESHOLD = 0.5

@@ -7,12 +7,12 @@ from collections import deque
 
 import numpy as np
 
-from aal import checks
 from aal.protocols import State
 from aal.records import Array
 from aal.strategies.stream import criteria
 from aal.strategies.stream.committee import Committee, checked_threshold
 from aal.strategies.stream.state import StreamState
+from aal.utils import checks
 
 REWARDS = ("relative", "settled", "literal")
 RECENT_CHANGES = 10

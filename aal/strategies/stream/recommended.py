@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from aal import checks
 from aal.records import Array
 from aal.strategies.stream.state import StreamState
+from aal.utils import checks
 
 MOST_LANDMARKS = 500
 

@@ -1,0 +1,1 @@
+"""What people have said: events, classes, votes and their merging into labels."""

@@ -1,0 +1,1 @@
+"""The labelling server, its page, and the study."""

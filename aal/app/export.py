@@ -1,0 +1,144 @@
+"""Write a workspace's rows with their labels, where each came from, and the model's predictions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from aal.annotations.said import Annotation, Question
+from aal.io.choice import ID_NAME
+from aal.io.columns import named_like
+from aal.io.names import ABSENT, ID_NAMES, UNKNOWN, UNSEEN
+from aal.io.table import Table
+from aal.io.values import whole_paths
+from aal.io.write import write_table
+from aal.items.base import ItemSet
+from aal.learners.blend import Blend
+from aal.learners.goal import Goal
+from aal.learners.predictor import Predictor, prediction_columns
+from aal.records import UNLABELLED
+from aal.storage.workspace import Workspace
+
+SOURCES = {"person": "from people", "file": "from the file", "model": "from the model", None: "empty"}
+PURPOSES = {"check": "check", "sample": "check", "second": "second opinion"}
+
+
+class Trained(NamedTuple):
+    predictor: Predictor
+    blend: Blend | None
+
+    def guesses(self, items: ItemSet) -> dict[str, list]:
+        """An unlabelled row for which another model suggested a label goes by that too."""
+        guesses = prediction_columns(self.predictor, items.values, encodes=False)
+        if self.blend is not None:
+            is_labelled = np.isin(items.original, list(self.blend.lesson.targets))
+            rows = np.flatnonzero((self.blend.suggested != UNLABELLED) & ~is_labelled)
+            confidences, targets = self.blend.probabilities(rows).max(dim=1)
+            for row, target, confidence in zip(rows.tolist(), targets.tolist(), confidences.tolist(), strict=True):
+                guesses["aal_prediction"][row] = self.predictor.classes[target]
+                guesses["aal_confidence"][row] = round(confidence, 6)
+        return guesses
+
+
+class Written(NamedTuple):
+    whose: str
+    """How many labels have each source, in words."""
+    notes: list[str]
+    """On what the format could not hold."""
+
+
+def export(
+    workspace: Workspace, path: Path, guesses: dict[str, list] | None, goal: Goal | None, verbatim: bool = False
+) -> Written:
+    """The model's labels go into aal_label only once the goal vouches for them."""
+    source, log = workspace.source, workspace.log
+    verdicts, sources, annotators = map(list, zip(*_given_labels(workspace), strict=True))
+    labels, blank = list(map(log.label_in, verdicts)), [None] * len(verdicts)
+    fills_in = goal is not None and goal.fills_in and goal.is_reached(log)
+    guesses = guesses or {"aal_prediction": blank.copy(), "aal_confidence": blank.copy()}
+    for row, (label, confidence) in ({} if goal is None else goal.completion(log)).items():
+        guesses["aal_prediction"][row], guesses["aal_confidence"][row] = label, confidence
+    is_open = (~log.labels.is_complete & log.items.askable)[log.items.original]
+    for row, guess in enumerate(guesses["aal_prediction"]):
+        if guess is not None and fills_in and is_open[row]:
+            labels[row], sources[row] = log.task.completed(verdicts[row], guess, log.classes), "model"
+            verdicts[row] = None
+        elif guess is not None and labels[row] is None:
+            sources[row] = "model"
+    columns = {"aal_label": labels, **guesses, "aal_source": sources, "aal_annotator": annotators}
+    columns |= {} if goal is None else goal.columns(log)
+    columns |= _open_tags(workspace, verdicts) | _notes(workspace)
+    if log.items.kind == "photo":
+        columns |= whole_paths(
+            source.table, source.table.find(next(iter(log.items.columns), 1)), list(log.items.values), path
+        )
+    counts = Counter(None if label is None else origin for label, origin in zip(labels, sources, strict=True))
+    whose = ", ".join(f"{counts[origin]:,} {words}" for origin, words in SOURCES.items() if counts[origin])
+    return Written(f"In aal_label: {whose}.", write_table(path, source.table, columns, verbatim))
+
+
+def export_votes(workspace: Workspace, path: Path, verbatim: bool = False) -> int:
+    """Return how many it wrote."""
+    log, own = workspace.log, workspace.source.table
+    every = range(len(own.columns))
+    ids = (named_like(own, ID_NAMES, every) or [it for it in every if ID_NAME.search(own.columns[it])])[:1]
+    rows = [
+        [
+            *(said.item, said.annotator, log.label_in(said.label)),
+            *(said.seconds if isinstance(said, Question) else None, _kind(said)),
+            *(own.rows[said.item][column] for column in ids),
+        ]
+        for said in log.said.in_force()
+        if said.kind != "file"
+    ]
+    columns = ["row", "annotator", "label", "seconds", "kind", *(own.columns[column] for column in ids)]
+    write_table(path, Table(path.name, columns, rows, [], style=own.style), {}, verbatim)
+    return len(rows)
+
+
+def _kind(said: Annotation) -> str:
+    return PURPOSES.get(said.purpose, "answer") if isinstance(said, Question) else said.kind
+
+
+def _given_labels(workspace: Workspace) -> list[tuple]:
+    """Return each row's label, its source and who gave it. A copy of a row has those of the row that was labelled."""
+    source, log = workspace.source, workspace.log
+    if workspace.is_study:  # There the file's labels are the answer key, and stay in their own column.
+        answers = {q.item: (q.label, "person", q.annotator) for q in log.answered.values() if q.label is not None}
+        return [answers.get(row, (None, None, None)) for row in range(len(source.labels))]
+    own = {said.item: said.label for said in log.said if said.kind == "file"}
+    given: list[tuple] = []
+    for row, (item, label) in enumerate(zip(source.items.original.tolist(), log.labels.of_each_item(), strict=True)):
+        if label is None:
+            given.append((None, None, None))
+        elif people := log.labels.votes.behind(item, label):
+            given.append((label, "person", "; ".join(people)))
+        else:
+            given.append((own.get(row, label), "file", None))
+    return given
+
+
+def _open_tags(workspace: Workspace, verdicts: list) -> dict[str, list]:
+    """A list of tags cannot tell one that is absent from one that nobody has looked for, nor name an unused one."""
+    log, table = workspace.log, workspace.source.table
+    if not log.task.multi_label:
+        return {}
+    unused = [name for name, count in zip(log.classes, log.labels.counts(), strict=True) if not count]
+    columns = {
+        ABSENT: [tags and ([name for name in unused if name in tags.absent] or None) for tags in verdicts],
+        UNKNOWN: [tags and ([name for name in log.classes if name not in tags.mentioned] or None) for tags in verdicts],
+        UNSEEN: [tags and ([name for name in log.classes if name in tags.unseen] or None) for tags in verdicts],
+    }
+    return {name: cells for name, cells in columns.items() if any(cells) or table.has(name)}
+
+
+def _notes(workspace: Workspace) -> dict[str, list]:
+    notes, items = workspace.log.notes, workspace.log.items.original.tolist()
+    columns = {
+        "aal_flag": ["flagged" if item in notes.flagged else None for item in items],
+        "aal_note": ["\n".join(map(": ".join, notes.texts.get(item, {}).items())) or None for item in items],
+    }
+    return {name: cells for name, cells in columns.items() if any(cells)}

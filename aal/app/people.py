@@ -1,0 +1,65 @@
+"""Who has done what, and how far they agree."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from statistics import median
+from typing import Any
+
+from aal.annotations.said import Annotation, Question
+from aal.annotations.votes import FEWEST_COMPARED
+from aal.learners.blend import Blend
+from aal.records import UNLABELLED
+from aal.storage.workspace import Workspace
+
+
+def people(workspace: Workspace, blend: Blend | None) -> dict[str, Any]:
+    votes, by_person = workspace.log.labels.votes, defaultdict(list)
+    for annotation in workspace.log.said.in_force():
+        if annotation.kind != "file":
+            by_person[annotation.annotator].append(annotation)
+    guessers, known = workspace.log.labels.guessers, votes.reliabilities()
+    rows = [
+        {
+            "name": name,
+            **_work(said),
+            "compared": votes.merged.annotators[name].votes if name in votes.merged.annotators else 0,
+            "accuracy": known[name].accuracy if name in known else None,
+            "is_guessing": name in guessers,
+        }
+        for name, said in by_person.items()
+    ]
+    return {
+        "people": sorted(rows, key=lambda row: -row["answers"]),
+        "alpha": votes.agreement(),
+        "shared": len(votes.merged.labels),
+        "disputed": len(votes.disputed),
+        "overlap": workspace.settings["overlap"],
+        "model": _model(workspace, blend),
+    }
+
+
+def _work(said: list[Annotation]) -> dict[str, Any]:
+    answers = [annotation for annotation in said if isinstance(annotation, Question)]
+    times = [answer.seconds for answer in answers if answer.seconds]
+    return {
+        "answers": len(answers),
+        "cant_tell": sum(answer.label is None for answer in answers),
+        "labelled": len(said) - len(answers),
+        "seconds": median(times) if times else None,
+    }
+
+
+def _model(workspace: Workspace, blend: Blend | None) -> dict[str, Any] | None:
+    labels = workspace.log.labels
+    if labels.suggested is None:
+        return None
+    suggested, given = labels.suggested.targets, labels.target_of
+    both = (suggested != UNLABELLED) & (given != UNLABELLED)
+    return {
+        "name": workspace.settings["suggest"],
+        "labels": labels.suggested.count,
+        "compared": int(both.sum()),
+        "agreed": int((suggested == given)[both].sum()),
+        "accuracy": blend.accuracy if blend and both.sum() >= FEWEST_COMPARED else None,
+    }

@@ -1,0 +1,130 @@
+"""The calls for classes, rows, browsing and the team. A study has none of these."""
+
+import io
+import json
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+
+from aal.annotations.events import ClassRenamed, Event
+from aal.app import bodies, edits
+from aal.app.bodies import Reply, Who
+from aal.app.browse import Browser, Filter
+from aal.app.people import people
+from aal.app.service import Caller, Service
+from aal.io.json_records import read_json
+from aal.io.nested import with_nested_columns
+from aal.io.read import read_table
+from aal.io.table import Hints
+
+
+def project_routes(service: Service) -> APIRouter:
+    async def is_no_study() -> object:
+        return service.coach
+
+    router = APIRouter(dependencies=[Depends(is_no_study)])
+    for add_routes in (_classes, _rows, _browsing):
+        add_routes(router, service)
+    return router
+
+
+def _step(service: Service, caller: Caller, body: bodies.Step, checked: Callable[[], Event | None]) -> Reply:
+    if body.preview:
+        return {"effect": service.preview(caller, checked)}
+    return {"entry": service.edit(caller, checked, body.effect), "classes": list(service.log.classes)}
+
+
+def _classes(router: APIRouter, service: Service) -> None:
+    log, step = service.log, partial(_step, service)
+
+    @router.get("/classes")
+    def classes() -> Reply:
+        with service.turn():
+            counts = zip(log.classes, log.labels.counts(), strict=True)
+            rows = [
+                {"name": it, "labels": count, "description": log.descriptions.get(str(it), "")} for it, count in counts
+            ]
+            changes = [
+                {
+                    "entry": change.entry.id,
+                    "annotator": change.entry.annotator,
+                    "kind": "merge" if change.is_merge else change.event.kind,
+                    "name": change.event.name,
+                    "to": change.event.to if isinstance(change.event, ClassRenamed) else None,
+                }
+                for change in log.scheme.changes[-1:]
+            ]
+            return {"classes": rows, "last_change": next(iter(changes), None), "seen": service.workspace.last_entry}
+
+    @router.post("/classes")
+    def add_class(body: bodies.NewClass, caller: Who) -> Reply:
+        return step(caller, bodies.Step(), lambda: edits.class_added(log, body.name))
+
+    @router.post("/classes/describe")
+    def describe(body: bodies.Description, caller: Who) -> Reply:
+        return step(caller, body, lambda: edits.described(log, body.name, body.description, body.seen))
+
+    @router.post("/classes/rename")
+    def rename(body: bodies.Rename, caller: Who) -> Reply:
+        names = body.name, body.to
+        return step(caller, body, lambda: edits.class_renamed(log, *names, body.seen, service.coach.described))
+
+    @router.post("/classes/delete")
+    def delete(body: bodies.OldClass, caller: Who) -> Reply:
+        coach = service.coach
+        return step(caller, body, lambda: edits.class_deleted(log, body.name, body.seen, coach.described, coach.goal))
+
+    @router.post("/revert")
+    def revert(body: bodies.Revert, caller: Who) -> Reply:
+        return step(caller, body, lambda: edits.reverted(log, body.entry, service.coach.described))
+
+
+def _rows(router: APIRouter, service: Service) -> None:
+    @router.post("/items")
+    def add_rows(body: bodies.Rows, caller: Who) -> Reply:
+        table = read_json(io.StringIO(json.dumps(body.rows)), "the request", Hints())
+        return service.add(caller.annotator, with_nested_columns(table, service.log.items.columns))
+
+    @router.post("/items/file")
+    def add_file(body: bodies.Upload, caller: Who) -> Reply:
+        with tempfile.TemporaryDirectory() as folder:
+            name = PureWindowsPath(body.name.replace("\0", "")).name.strip(".") or "rows"
+            (path := Path(folder) / name).write_bytes(body.content)
+            return service.add(caller.annotator, read_table(path, Hints(names=service.log.items.columns)))
+
+
+def _browsing(router: APIRouter, service: Service) -> None:
+    log, browser = service.log, Browser(service)
+
+    @router.get("/browse")
+    def browse(wanted: Annotated[bodies.Page, Query()], caller: Who) -> Reply:
+        return browser.page(caller.annotator, wanted, wanted.count)
+
+    @router.get("/browse/all")
+    def all_matches(wanted: Annotated[Filter, Query()]) -> Reply:
+        return browser.all_of(wanted)
+
+    @router.get("/document")
+    def document(item: int) -> Reply:
+        return browser.document(item)
+
+    @router.post("/label")
+    def label(body: bodies.Labelling, caller: Who) -> Reply:
+        said = body.items, body.label, body.among, body.seen, body.decides
+        reply = _step(service, caller, body, lambda: edits.labelled(log, caller.annotator, *said))
+        stored = log.labellings.get(reply.get("entry") or 0)
+        return reply | {"changed": len(stored.body["items"]) if stored else 0}
+
+    @router.post("/withdraw")
+    def withdraw(body: bodies.Withdrawal, caller: Who) -> Reply:
+        return _step(service, caller, body, lambda: edits.withdrawn(log, body.items, body.person))
+
+    @router.get("/team")
+    def team() -> Reply:
+        with service.turn():
+            learner = service.coach.learner
+            return people(service.workspace, learner.training.student.blend if learner else None)

@@ -1,0 +1,65 @@
+"""Keep labels out of the rows that a script hands over, as the reader does for a file."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from aal.io.names import LABEL_NAMES
+from aal.io.table import as_text, plain
+from aal.items.values import is_missing, unwrapped
+from aal.records import Label
+
+log = logging.getLogger(__name__)
+
+FEWEST_ALIKE = 20  # With fewer labels, a column of numbers may equal them by chance.
+ALWAYS = {"label", "labels"}
+
+
+def without_label_columns(items: Any, labels: Sequence[Any], classes: Iterable[Label], source: Any = None) -> Any:
+    """Take a frame or a list of dicts. `source` is the name of the column that the `labels` came from, if any."""
+    items = unwrapped(items)
+    if is_frame := hasattr(items, "columns") and hasattr(items, "iloc"):
+        columns = dict(items.items())
+    elif isinstance(items, list) and items and all(isinstance(row, Mapping) for row in items):
+        columns = {name: [row.get(name) for row in items] for name in {name: None for row in items for name in row}}
+    else:
+        return items
+    known = {_spelled(it) for it in (*classes, *labels) if not is_missing(it)}
+    left_out = [
+        name
+        for name, cells in columns.items()
+        if (isinstance(name, str) and name == source) or is_named_as_labels(name) or _holds(name, cells, labels, known)
+    ]
+    if len(left_out) in (0, len(columns)):
+        return items
+    log.warning(
+        "Not learned from, since they hold labels: %s. To use them, pass labels=.", ", ".join(map(repr, left_out))
+    )
+    if is_frame:
+        return items.drop(columns=left_out)
+    return [{name: cell for name, cell in row.items() if name not in left_out} for row in items]
+
+
+def is_named_as_labels(name: Any) -> bool:
+    return plain(str(name)) in ALWAYS or str(name).startswith("aal_")
+
+
+def _holds(name: Any, cells: Any, labels: Sequence[Any], classes: Collection[str]) -> bool:
+    held: set[str] = set()
+    for cell in cells:
+        held |= {_spelled(cell)} - {"", "-1"}
+        if len(held) > max(len(classes), FEWEST_ALIKE):
+            return False
+    has_words = not all(text.lstrip("-").isdecimal() or text in ("true", "false") for text in held)
+    if not classes:
+        return plain(str(name)) in ("target", "class")
+    if len(held) > 1 and held <= set(classes) and (has_words or plain(str(name)) in LABEL_NAMES[2]):
+        return True
+    pairs = [(_spelled(cell), _spelled(it)) for cell, it in zip(cells, labels, strict=False) if not is_missing(it)]
+    return len(pairs) >= FEWEST_ALIKE and len(set(pairs)) > 1 and all(cell == label for cell, label in pairs)
+
+
+def _spelled(cell: Any) -> str:
+    return plain(as_text(cell)[:200])

@@ -1,0 +1,63 @@
+"""What a column of a mixed row holds, going by its cells."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from statistics import median
+from typing import Any, Literal, TypeAlias
+
+from aal.io.numbers import is_blank, parse
+from aal.items.words import count_words
+
+Role: TypeAlias = Literal["number", "date", "text", "category"]
+
+SAMPLE, NEARLY_ALL = 500, 0.9
+MOST_CODES = 20  # Digits in quotes are codes, unless they take more values than this.
+DATE = re.compile(r"(\d{1,4})([-/.])(\d{1,2})\2\d{1,4}\b|(?=.*\b\d{4}\b)(?=.*[A-Za-z]{3})[\w ,.:-]{8,35}$")
+
+
+def role_of(cells: Sequence[Any]) -> Role:
+    """
+    >>> role_of([1.5, None]), role_of(["31/12/2024", "1/1/2025"]), role_of(["NL", "DE", "NL"])
+    ('number', 'date', 'category')
+    """
+    present = [cell for cell in cells if not is_blank(cell)]
+    words = [cell for cell in present if isinstance(cell, str)]
+    if present and (not words or (len(set(words)) > MOST_CODES and all(parse(it, ".") is not None for it in words))):
+        return "number"
+    sample = words[:: 1 + len(words) // SAMPLE]
+    if sum(date_in(cell, False) is not None for cell in sample) > NEARLY_ALL * len(sample):
+        return "date"
+    is_varied = len(set(sample)) > min(len(sample) / 2, 100)
+    return "text" if is_varied and median(map(count_words, sample)) >= 3 else "category"
+
+
+def number_in(cell: Any) -> float | None:
+    """Return NaN for a missing value, and None for what is no number."""
+    return math.nan if cell is None else parse(cell, ".")
+
+
+def puts_day_first(cells: Iterable[Any]) -> bool:
+    """Where no date settles it, points mean that the day comes first, and slashes that the month does."""
+    found = [match for cell in cells if (match := DATE.match(str(cell))) and match[1] and len(match[1]) < 3]
+    if any(int(match[3]) > 12 for match in found):
+        return False
+    return any(int(match[1]) > 12 or match[2] == "." for match in found)
+
+
+def date_in(cell: Any, day_first: bool) -> datetime | None:
+    """Return the time on the wall, whatever its zone."""
+    from dateutil import parser
+
+    if not isinstance(cell, str) or not (match := DATE.match(cell)):
+        return None
+    with suppress(ValueError):
+        return datetime.fromisoformat(cell).replace(tzinfo=None)
+    with suppress(ValueError, OverflowError):
+        day_first = day_first and len(match[1] or "") < 3
+        return parser.parse(cell, default=datetime(2000, 1, 1), dayfirst=day_first, ignoretz=True)
+    return None

@@ -1,1 +1,0 @@
-"""The labelling tool: journal, server, page and study."""

@@ -1,0 +1,147 @@
+"""Store nested state as safetensors: arrays as they are, the rest as JSON. Nothing is pickled."""
+
+from __future__ import annotations
+
+import json
+import pkgutil
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, load_file, save
+
+from aal.errors import AalError
+from aal.protocols import State, Storable
+from aal.records import Array
+from aal.storage.tags import FORMAT_1_TAGS, TAGS
+from aal.utils.files import atomic_path
+
+_TAG_OF = {stored.home: tag for tag, stored in TAGS.items()}
+_MARKS = {"$array", "$tag", "$class", "$pairs"}
+
+TRUSTED: ContextVar[frozenset[str]] = ContextVar("trusted", default=frozenset())
+"""While a file is read, the classes that its reader trusts, by name. A part in another format needs them too."""
+
+
+class DamagedFileError(AalError):
+    """The file was not written by `write_state`, or has changed since."""
+
+
+def write_state(path: Path, state: State) -> None:
+    data = pack(state)
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def read_state(path: Path, trusted: Iterable[type] = (), check: Callable[[State], None] | None = None) -> State:
+    """Read a state back. It may name aal's own features and models, and the `trusted` classes, but no others.
+
+    `check` sees the plain JSON first, and can refuse the file before anything is built from it.
+    """
+    return _decoded(lambda: load_file(path), str(path), trusted, check)
+
+
+def check_format(source: object, found: Any, newest: int) -> None:
+    if not isinstance(found, int):
+        raise DamagedFileError(f"{source} is damaged, or was not saved by aal: it has no format number.")
+    if found > newest:
+        raise AalError(f"{source} has format {found}, and this aal reads up to {newest}. Upgrade aal.")
+
+
+def pack(state: State) -> bytes:
+    arrays: dict[str, Array] = {}
+
+    def encode(value: Any) -> Any:
+        if isinstance(value, str | int | float | None):
+            return value
+        if isinstance(value, list | tuple):
+            return [encode(part) for part in value]
+        if isinstance(value, dict):
+            if all(isinstance(key, str) and key not in _MARKS for key in value):
+                return {key: encode(part) for key, part in value.items()}
+            return {"$pairs": encode(list(value.items()))}  # JSON would turn a number into a string.
+        if isinstance(value, np.ndarray):
+            arrays[name := f"array{len(arrays)}"] = np.asarray(value, order="C")
+            return {"$array": name}
+        if isinstance(value, np.generic):
+            return value.item()
+        if not isinstance(value, Storable):
+            raise AalError(f"{type(value).__name__} cannot be saved: give it the methods state() and from_state().")
+        if tag := _TAG_OF.get(_name(type(value))):
+            return {"$tag": tag, "version": TAGS[tag].version, "state": encode(value.state())}
+        return {"$class": _name(type(value)), "state": encode(value.state())}
+
+    arrays["json"] = np.frombuffer(json.dumps(encode(state)).encode(), dtype=np.uint8)
+    arrays["checksum"] = np.array([_checksum(arrays)], dtype=np.int64)
+    return save(arrays)
+
+
+def unpack(data: bytes) -> State:
+    return _decoded(lambda: load(data), "The state", (), None)
+
+
+def _decoded(
+    read: Callable[[], dict[str, Array]], source: str, trusted: Iterable[type], check: Callable[[State], None] | None
+) -> State:
+    try:
+        arrays = read()
+        if arrays.pop("checksum")[0] != _checksum(arrays):
+            raise ValueError("its checksum is wrong")
+        text = arrays["json"].tobytes()
+    except (OSError, SafetensorError, LookupError, TypeError, ValueError) as error:
+        raise DamagedFileError(f"{source} is damaged, or was not saved by aal ({error}).") from error
+    if check is not None:
+        check(json.loads(text))
+    own_classes: dict[str, Any] = {_name(kind): kind for kind in trusted}
+
+    def decode(value: dict[str, Any]) -> Any:
+        match value:
+            case {"$array": name}:
+                return arrays[name]
+            case {"$pairs": pairs}:
+                return dict(pairs)
+            case {"$tag": tag, "version": version, "state": state}:
+                return _built_in(tag, version, state)
+            case {"$class": name, "state": state} if name in FORMAT_1_TAGS:
+                return _built_in(FORMAT_1_TAGS[name], 1, state)
+            case {"$class": name, "state": state} if name in own_classes:
+                return own_classes[name].from_state(state)
+            case {"$class": name}:
+                raise not_trusted([name])
+        return value
+
+    outer = TRUSTED.set(TRUSTED.get() | own_classes.keys())
+    try:
+        return json.loads(text, object_hook=decode)
+    finally:
+        TRUSTED.reset(outer)
+
+
+def not_trusted(names: Sequence[str]) -> AalError:
+    flags, classes = " ".join(f"--trust {name}" for name in names), ", ".join(name.rpartition(".")[2] for name in names)
+    return AalError(
+        f"The file needs the class {' and '.join(names)}, which is not part of aal. If you trust it, "
+        f"pass {flags}, or in Python trusted=[{classes}]."
+    )
+
+
+def _built_in(tag: str, version: int, state: State) -> Any:
+    if tag not in TAGS or version > TAGS[tag].version:
+        raise AalError(f"The file needs version {version} of {tag}, which this aal does not have. Upgrade aal.")
+    return pkgutil.resolve_name(TAGS[tag].home).from_state(state)
+
+
+def _name(kind: type) -> str:
+    """A user's class is stored under this name. It is only ever matched against those they trust, never imported."""
+    return f"{kind.__module__}.{kind.__qualname__}"
+
+
+def _checksum(arrays: dict[str, Array]) -> int:
+    checksum = 0
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].reshape(-1).view(np.uint8).data, checksum)
+    return checksum
