@@ -41,8 +41,8 @@ class TagLabels(Labels):
     def first_looks(self, name: Label | None) -> FirstLooks:
         """An item that was only given other tags is unread."""
         looks = FirstLooks.none(len(self.items))
-        for item, annotations in self.said.items():
-            for said in annotations:
+        for item, about_item in self.said.items():
+            for said in about_item:
                 if not isinstance(said.label, Tags) or name in said.label.mentioned:
                     looks.add(item, said)
         return looks
