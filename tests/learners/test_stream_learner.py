@@ -52,7 +52,7 @@ def test_what_it_holds_does_not_grow():
     stream, sizes = learner("feedback", "stream.memory=20", "stream.warm_up=50"), []
     for _ in range(2):
         asked_by(stream)
-        held = {name: value for name, value in vars(stream).items() if name != "pacer"}
+        held = {name: value for name, value in vars(stream).items() if name != "manager"}
         sizes.append(len(pickle.dumps(held)) + len(stream.manager._ranked))
     assert sizes[1] <= sizes[0] + 16
 
