@@ -1,4 +1,7 @@
-"""CSV and its relatives."""
+"""CSV and its relatives.
+
+pyarrow's reader lets an unclosed quote in the last column swallow the rest of the file, and counts rows, not lines.
+"""
 
 from __future__ import annotations
 
@@ -112,7 +115,10 @@ def _unprotected(records: Iterator[Record]) -> Iterator[Record]:
 
 
 def _likeliest_delimiter(start: str, usual: str, hints: Hints) -> str:
-    """Return the one that gives a header with known names, or else the most rows of one width."""
+    """Return the one that gives a header with known names, or else the most rows of one width.
+
+    CleverCSV knows no names, so it splits a single column of text at its semicolons.
+    """
     known = KNOWN_NAMES | set(map(plain, hints.names))
 
     def merit(delimiter: str, quote: str) -> tuple[bool, bool, float]:

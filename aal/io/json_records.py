@@ -1,4 +1,8 @@
-"""JSON Lines and JSON arrays."""
+"""JSON Lines and JSON arrays.
+
+ijson names no line in its errors, and refuses the NaN that Python writes. pyarrow refuses a key that holds both numbers
+and text, and rounds long ids.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """References as lines with tags: RIS, PubMed's format, and Web of Science's plain text.
 
-rispy has no reader for PubMed, and it drops a repeated abstract and a last record without its end. The tests compare.
+rispy has no reader for PubMed, and it silently loses a record that lacks its ER line. The tests compare.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Write references as RIS. aal's own columns become notes, which reference managers show and search."""
+"""Write references as RIS. aal's own columns become notes, which reference managers show and search.
+
+rispy writes a line break as it is, so a text could end its own record.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Excel workbooks."""
+"""Excel workbooks.
+
+python-calamine gives no number formats, so 01234 would lose its zero, and it refuses a sheet with one far cell.
+"""
 
 from __future__ import annotations
 

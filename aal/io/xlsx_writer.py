@@ -1,4 +1,7 @@
-"""Write a workbook, in which no cell is a formula."""
+"""Write a workbook, in which no cell is a formula.
+
+XlsxWriter turns the date 1900-01-01 into a time of day, and leaves its archive open when the disk is full.
+"""
 
 from __future__ import annotations
 

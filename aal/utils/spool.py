@@ -77,7 +77,7 @@ def spread(values: Sequence[Any]) -> list[Any]:
 
 
 class Blocks:
-    """A file in which each line is a JSON array."""
+    """A file in which each line is a JSON array. Workspaces store it, and an Arrow column could not mix types."""
 
     def __init__(self, file: IO[bytes], starts: Iterable[int] = (0,), offsets: Iterable[int] = (0,)) -> None:
         """For each block and for the end, `starts` has the number of its first value, and `offsets` its first byte."""

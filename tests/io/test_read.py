@@ -109,6 +109,18 @@ def test_json_is_the_same_wherever_its_reading_pauses(chunk, name):
         assert json_records.read_json(io.StringIO(SAVED[name]), name, Hints()).rows == ROWS
 
 
+@pytest.mark.parametrize("form", ["[{},\n{}]", "{}\n{}"])
+def test_json_keeps_long_ids_mixed_types_nan_and_the_rest_of_a_cut_text(form):
+    records = {"text": "cut \ud83d", "id": 2**70 + 1, "x": np.nan}, {"text": "whole", "id": "b", "x": 0.5}
+    table = json_records.read_json(io.StringIO(form.format(*map(json.dumps, records))), "a", Hints())
+    assert [table.texts(it) for it in range(3)] == [["cut \ufffd", "whole"], [str(2**70 + 1), "b"], ["", "0.5"]]
+
+
+def test_one_column_is_not_split_at_its_semicolons(tmp_path):
+    (tmp_path / "a.csv").write_text("text\nfine; good\nbad; ugly\nso so\n")
+    assert read_table(tmp_path / "a.csv").rows == [["fine; good"], ["bad; ugly"], ["so so"]]
+
+
 def test_a_folder_of_parts_is_one_table(tmp_path):
     (tmp_path / "a.csv").write_text(as_csv(ROWS[:9]), "utf-8")
     (tmp_path / "b.csv.gz").write_bytes(
@@ -179,6 +191,7 @@ def test_missing_numbers_and_thousands(tmp_path):
     "name, data, message",
     [
         ("a.csv", 'text,label\nfine,a\n"never closed,b\nmore,a\n', "line 3.*quote"),
+        ("a.csv", 'text,label\nfine,a\nlast,"never closed\nmore,a\n', "line 3.*quote"),
         ("a.csv", 'text,label\n"never closed,b\n"more, text",a\n', "line 2.*quote"),
         ("a.csv", "text,label\nfine,a\nbare, comma,b\nmore,a\n", "line 3, has 3 cells"),
         ("a.csv", "1,2,a\n3,4,b\n5\n6,7,a\n", "line 3, has 1 cell"),

@@ -65,6 +65,12 @@ def test_dates_and_ids_come_back_as_they_were(tmp_path):
     assert (cells[0].number_format, cells[3].number_format) == ("d/m/yy", "0%")
 
 
+def test_a_databases_empty_date_stays_a_date(tmp_path):
+    workbook(path := tmp_path / "a.xlsx", [["text", "closed"], ["a", datetime(1900, 1, 1)]])
+    write_table(tmp_path / "out.xlsx", read_table(path), {})
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["B2"].value == datetime(1900, 1, 1)
+
+
 @pytest.mark.parametrize("letter", ["x", "😀", "\x07"])
 def test_a_long_cell_is_cut_with_a_note(tmp_path, letter):
     notes = write_table(tmp_path / "a.xlsx", Table("t", ["text"], [["short"], [letter * 40_000]], []), {})

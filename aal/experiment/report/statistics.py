@@ -40,13 +40,13 @@ def paired_p(first: Array, second: Array) -> float:
     differences = first - second
     if len(differences) < 2:
         return np.nan
-    if np.ptp(differences) < 1e-12:
+    if np.ptp(differences) < 1e-12:  # SciPy gives NaN here, or warns.
         return float(abs(differences[0]) < 1e-12)
     return float(ttest_rel(first, second).pvalue)
 
 
 def holm(p_values: Sequence[float]) -> Array:
-    """Adjust for making all of these tests (Holm 1979). NaN is no test.
+    """Adjust for making all of these tests (Holm 1979), which SciPy does not offer. NaN is no test.
 
     >>> holm([0.01, 0.04, 0.03]).round(2).tolist()
     [0.03, 0.06, 0.06]
