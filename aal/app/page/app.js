@@ -48,7 +48,8 @@ addEventListener("click", (event) => {
 takeToken();
 showName();
 addEventListener("hashchange", takeToken);
-const about = (session.about = await call("about", { body: {} }));
+const about = await call("about", { body: {} });
+session.about = about;
 $("name").textContent = about.name;
 $("guidelines").textContent = about.guidelines;
 $("guidelines-panel").hidden = !about.guidelines;
@@ -58,5 +59,8 @@ document.body.classList.toggle("tags", about.multi_label);
 $("who").onclick = () => attempt(changeName).then(showView);
 label.start();
 if (about.shared && session.isGuest) await attempt(changeName);
-addEventListener("hashchange", () => (notify(null), showView()));
+addEventListener("hashchange", () => {
+  notify(null);
+  showView();
+});
 await showView();

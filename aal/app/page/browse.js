@@ -90,5 +90,8 @@ function search(delay) {
 }
 
 form.oninput = (event) => search(event.target.name === "text" ? TYPING_MS : 0);
-form.onsubmit = (event) => (event.preventDefault(), search(0));
+form.onsubmit = (event) => {
+  event.preventDefault();
+  search(0);
+};
 $("bulk").onclick = () => attempt(labelAll);

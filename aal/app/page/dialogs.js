@@ -34,7 +34,10 @@ export const confirm = (title, text, ok) => show(title, [element("p", {}, text)]
 export async function pickClass(title, classes, { none = null } = {}) {
   let picked = null;
   const choice = (label) => {
-    const pick = () => ((picked = { label }), dialog.close("ok"));
+    const pick = () => {
+      picked = { label };
+      dialog.close("ok");
+    };
     return button(className(label ?? none), pick, { value: label ?? none, className: label === null ? "quiet" : "" });
   };
   const holder = element("div", { className: "choices many" }, ...[...classes, ...(none ? [null] : [])].map(choice));
@@ -48,14 +51,22 @@ export async function pickClass(title, classes, { none = null } = {}) {
 export async function pickTags(title, classes, before, { none = null } = {}) {
   let isCleared = false;
   const choice = (name) => {
-    const made = button(className(name), () => ((made.ariaPressed = String(made.ariaPressed !== "true")), endSearch()), { value: name });
+    const toggle = () => {
+      made.ariaPressed = String(made.ariaPressed !== "true");
+      endSearch();
+    };
+    const made = button(className(name), toggle, { value: name });
     made.ariaPressed = String(before.includes(name));
     return made;
   };
   const holder = element("div", { className: "choices many" }, ...classes.map(choice));
   const input = element("input", { type: "search", placeholder: "Find a tag. Enter ticks it, and Enter again saves", ariaLabel: "Find a tag", autocomplete: "off" });
   const endSearch = searchable(input, holder, () => dialog.close(""), () => dialog.close("ok"));
-  const clear = none && button(none, () => ((isCleared = true), dialog.close("ok")), { className: "quiet" });
+  const takeAway = () => {
+    isCleared = true;
+    dialog.close("ok");
+  };
+  const clear = none && button(none, takeAway, { className: "quiet" });
   if (!(await show(title, [input, holder, ...(clear ? [element("p", {}, clear)] : [])], { ok: "Save" }))) return null;
   return { label: isCleared ? null : [...holder.querySelectorAll('[aria-pressed="true"]')].map((it) => it.value), among: classes };
 }

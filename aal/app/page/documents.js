@@ -44,7 +44,10 @@ export class DocumentList {
     const slowMs = ["differs", "suspects", "doubts"].includes(this.#filter.only) ? THINKING_MS : undefined;
     const reply = await call(query("browse", { ...this.#filter, count }), { slowMs });
     if (turn !== this.#turn) return;
-    if (!isMore) (this.list.replaceChildren(), this.#listed.clear());
+    if (!isMore) {
+      this.list.replaceChildren();
+      this.#listed.clear();
+    }
     for (const entry of reply.documents.filter(({ item }) => !this.#listed.has(item))) {
       this.#listed.add(entry.item);
       this.list.append(this.#draw(element("li"), { ...entry, seen: reply.seen, classes: reply.classes }));

@@ -40,7 +40,7 @@ export const fields = (pairs) =>
 
 export function cells(pairs) {
   const made = fields(pairs.map(([name, value]) => [name, value || element("i", {}, "missing")]));
-  made.forEach((cell, place) => cell.classList.toggle("wide", pairs[place][1].length > 40));
+  for (const [place, cell] of made.entries()) cell.classList.toggle("wide", pairs[place][1].length > 40);
   return made;
 }
 

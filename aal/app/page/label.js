@@ -79,7 +79,10 @@ export async function act(action = flush) {
   if (!state.progress) await refreshProgress();
   if (state.question?.query !== before) {
     state.isFresh = true;
-    setTimeout(() => ((state.isFresh = false), render()), UNREAD_MS);
+    setTimeout(() => {
+      state.isFresh = false;
+      render();
+    }, UNREAD_MS);
   }
   state.isBusy = false;
   render();
@@ -167,7 +170,10 @@ export function start() {
   document.addEventListener("visibilitychange", () => (document.hidden || $("label-view").hidden ? render() : act()));
   addEventListener("pagehide", () => clock.save());
   listenToKeys();
-  setInterval(() => (clock.save(), showTime()), 500);
+  setInterval(() => {
+    clock.save();
+    showTime();
+  }, 500);
   setInterval(poll, PROGRESS_MS);
   render();
 }

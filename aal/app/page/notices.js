@@ -16,7 +16,11 @@ export function notify(message, undo = null) {
   $("notice").hidden = !message;
   $("notice").classList.remove("refused");
   $("notice-text").textContent = message ?? "";
-  Object.assign($("notice-undo"), { hidden: !undo, onclick: () => (notify(null), attempt(undo)) });
+  $("notice-undo").hidden = !undo;
+  $("notice-undo").onclick = () => {
+    notify(null);
+    attempt(undo);
+  };
 }
 
 export function refuse(message) {

@@ -26,12 +26,13 @@ export function send(path, body) {
 
 /** Also sends what an earlier page left. Another tab may send it too, and the server stores it once. */
 export function flush() {
-  return (sending = sending.then(async () => {
+  sending = sending.then(async () => {
     const sign = setTimeout(() => ($("saving").hidden = false), SIGN_MS);
     for (const key of [...new Set([...waiting(), ...own.keys()])].sort()) await deliver(key);
     clearTimeout(sign);
     $("saving").hidden = true;
-  }));
+  });
+  return sending;
 }
 
 async function deliver(key) {

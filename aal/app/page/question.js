@@ -22,12 +22,17 @@ export function showQuestion(question, onLoad) {
   const { query, text, view, size, row, item } = question;
   if (text === null) return;
   const isPhoto = session.about.kind === "photo";
-  Object.entries({ snippet: !row && !isPhoto, row, photo: isPhoto }).forEach(([id, isUsed]) => ($(id).hidden = !isUsed));
+  for (const [id, isUsed] of Object.entries({ snippet: !row && !isPhoto, row, photo: isPhoto })) $(id).hidden = !isUsed;
   if (row) redraw($("row"), [query, row], () => cells(row));
   if (query !== shown.query) $("row").scrollTop = 0;
   if (isPhoto && query !== shown.query) {
     unzoom($("photo"));
-    const own = (loading = showPhoto($("photo"), item, CARD).then(() => loading === own && ((loading = null), onLoad())));
+    const own = showPhoto($("photo"), item, CARD).then(() => {
+      if (loading !== own) return;
+      loading = null;
+      onLoad();
+    });
+    loading = own;
   }
   $("cut-before").hidden = !question.cut_before;
   $("cut-after").hidden = !question.cut_after;
