@@ -11,11 +11,10 @@ from typing import Any
 
 from aal.annotations.event_log import EventLog
 from aal.annotations.events import Entry
-from aal.capabilities import Estimator
 from aal.config.assemble import Assembler, pool_settings, stream_settings
 from aal.config.stored import from_stored
 from aal.errors import AalError
-from aal.io.leaks import without_label_columns
+from aal.io.leaks import without_ids, without_label_columns
 from aal.items.kinds import item_set, stored_item_set
 from aal.items.values import as_items, as_labels, readable, without_marks
 from aal.learners.pool import PoolLearner
@@ -42,7 +41,7 @@ def pool_learner(
     Args:
         items: Documents, rows of numbers, mixed rows (a data frame or dicts) or photos (`pathlib.Path`s).
         classes: Their names are evidence about documents. A new label adds a class, unless it seems a typo.
-        overrides: Settings, such as ["features=pretrained"].
+        overrides: Settings, such as ["features=lsa"], which needs no download.
         seed: For every random choice. With None, the `seed` of the settings, which is 0.
         multi_label: Whether an item may have several of the classes, as tags. Each label is then a list.
         labels: Those that you already have: one for each item, with None or -1 for the rest.
@@ -51,7 +50,7 @@ def pool_learner(
         config_dir: A folder with options of your own.
 
     >>> texts = ["great film", "awful film", "a great cast", "an awful plot"]
-    >>> learner = pool_learner(texts, classes=["neg", "pos"], labels=["pos", None, None, None])
+    >>> learner = pool_learner(texts, ["neg", "pos"], ["features=lsa"], labels=["pos", None, None, None])
     >>> while query := learner.ask():
     ...     learner.tell(query, "pos" if "great" in query.text else "neg", seconds=2.0)
     >>> learner.predict(["just great", "just awful"])
@@ -60,14 +59,14 @@ def pool_learner(
     classes, given = _listed(classes), None if labels is None else as_labels(labels)
     if given and not multi_label and not any(isinstance(label, list | tuple | set) for label in given):
         given = without_marks(given, [*classes, *(descriptions or ())])
-    items = without_label_columns(items, given or [], classes, getattr(labels, "name", None))
+    items = without_ids(without_label_columns(items, given or [], classes, getattr(labels, "name", None)))
     held = item_set(readable(as_items(items)), map(str, getattr(items, "columns", ())))
     if not len(held):
         raise AalError("There are no items. Pass a list of documents, rows or photos, or a data frame.")
     known = [None] * len(held) if given is None else given
     if len(known) != len(held):
         raise AalError(f"There are {len(held):,} items but {len(known):,} labels. Put None where there is no label.")
-    settings = pool_settings(_completed(overrides, seed, estimator), config_dir, kind=held.kind)
+    settings = pool_settings(_completed(overrides, seed, estimator), config_dir, held.kind)
     assembler = Assembler.for_pool(settings, held.kind, config_dir, checks.flag("multi_label", multi_label))
     learner = replace(assembler, estimator=estimator).pool_learner(assembler.pool(held), classes)
     _teach_all(learner, known)
@@ -140,13 +139,13 @@ def resume(path: str | PathLike[str], *, estimator: Any = None, config_dir: str 
         assembler = Assembler.for_stream(settings, config_dir)
         learner = replace(assembler, estimator=estimator).stream_learner(settings.budget)
     else:
-        log = EventLog(stored_item_set(**checkpoint["items"]), checkpoint.get("multi_label", False))
+        log = EventLog(stored_item_set(**checkpoint["items"]), checkpoint["multi_label"])
         for entry in checkpoint["events"]:
             log.replay(Entry(**entry))
         assembler = Assembler.for_pool(settings, log.items.kind, config_dir, log.task.multi_label)
         learner = replace(assembler, estimator=estimator).pool_learner(assembler.pool(log.items), log=log)
     learner.restore(checkpoint)
-    learner.was_given_classes = checkpoint.get("was_given_classes", False)
+    learner.was_given_classes = checkpoint["was_given_classes"]
     return learner
 
 
@@ -175,7 +174,7 @@ def _completed(overrides: Sequence[str], seed: int | None, estimator: Any) -> li
     words = [*overrides] if seed is None else [*overrides, f"seed={checks.whole_number('seed', seed, least=0)}"]
     if estimator is None:
         return words
-    if isinstance(estimator, type) or not isinstance(estimator, Estimator):
+    if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
         raise AalError(f"estimator must be a scikit-learn classifier such as LinearSVC(), not {estimator!r:.60}.")
     if clash := [word for word in words if re.match(r"[+~]*model[.=]", word)]:
         raise AalError(f"{clash[0]} would have no effect, because the estimator is the model. Leave one out.")

@@ -26,7 +26,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """Learns from labelled items, from the unlabelled ones beside them, and from the names of the classes.
 
     Args:
-        overrides: Settings, such as ["features=pretrained"].
+        overrides: Settings, such as ["features=lsa"], which needs no download.
         seed: For whatever is random in the model.
         descriptions: A sentence on any of the classes, by name.
         estimator: A scikit-learn classifier to fit on the items' features, in place of aal's own model.
@@ -37,7 +37,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         predictor_: The fitted `aal.Predictor`.
 
     >>> texts = ["great film", "awful film", "a great cast", "an awful plot"]
-    >>> Classifier().fit(texts, ["pos", "neg", None, None]).predict(["just great"]).tolist()
+    >>> Classifier(["features=lsa"]).fit(texts, ["pos", "neg", None, None]).predict(["just great"]).tolist()
     ['pos']
     """
 

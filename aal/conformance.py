@@ -12,12 +12,11 @@ import torch
 from PIL import Image
 
 from aal import protocols
-from aal.capabilities import needs_bins
 from aal.config.build import Builder
 from aal.config.compose import compose
 from aal.config.job import run_job
+from aal.config.kinds import is_stream, needs_bins
 from aal.config.settings import Settings
-from aal.config.suitability import is_stream
 from aal.data.splits import Splitter
 from aal.experiment.loggers import Logger
 from aal.experiment.run_folder import Run

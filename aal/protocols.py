@@ -84,3 +84,36 @@ class Neutrality(Protocol):
 
     def __call__(self, features: Matrix, sizes: Tensor) -> Tensor:
         """Return each snippet's chance of getting a label."""
+
+
+@runtime_checkable
+class Resumable(Protocol):
+    """A strategy or model that keeps something between calls, which a checkpoint must hold."""
+
+    def snapshot(self) -> State | None:
+        """Return None to be fitted again instead."""
+
+    def restore(self, snapshot: State) -> None:
+        """Called on a new instance with the same settings."""
+
+
+def snapshot_of(part: object) -> State | None:
+    return part.snapshot() if isinstance(part, Resumable) else None
+
+
+def restored(part: object, snapshot: State | None) -> bool:
+    """Restore the part if it can be. Otherwise the caller must fit it again."""
+    if snapshot is None or not isinstance(part, Resumable):
+        return False
+    part.restore(snapshot)
+    return True
+
+
+def diagnostics_of(part: Any) -> dict[str, float]:
+    """Return a part's own numbers, for TensorBoard and diagnostics.csv, if it has any."""
+    return part.diagnostics() if hasattr(part, "diagnostics") else {}
+
+
+def lightened(features: Any) -> Any:
+    """Return features that take less room in a file and give nearly the same rows, if they have such a form."""
+    return features.light() if hasattr(features, "light") else features

@@ -25,8 +25,9 @@ NOUNS: dict[Kind, str] = {"text": "documents", "table": "numeric rows", "mixed":
 NO_PHOTO = Path()
 """Stands for one that is missing or cannot be read."""
 WHOLE = "whole"
-WORDS, TERMS, ENCODER = "words", "terms", "encoder"
-"""The readings of a document: the featurizer's rows, the weighted words behind them, and an encoder's vector."""
+WORDS, TERMS, ENCODER, SUGGESTIONS = "words", "terms", "encoder", "suggestions"
+"""The feature views of an item: the featurizer's rows, the weighted words behind them, an encoder's vector, and the
+class that another model gave it."""
 UNLABELLED = -1
 MAX_CLASSES = 1_000
 

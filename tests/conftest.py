@@ -42,6 +42,11 @@ def real_data(scratch_cache):
 
 
 @pytest.fixture
+def default_encoder(monkeypatch):
+    monkeypatch.setenv(shortcuts.ENCODER, "yes")
+
+
+@pytest.fixture
 def on_disk(monkeypatch):
     """Treat a few rows as a million are treated."""
     for name, value in {"MOST_VALUES": 3, "BLOCK_SIZE": 200, "BATCH_VALUES": 7}.items():

@@ -10,7 +10,7 @@ import sys
 import httpx
 
 CONTEXT = multiprocessing.get_context("forkserver")
-SLOW_IMPORTS = "config.job config.launch cli.learning labelling.server goals.model strategies.pool.recommended"
+SLOW_IMPORTS = "config.job config.launch cli.learning app.server goals.model strategies.pool.recommended"
 CONTEXT.set_forkserver_preload(
     [*(f"aal.{name}" for name in SLOW_IMPORTS.split()), "torch.utils.tensorboard", "tests.shortcuts", "tests.forked"]
 )
@@ -59,6 +59,7 @@ class Server:
 
 
 def _run(arguments, cwd, environment, output, errors):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell has its background jobs ignore it.
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)

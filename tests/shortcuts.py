@@ -11,8 +11,17 @@ from hydra.core.plugins import Plugins
 from aal.config import hydra_internals
 from aal.utils.files import atomic_path
 
-FOLDER = "AAL_TEST_COMPOSITIONS"
+FOLDER, ENCODER = "AAL_TEST_COMPOSITIONS", "AAL_TEST_DEFAULT_ENCODER"
 load = hydra_internals.load
+
+
+def load_for_a_test(conf, overrides, folder):
+    """A test gets the pretrained encoder, which is slow, only if it names it or has the fixture `default_encoder`."""
+    composed = load_once(conf, overrides, folder)
+    is_wanted = ENCODER in os.environ or any(word.startswith(("features=", "features.name")) for word in overrides)
+    if is_wanted or composed.hydra.runtime.choices.get("features") != "pretrained":
+        return composed
+    return load_once(conf, ["features=lsa", *overrides], folder)
 
 
 def load_once(conf, overrides, folder):
@@ -32,6 +41,6 @@ def load_once(conf, overrides, folder):
     return pickle.loads(path.read_bytes())
 
 
-hydra_internals.load = load_once
+hydra_internals.load = load_for_a_test
 Plugins.instance()
 gc.set_threshold(100_000, 50, 100)  # With torch loaded, each full collection takes a while.

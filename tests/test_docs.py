@@ -31,7 +31,7 @@ def test_links_lead_to_headings(page):
     assert [(file, name) for file, name in links if name not in anchors(page.parent / (file or page.name))] == []
 
 
-def test_the_readmes_example_runs(tmp_path, monkeypatch):
+def test_the_readmes_example_runs(tmp_path, monkeypatch, default_encoder):
     monkeypatch.chdir(tmp_path)
     (example,) = python_examples("README.md")
     exec(example, {})
@@ -47,7 +47,7 @@ def test_the_examples_of_each_kind_run(tmp_path, monkeypatch, image_model):
     assert len(examples) == 4
 
 
-def test_the_python_examples_run(tmp_path, monkeypatch):
+def test_the_python_examples_run(tmp_path, monkeypatch, default_encoder):
     monkeypatch.chdir(tmp_path)
     examples = python_examples("docs/python.md")
     for example in examples:

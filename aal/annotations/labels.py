@@ -31,7 +31,7 @@ class ModelLabels:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingLabels:
     """All that a student is fitted on. It is a copy, so another thread can use it."""
 
     classes: tuple[Label, ...]
@@ -40,8 +40,6 @@ class Lesson:
     """The words that stand for each class, from its name and description."""
     encoded: int = 0
     """The size of the sample that the encoder has read."""
-    unseen: tuple[int, ...] = ()
-    """Items that must stay new to the model, so it does not learn its own guesses about them."""
     suggested: ModelLabels | None = None
     tag_sets: tuple[Tags, ...] | None = None
     """Where an item may have several tags, these are what `targets` index."""
@@ -104,9 +102,10 @@ class Labels:
             self.add(annotation)
 
     @classmethod
-    def of(cls, items: ItemSet, lesson: Lesson) -> Labels:
-        said = (Remark(0, item, "", lesson.classes[target], "file") for item, target in lesson.targets.items())
-        return cls(items, lesson.classes, {}, said)
+    def of(cls, items: ItemSet, labels: TrainingLabels) -> Labels:
+        outcomes = labels.classes if labels.tag_sets is None else ()
+        said = (Remark(0, item, "", outcomes[target], "file") for item, target in labels.targets.items() if outcomes)
+        return cls(items, labels.classes, {}, said)
 
     @property
     def targets(self) -> dict[int, int]:
@@ -170,8 +169,8 @@ class Labels:
         if item in self.votes.disputed:
             self._merged = None
 
-    def lesson(self) -> Lesson:
-        return Lesson(tuple(self.classes), dict(self.targets), suggested=self.suggested)
+    def for_training(self) -> TrainingLabels:
+        return TrainingLabels(tuple(self.classes), dict(self.targets), suggested=self.suggested)
 
     def label_of(self, item: int) -> Any:
         target = self.targets.get(int(self.items.original[item]))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from aal.annotations.labels import FirstLooks, Labels, Lesson
+from aal.annotations.labels import FirstLooks, Labels, TrainingLabels
 from aal.annotations.tag_votes import TagVotes
 from aal.records import UNLABELLED, Array, Label, Tags
 
@@ -57,8 +57,8 @@ class TagLabels(Labels):
             counts.update(dict.fromkeys(tags.present, self._counts[target]))
         return [counts[name] for name in self.classes]
 
-    def lesson(self) -> Lesson:
-        return replace(super().lesson(), tag_sets=tuple(self._tag_sets))
+    def for_training(self) -> TrainingLabels:
+        return replace(super().for_training(), tag_sets=tuple(self._tag_sets))
 
     def _table(self) -> Array:
         self._settle()

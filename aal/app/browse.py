@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from aal.annotations.events import Entry, from_stored
-from aal.annotations.labels import Lesson
+from aal.annotations.labels import TrainingLabels
 from aal.annotations.said import Annotation, Question
 from aal.app.card import shown_fields, shown_text
 from aal.app.search import TextSearch, folded, terms_in
@@ -93,13 +93,13 @@ class Browser:
             with self.service.turn():
                 if (learner := coach.learner) is None:
                     raise AalError("The model is still reading the new rows. Try again in a minute.")
-                lesson = learner.understudy().lesson
-            if self._look is None or _is_outdated(self._look.lesson, lesson):
-                self._look = second_look(learner.pool, lesson)
+                clone = learner.clone()
+            if self._look is None or _is_outdated(self._look.learned, clone.labels):
+                self._look = second_look(clone)
             return rows, self._look
 
     def _if_current(self, look: Look | None) -> Look | None:
-        return look if look and look.lesson.classes == tuple(self.log.classes) else None
+        return look if look and look.learned.classes == tuple(self.log.classes) else None
 
     def _plain(self, verdict: Verdict | None) -> dict[str, Any]:
         """With several tags an item, `among` are those that it settles."""
@@ -189,7 +189,7 @@ def _told(said: Annotation) -> dict[str, Any]:
     return facts
 
 
-def _is_outdated(then: Lesson, now: Lesson) -> bool:
+def _is_outdated(then: TrainingLabels, now: TrainingLabels) -> bool:
     has_changed = len(now.targets.items() - then.targets.items()) > OUTDATED * len(now.targets)
     has_changed |= (then.suggested is None) != (now.suggested is None)
     return has_changed or then.classes != now.classes or bool(then.encoded) != bool(now.encoded)

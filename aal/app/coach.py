@@ -82,7 +82,7 @@ class Coach:
     @property
     def described(self) -> Container[str]:
         """The classes that the features' settings name."""
-        return self._learner.training.student.described
+        return self._learner.pool.descriptions
 
     def notice_rows(self) -> None:
         if self.learner is None:

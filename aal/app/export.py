@@ -9,14 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from aal.annotations.said import Annotation, Question
-from aal.io.choice import ID_NAME
 from aal.io.columns import named_like
-from aal.io.names import ABSENT, ID_NAMES, UNKNOWN, UNSEEN
+from aal.io.names import ABSENT, ID_NAME, ID_NAMES, UNKNOWN, UNSEEN
 from aal.io.table import Table
 from aal.io.values import whole_paths
 from aal.io.write import write_table
-from aal.items.base import ItemSet
-from aal.learners.blend import Blend
+from aal.learners.estimator import PoolEstimator
 from aal.learners.goal import Goal
 from aal.learners.predictor import Predictor, prediction_columns
 from aal.records import UNLABELLED
@@ -28,15 +26,21 @@ PURPOSES = {"check": "check", "sample": "check", "second": "second opinion"}
 
 class Trained(NamedTuple):
     predictor: Predictor
-    blend: Blend | None
+    estimator: PoolEstimator
 
-    def guesses(self, items: ItemSet) -> dict[str, list]:
+    def guesses(self) -> dict[str, list]:
         """An unlabelled row for which another model suggested a label goes by that too."""
-        guesses = prediction_columns(self.predictor, items.values, encodes=False)
-        if self.blend is not None:
-            is_labelled = np.isin(items.original, list(self.blend.lesson.targets))
-            rows = np.flatnonzero((self.blend.suggested != UNLABELLED) & ~is_labelled)
-            confidences, targets = self.blend.probabilities(rows).max(dim=1)
+        pool, labels, is_encoded = self.estimator.pool, self.estimator.labels, None
+        assert labels is not None
+        if pool.encoding and pool.encoding.exported < len(pool.encoding.order):
+            is_encoded = np.isin(
+                pool.item_set.original, [*pool.encoding.order[: pool.encoding.exported], *labels.targets]
+            )
+        guesses = prediction_columns(self.predictor, pool.items, is_encoded)
+        if labels.suggested is not None:
+            is_labelled = np.isin(pool.item_set.original, list(labels.targets))
+            rows = np.flatnonzero((labels.suggested.targets != UNLABELLED) & ~is_labelled)
+            confidences, targets = self.estimator.probabilities(rows).max(dim=1)
             for row, target, confidence in zip(rows.tolist(), targets.tolist(), confidences.tolist(), strict=True):
                 guesses["aal_prediction"][row] = self.predictor.classes[target]
                 guesses["aal_confidence"][row] = round(confidence, 6)

@@ -8,12 +8,11 @@ from typing import Any
 
 from aal.annotations.said import Annotation, Question
 from aal.annotations.votes import FEWEST_COMPARED
-from aal.learners.blend import Blend
 from aal.records import UNLABELLED
 from aal.storage.workspace import Workspace
 
 
-def people(workspace: Workspace, blend: Blend | None) -> dict[str, Any]:
+def people(workspace: Workspace, suggestions_accuracy: float | None) -> dict[str, Any]:
     votes, by_person = workspace.log.labels.votes, defaultdict(list)
     for annotation in workspace.log.said.in_force():
         if annotation.kind != "file":
@@ -35,7 +34,7 @@ def people(workspace: Workspace, blend: Blend | None) -> dict[str, Any]:
         "shared": len(votes.merged.labels),
         "disputed": len(votes.disputed),
         "overlap": workspace.settings["overlap"],
-        "model": _model(workspace, blend),
+        "model": _model(workspace, suggestions_accuracy),
     }
 
 
@@ -50,7 +49,7 @@ def _work(said: list[Annotation]) -> dict[str, Any]:
     }
 
 
-def _model(workspace: Workspace, blend: Blend | None) -> dict[str, Any] | None:
+def _model(workspace: Workspace, accuracy: float | None) -> dict[str, Any] | None:
     labels = workspace.log.labels
     if labels.suggested is None:
         return None
@@ -61,5 +60,5 @@ def _model(workspace: Workspace, blend: Blend | None) -> dict[str, Any] | None:
         "labels": labels.suggested.count,
         "compared": int(both.sum()),
         "agreed": int((suggested == given)[both].sum()),
-        "accuracy": blend.accuracy if blend and both.sum() >= FEWEST_COMPARED else None,
+        "accuracy": accuracy if both.sum() >= FEWEST_COMPARED else None,
     }

@@ -127,4 +127,4 @@ def _browsing(router: APIRouter, service: Service) -> None:
     def team() -> Reply:
         with service.turn():
             learner = service.coach.learner
-            return people(service.workspace, learner.training.student.blend if learner else None)
+            return people(service.workspace, learner.training.estimator.suggestions_accuracy() if learner else None)

@@ -59,7 +59,9 @@ def _export(workspace: Workspace, options: argparse.Namespace) -> None:
     from aal.cli.learning import NO_MODEL, Attempt, Learning
 
     items = workspace.log.items
-    attempt = Attempt(workspace, lambda: Learning.of(workspace, [], options.config_dir), waits=bool(options.model))
+    attempt = Attempt(
+        workspace, lambda: Learning.of(workspace, [], options.config_dir), waits=True, guesses=bool(options.out)
+    )
     if options.out:
         whose, notes = export(workspace, options.out, attempt.guesses, attempt.goal, options.verbatim)
         log.info("Wrote %s rows to %s. %s", f"{len(items):,}", options.out, whose)

@@ -101,9 +101,7 @@ def _open(
         learning = Learning.of(workspace, options.overrides, options.config_dir)
     else:
         workspace, known = None, EventLog(source.items, source.multi_label)
-        learning = Learning.new(
-            source.items, options.overrides, options.config_dir, source.items.kind == "text", source.multi_label
-        )
+        learning = Learning.new(source.items, options.overrides, options.config_dir, source.multi_label)
     wanted = _settings(source, learning, options)
     if workspace is not None and options.suggest is None and not known.scheme.suggestions.codes:
         options.suggest = workspace.settings["suggest"]  # It was stopped between storing the name and the labels.

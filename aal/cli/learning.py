@@ -15,7 +15,7 @@ import torch
 from aal.app.coach import Coach
 from aal.app.export import Trained, export, export_votes
 from aal.app.service import Service
-from aal.config import format_1, stored
+from aal.config import stored
 from aal.config.assemble import Assembler, pool_settings
 from aal.config.settings import Settings
 from aal.errors import AalError
@@ -30,9 +30,9 @@ from aal.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-EXPORT_SECONDS, HOLD_SECONDS = 10, 1_800
+DOWNLOAD_SECONDS, HOLD_SECONDS = 30, 1_800
 TRIAL_LABELS = 4
-MOST_PHOTOS = 1_000  # That an export encodes unasked.
+MOST_PHOTOS = 1_000  # That a download from the page encodes.
 NO_MODEL = "There is no model to save, because nothing is labelled yet. Label some items first."
 
 
@@ -44,17 +44,9 @@ class Learning:
         torch.set_num_threads(settings.threads)
 
     @classmethod
-    def new(
-        cls,
-        items: ItemSet,
-        words: Sequence[str],
-        config_dir: Path | None,
-        pretrained: bool = False,
-        multi_label: bool = False,
-    ) -> Self:
-        """`pretrained` says whether that is the default."""
+    def new(cls, items: ItemSet, words: Sequence[str], config_dir: Path | None, multi_label: bool = False) -> Self:
         stored.refuse_code(words)
-        return cls(items, pool_settings(words, config_dir, pretrained, items.kind), config_dir, multi_label)
+        return cls(items, pool_settings(words, config_dir, items.kind), config_dir, multi_label)
 
     @classmethod
     def of(cls, workspace: Workspace, words: Sequence[str] = (), config_dir: Path | None = None) -> Self:
@@ -63,7 +55,7 @@ class Learning:
         items, history = workspace.log.items, [*workspace.unproven, workspace.settings]
         while True:
             settings = history.pop()
-            own = settings.get("learner") or format_1.workspace_settings(settings["overrides"], items.kind, config_dir)
+            own = stored.of_workspace(settings, items.kind, config_dir)
             if not history or cls(items, stored.from_stored(own, config_dir), config_dir)._works_on(workspace):
                 return cls(items, stored.changed(own, words, config_dir), config_dir, workspace.source.multi_label)
 
@@ -101,30 +93,39 @@ class Learning:
         tensorboard = self.assembler.settings.choices["logger"] != "none"
         return Service(workspace, Coach(workspace, team, self.assembler.goal(), self.pool_of, learner_on, tensorboard))
 
-    def trained(self, workspace: Workspace, waits: bool = False) -> Trained | None:
-        """Return None if there is nothing to go by. Without `waits`, the encoder gets only a few seconds."""
+    def trained(self, workspace: Workspace) -> Trained | None:
+        """Return None if there is nothing to go by. It waits for the encoder, so that it repeats."""
         labels = workspace.log.labels
         if not (
             labels.targets or labels.suggested or self.assembler.settings.names or any(labels.descriptions.values())
         ):
             return None
-        pool = self.pool_of(workspace.log.items)
-        if pool.encoding and not waits:
-            pool.encoding.work(list(labels.targets), EXPORT_SECONDS)
-        student = self.assembler.student(pool, waits)
-        predictor = student.predictor(labels)
-        return Trained(predictor, student.blend) if student.has_evidence else None
+        estimator = self.assembler.estimator_on(self.pool_of(workspace.log.items))
+        predictor = estimator.predictor(estimator.labels_for(labels, predicting=True), said=labels)
+        return Trained(predictor, estimator) if estimator.has_evidence else None
+
+    def too_slow(self, workspace: Workspace) -> str | None:
+        """Say why a download from the page, which cannot show a progress bar, would take too long."""
+        items, remedy = workspace.log.items, "Download it again later, or use aal export, which waits."
+        if items.kind == "photo" and len(items) > MOST_PHOTOS and not self.assembler.goal().reads_all:
+            return f"Encoding {len(items):,} photos takes long. To wait for it, use aal export."
+        encoding = self.pool_of(items).encoding
+        if encoding and not encoding.wait(list(workspace.log.labels.targets), DOWNLOAD_SECONDS, encoding.exported):
+            return f"The encoder has read {encoding.progress()['done']:,} of {encoding.exported:,} documents. {remedy}"
+        return None
 
     def download(self, served: Workspace, what: str, path: Path) -> str | None:
         """Read the journal afresh, so that the server need not pause."""
         workspace = Workspace(served.folder, served.first)
         if what == "labels":
-            attempt = Attempt(workspace, lambda: self)
+            attempt = Attempt(workspace, lambda: self, waits=False)
             notes = export(workspace, path, attempt.guesses, attempt.goal).notes
             return " ".join([*notes, *[f"The file has no predictions. {attempt.failure}"] * bool(attempt.failure)])
         if what == "votes":
             export_votes(workspace, path)
-        elif trained := self.trained(workspace, waits=True):
+        elif self.pool_of(workspace.log.items).encoding and (reason := self.too_slow(workspace)):
+            raise AalError(reason)
+        elif trained := self.trained(workspace):
             trained.predictor.save(path, light=what == "light")
         else:
             raise AalError(NO_MODEL)
@@ -142,20 +143,19 @@ class Learning:
 class Attempt:
     """What the model adds to an export. People's labels are written whatever befalls it."""
 
-    def __init__(self, workspace: Workspace, learning: Callable[[], Learning], waits: bool = False) -> None:
+    def __init__(
+        self, workspace: Workspace, learning: Callable[[], Learning], waits: bool, guesses: bool = True
+    ) -> None:
         self.goal: Goal | None = None
         self.trained: Trained | None = None
         self.guesses: dict[str, list] | None = None
         self.failure: str | None = None
         try:
             self.goal = (made := learning()).assembler.goal()
-            items = workspace.log.items
-            if items.kind == "photo" and len(items) > MOST_PHOTOS and not (waits or self.goal.reads_all):
-                self.failure = (
-                    f"Encoding {len(items):,} photos takes long. To wait for it, use aal export with --model."
-                )
-                return
-            self.trained = made.trained(workspace, waits)
-            self.guesses = self.trained.guesses(workspace.log.items) if self.trained else None
+            self.failure = None if waits else made.too_slow(workspace)
+            self.trained = None if self.failure else made.trained(workspace)
+            self.guesses = self.trained.guesses() if self.trained and guesses else None
+        except KeyboardInterrupt:
+            self.failure = "You stopped the wait for the model. What is encoded is kept for next time."
         except Exception as error:  # It may be a user's own.
             self.failure = f"The model cannot be made: {error}"

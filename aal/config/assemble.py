@@ -2,31 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
 from aal.annotations.event_log import EventLog
-from aal.capabilities import HasStreamForm, threshold_gives_way
 from aal.config.build import Builder
 from aal.config.compose import compose_tree, pool_defaults, use_config_dir
+from aal.config.kinds import for_kind, is_stream, likely_kind
 from aal.config.settings import Settings
 from aal.config.stored import to_stored
-from aal.config.suitability import in_use, is_stream, likely_kind
 from aal.errors import AalError
+from aal.experiment.slow_core import SlowCore
 from aal.features.chain import Chain
 from aal.features.pool import Pool
+from aal.features.pretrained import Pretrained
 from aal.items.base import ItemSet
 from aal.learners.budget import BudgetManager
+from aal.learners.estimator import PoolEstimator, Student
 from aal.learners.goal import Goal
+from aal.learners.pace import ByAnswers, Pace, WhatIsReady
 from aal.learners.pool import PoolLearner
 from aal.learners.random_checks import RandomChecks
 from aal.learners.stream import Parts, StreamLearner
-from aal.learners.student import Student
 from aal.learners.team import Team
 from aal.learners.training import BackgroundTraining, Training
+from aal.models.stacking import StackingClassifier
 from aal.protocols import State
 from aal.records import Kind, Label
 from aal.storage.checkpoint import Origin
@@ -34,10 +38,8 @@ from aal.strategies.pool.state import PoolStrategy
 from aal.utils.randomness import Generators
 
 
-def pool_settings(
-    overrides: Sequence[str], config_dir: str | Path | None = None, pretrained: bool = False, kind: Kind = "text"
-) -> Settings:
-    return Settings.of(compose_tree(overrides, config_dir, pool_defaults(overrides, pretrained, kind)))
+def pool_settings(overrides: Sequence[str], config_dir: str | Path | None = None, kind: Kind = "text") -> Settings:
+    return Settings.of(compose_tree(overrides, config_dir, pool_defaults(overrides, kind)))
 
 
 def stream_settings(overrides: Sequence[str], config_dir: str | Path | None = None) -> Settings:
@@ -79,7 +81,7 @@ class Assembler:
 
     @cached_property
     def settings(self) -> Settings:
-        return in_use(self._with_estimator, self.kind, self.multi_label)
+        return for_kind(self._with_estimator, self.kind, self.multi_label)
 
     @cached_property
     def stored(self) -> State:
@@ -118,36 +120,34 @@ class Assembler:
             _ = pool.all_rows  # Now, with a progress bar, since photos have no quick features to go by meanwhile.
         return pool
 
-    def student(self, pool: Pool, waits: bool = True) -> Student:
-        return _student(Builder(self.settings), pool, waits)
+    def estimator_on(self, pool: Pool) -> PoolEstimator:
+        """One that waits for the encoder, as an export must."""
+        return _estimator(Builder(self.settings), pool, Pace())
 
     def pool_learner(self, pool: Pool, classes: Iterable[Label] = (), log: EventLog | None = None) -> PoolLearner:
         """It has random checks only if they are asked for."""
         build, share = Builder(self.settings), self.settings.check_share * ("check_share" in self.settings.typed())
-        training = Training(_student(build, pool), runs_ahead=True)
+        training = Training(_estimator(build, pool, self._unless_reading_all(ByAnswers())), runs_ahead=True)
         parts = log or EventLog(pool.item_set, self.multi_label), training, *self._choosers(build)
         return PoolLearner(*parts, classes, self.settings.batch_size, RandomChecks(pool.item_set, share))
 
     def simulated_learner(self, pool: Pool, classes: Iterable[Label], trial: int = 0) -> PoolLearner:
         build, checks = Builder(self.settings, trial), RandomChecks(pool.item_set, self.settings.check_share, (), trial)
-        parts = EventLog(pool.item_set, self.multi_label), Training(_student(build, pool)), *self._choosers(build)
+        training = Training(_estimator(build, pool, self._unless_reading_all(SlowCore())))
+        parts = EventLog(pool.item_set, self.multi_label), training, *self._choosers(build)
         return PoolLearner(*parts, classes, self.settings.batch_size, checks)
 
     def page_learner(self, pool: Pool, log: EventLog, checks: RandomChecks, team: Team) -> PoolLearner:
         """The same learner, for people who must not be kept waiting."""
         build = Builder(self.settings)
-        parts = log, BackgroundTraining(_student(build, pool, waits=False)), *self._choosers(build)
+        parts = log, BackgroundTraining(_estimator(build, pool, WhatIsReady())), *self._choosers(build)
         return PoolLearner(*parts, (), self.settings.batch_size, checks, team, reviews_itself=False)
 
     def trial_learner(self, pool: Pool, classes: Iterable[Label]) -> PoolLearner:
         """One to throw away, which waits for no encoder."""
-        build = Builder(self.settings)
-        parts = (
-            EventLog(pool.item_set, self.multi_label),
-            Training(_student(build, pool, waits=False)),
-            *self._choosers(build),
-        )
-        return PoolLearner(*parts, classes, reviews_itself=False)
+        build, log = Builder(self.settings), EventLog(pool.item_set, self.multi_label)
+        training = Training(_estimator(build, pool, WhatIsReady()))
+        return PoolLearner(log, training, *self._choosers(build), classes, reviews_itself=False)
 
     def stream_learner(
         self, budget: float | None, length: int | None = None, columns: tuple[str, ...] = (), trial: int = 0
@@ -155,36 +155,52 @@ class Assembler:
         build, stream = Builder(self.settings, trial), self.settings.stream
         rng, strategy = build.generators("pacer"), build("strategy")
         manager = BudgetManager(
-            rng, budget, self.settings.rate, length, stream.random_share, threshold_gives_way(strategy)
+            rng,
+            budget,
+            self.settings.rate,
+            length,
+            stream.random_share,
+            getattr(strategy, "threshold_gives_way", False),
         )
         parts_for = partial(_stream_parts, self._with_estimator, build.generators)
         parts = parts_for(self.kind), parts_for, strategy, manager, Origin(self, build.generators)
         return StreamLearner(*parts, stream.warm_up, stream.memory, stream.half_life, stream.drift, columns)
 
+    def _unless_reading_all(self, pace: Pace) -> Pace:
+        return Pace() if self.goal().reads_all else pace
+
     def _choosers(self, build: Builder) -> tuple[PoolStrategy, Goal, Origin]:
         return build("strategy"), build("goal"), Origin(self, build.generators)
 
 
-def _student(build: Builder, pool: Pool, waits: bool = True) -> Student:
-    settings = build.settings
-    return Student(
-        pool,
-        lambda: build("model"),
-        build("polish"),
-        settings.names,
-        waits,
+def _estimator(build: Builder, pool: Pool, pace: Pace) -> PoolEstimator:
+    settings, model = build.settings, build("model")
+    student = Student(
+        new_model=lambda: Builder(settings)("model"),
+        new_stack=_stack(settings),
+        polish=build("polish"),
+        reads_names=settings.names,
         calibrates=settings.calibrate,
-        spare_model=lambda: Builder(settings)("model"),
-        reads_all=build("goal").reads_all,
     )
+    return PoolEstimator(pool, student, pace, model)
+
+
+def _stack(settings: Settings) -> Callable[[], StackingClassifier]:
+    @cache
+    def unfitted() -> StackingClassifier:
+        if isinstance(model := Builder(settings)("model"), StackingClassifier):
+            return model
+        return Builder(settings).option("model", "stacking").around(model)
+
+    return lambda: deepcopy(unfitted())
 
 
 def _stream_parts(composed: Settings, generators: Generators, kind: Kind) -> Parts:
-    build = Builder(in_use(composed, kind), generators=generators)
+    build = Builder(for_kind(composed, kind), generators=generators)
     settings, features = build.settings, build("features")
     if settings.reducer:
         reducer = build.reducer()
-        reducer = reducer.for_stream() if isinstance(reducer, HasStreamForm) else reducer
+        reducer = reducer.for_stream() if isinstance(reducer, Pretrained) else reducer
         # Standardising would give a document's faintest direction the weight of its strongest.
         features = Chain(reducer, features) if settings.choices["features"] != "numeric" else reducer
     return Parts(kind, features, build("model"), settings.names)

@@ -5,10 +5,13 @@ from __future__ import annotations
 import functools
 import importlib
 import inspect
+from pathlib import Path
 from typing import Any
 
+from omegaconf import OmegaConf
+
 from aal.config.mistakes import unknown
-from aal.config.settings import Settings
+from aal.config.settings import CONF, Settings
 from aal.errors import AalError
 from aal.utils.randomness import Generators
 
@@ -31,6 +34,10 @@ class Builder:
         node = self.settings.components[group]
         target_of(node, group)
         return self._build(node, group)
+
+    def option(self, group: str, name: str) -> Any:
+        """Build a built-in option as its file has it, whatever is chosen for its group."""
+        return self._build(_read(CONF / group / f"{name}.yaml"), group)
 
     def reducer(self) -> Any:
         return self._build(self.settings.reducer, "reducer")
@@ -67,6 +74,11 @@ class Builder:
         if name in SHARED_GROUPS:
             return self._build(self.settings.components[name], f"{path}.{name}" if name == "model" else name)
         return getattr(self("device"), name)
+
+
+@functools.cache
+def _read(file: Path) -> Any:
+    return OmegaConf.to_container(OmegaConf.load(file))
 
 
 def target_of(node: dict[str, Any], path: str) -> Any:

@@ -5,8 +5,6 @@ from __future__ import annotations
 import logging
 import sys
 from collections.abc import Sequence
-from copy import deepcopy
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +17,6 @@ from aal.errors import AalError
 
 log = logging.getLogger(__name__)
 
-STAND_INS = {"uncertainty": "strategy", "numeric": "features", "bins": "features", "perfect": "oracle", "unit": "cost"}
-STAND_INS |= {"l2_logistic": "model", "kernel": "model", "fields": "features", "photos": "features"}
 OWN_FEATURES = {"mixed": "fields", "photo": "photos"}
 
 
@@ -39,26 +35,14 @@ def compose_tree(
     folder = None if config_dir is None else use_config_dir(config_dir)
     with explained():
         config = hydra_internals.load(conf, [*defaults, *overrides], folder)
-        return tree_of(config, config.hydra, conf, resolve) | {"overrides": list(overrides)}
+        return tree_of(config, config.hydra, resolve) | {"overrides": list(overrides)}
 
 
-def tree_of(config: DictConfig, hydra: Any, conf: Path = CONF, resolve: bool = True) -> Tree:
+def tree_of(config: DictConfig, hydra: Any, resolve: bool = True) -> Tree:
     own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
     values: Any = OmegaConf.to_container(own, resolve=resolve, throw_on_missing=resolve)
-    files = {name: conf / group / f"{name}.yaml" for name, group in STAND_INS.items()}
-    return {
-        **values,
-        "choices": {group: hydra.runtime.choices.get(group) for group in GROUPS},
-        "overrides": list(hydra.overrides.task),
-        "stand_ins": {
-            name: deepcopy(_parsed(file.read_text("utf-8"))) for name, file in files.items() if file.exists()
-        },
-    }
-
-
-@cache
-def _parsed(yaml: str) -> Any:
-    return OmegaConf.to_container(OmegaConf.create(yaml))
+    choices = {group: hydra.runtime.choices.get(group) for group in GROUPS}
+    return values | {"choices": choices, "overrides": list(hydra.overrides.task)}
 
 
 def choices_in(overrides: Sequence[str]) -> dict[str, str]:
@@ -66,13 +50,16 @@ def choices_in(overrides: Sequence[str]) -> dict[str, str]:
         return {it.key: str(it.value) for it in hydra_internals.parse(overrides) if it.key in GROUPS and it.value}
 
 
-def pool_defaults(overrides: Sequence[str], pretrained: bool = False, kind: str = "text") -> list[str]:
-    """Outside a simulation the default is `recommended`, and its annotator is a person whose pace must be learned."""
+def pool_defaults(overrides: Sequence[str], kind: str = "text") -> list[str]:
+    """A script and the page default to `recommended`, and their annotator is a person whose pace must be learned.
+
+    They know the kind of item, so its options are chosen at once, and the keys of those can be typed.
+    """
     chosen = choices_in(overrides)
     own = [f"features={OWN_FEATURES[kind]}"] if kind in OWN_FEATURES and chosen.get("model") != "naive_bayes" else []
     if chosen.get("strategy", "recommended") != "recommended":
         return own
-    return ["strategy=recommended", "cost=learned", *(own or ["features=pretrained"] * pretrained)]
+    return ["strategy=recommended", "cost=learned", *own, *["model=l2_logistic"] * (kind in ("table", "mixed"))]
 
 
 def use_config_dir(folder: str | Path) -> Path:

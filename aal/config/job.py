@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from aal.config.assemble import Assembler, refuse_goal_of_a_pool
 from aal.config.build import Builder
+from aal.config.kinds import is_stream
 from aal.config.settings import Settings
-from aal.config.suitability import is_stream
 from aal.errors import AalError
 from aal.experiment.budget import Budget
 from aal.experiment.pool_session import PoolSession, TestFeatures
@@ -46,8 +46,7 @@ def run_job(composed: Settings, folder: Path, plots: bool = True, request: str |
     limits = settings.budget, settings.budget_share, settings.rate, settings.default_seconds
     has_own_end = build("goal").name != "model" and limits[:3] == (None, None, None)
     budget = Budget.open_ended(source, cost) if has_own_end else Budget.of(source, cost.unit, *limits)
-    record = {key: value for key, value in settings.tree().items() if key != "stand_ins"}
-    record |= {"request": request, "oracle_has_own_part": has_own_part}
+    record = settings.tree() | {"request": request, "oracle_has_own_part": has_own_part}
     runner = Runner(source, Sessions(assembler, budget), cost, build("logger"), budget, record, folder)
     with threadpool_limits(settings.threads):
         runner.run(settings.trials, settings.checkpoints, plots)

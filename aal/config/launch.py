@@ -11,7 +11,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -19,11 +18,11 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from aal.config.compose import tree_of, use_config_dir
-from aal.config.format_1 import composed_as_released
 from aal.config.hydra_internals import fit_for_a_sweep, lazy_help_allowed, with_quoted_path
 from aal.config.mistakes import explained
 from aal.config.settings import CONF, Settings, Tree
 from aal.errors import AalError
+from aal.storage import migrations
 from aal.utils.files import write_text
 
 log = logging.getLogger(__name__)
@@ -61,7 +60,7 @@ def job(config: DictConfig) -> None:
         with explained():
             tree = tree_of(config, context)
         settings = Settings.of(tree)
-        if _is_finished(folder, tree, context):
+        if _is_finished(folder, tree):
             if not settings.skip_finished:
                 raise AalError(
                     f"{folder} holds this run, finished. {ELSEWHERE} To keep it and go on: skip_finished=true"
@@ -107,31 +106,23 @@ def _refuse_a_used_sweep_folder(typed: dict[str, str]) -> None:
         raise AalError(f"{folder} holds an earlier sweep. {ELSEWHERE} To resume it, add skip_finished=true.")
 
 
-def _is_finished(folder: Path, tree: Tree, context: Any) -> bool:
+def _is_finished(folder: Path, tree: Tree) -> bool:
     """Refuse a folder with any results but this run's."""
     try:
-        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-        request = summary["settings"].get("request")
+        summary = migrations.run_summary(json.loads((folder / "summary.json").read_text(encoding="utf-8")))
+        request, typed = (summary["settings"][key] for key in ("request", "overrides"))
     except (OSError, ValueError, LookupError, TypeError):
         is_own = (folder / ".hydra").is_dir() and (folder / "curve.csv").exists()  # It was killed before its summary.
         if not is_own and (taken := [name for name in RESULTS if (folder / name).exists()]):
             raise AalError(f"{folder} holds {taken[0]}, which a run would overwrite. Choose another folder.") from None
         return False
-    if request != _digest(tree) and request != _digest_as_released(tree["overrides"], context):
+    differing = {word.partition("=")[0] for word in {*typed} ^ {*tree["overrides"]}} - {"skip_finished"}
+    if request != _digest(tree) if request else differing:
         raise AalError(f"{folder} holds a run with other settings. {ELSEWHERE}")
     return bool(summary["complete"])
 
 
-def _digest_as_released(overrides: list[str], context: Any) -> str:
-    """The same command resumes a sweep that the first release began, although conf/ has gained keys since."""
-    folder = next((source.path for source in context.runtime.config_sources if source.provider == "command-line"), None)
-    try:
-        return _digest(composed_as_released(overrides, folder))
-    except AalError:
-        return ""
-
-
 def _digest(tree: Tree) -> str:
     """Digest what the user asked for, less the settings that cannot change a result."""
-    asked = {key: value for key, value in tree.items() if key not in ("skip_finished", "overrides", "stand_ins")}
+    asked = {key: value for key, value in tree.items() if key not in ("skip_finished", "overrides")}
     return hashlib.sha256(json.dumps(asked).encode()).hexdigest()

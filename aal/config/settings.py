@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import MISSING, asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,11 +18,6 @@ _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf" / "config.yaml").is_file() else _PACKAGE.parent / "conf"
 GROUPS = sorted(folder.name for folder in CONF.iterdir() if folder.is_dir() and folder.name != "hydra")
 COMPONENTS = [group for group in GROUPS if group != "experiment"]
-LATER_GROUPS: dict[str, Tree] = {
-    "reader": {"_target_": "aal.oracles.readers.Reader"},
-    "goal": {"_target_": "aal.goals.model.BestModel"},
-}
-"""What stands for a group in settings that were stored before it existed."""
 
 
 def options(group: str) -> list[str]:
@@ -49,6 +44,10 @@ class Settings:
     batch_size: int
     seed_labels: str
     limit: int | None
+    test_limit: int | None
+    names: bool
+    check_share: float
+    calibrate: bool
     checkpoints: int
     threads: int
     skip_finished: bool
@@ -57,15 +56,8 @@ class Settings:
     paper: Tree
     components: dict[str, Tree]
     """For each group, a `_target_` and its arguments."""
-    stand_ins: dict[str, Tree]
-    """By name, the options that serve where a default does not suit the items."""
     choices: dict[str, str | None]
     overrides: list[str]
-    # Settings that were stored before these keys existed go on as they were.
-    names: bool = False
-    check_share: float = 0.0
-    test_limit: int | None = None
-    calibrate: bool = False
 
     def __post_init__(self) -> None:
         checks.whole_number("seed", self.seed, least=0)
@@ -89,12 +81,11 @@ class Settings:
 
     @classmethod
     def of(cls, tree: Tree) -> Self:
-        values = {field.name: field.default for field in fields(cls) if field.default is not MISSING}
-        values |= {key: value for key, value in tree.items() if key not in GROUPS}
+        values = {key: value for key, value in tree.items() if key not in GROUPS}
         _check_keys(values, [field.name for field in fields(cls) if field.name != "components"], "")
         _check_keys(values["stream"], [field.name for field in fields(StreamSettings)], "stream.")
         values["stream"] = StreamSettings(**values["stream"])
-        return cls(**values, components={group: tree.get(group, LATER_GROUPS.get(group)) for group in COMPONENTS})  # type: ignore[misc]
+        return cls(**values, components={group: tree.get(group) for group in COMPONENTS})  # type: ignore[misc]
 
     def tree(self) -> Tree:
         values = asdict(self)
@@ -110,7 +101,7 @@ def _check_keys(values: Any, known: list[str], prefix: str) -> None:
     if not isinstance(values, dict):
         raise AalError(f"{prefix.rstrip('.')} holds settings of its own, such as {prefix}{known[0]}.")
     if extra := [key for key in values if key not in known]:
-        offered = [prefix + key for key in known if key not in ("stand_ins", "choices", "overrides")]
+        offered = [prefix + key for key in known if key not in ("choices", "overrides")]
         raise unknown("setting", f"{prefix}{extra[0]}", offered if prefix else [*offered, *GROUPS])
     if missing := [key for key in known if key not in values]:
         raise AalError(f"The setting {prefix}{missing[0]} cannot be removed. Give it a value instead.")

@@ -13,16 +13,19 @@ from typing import Any
 from aal.config import hydra_internals
 from aal.config.build import MARKS
 from aal.config.compose import choices_in, compose_tree, pool_defaults
+from aal.config.kinds import unused_keys
 from aal.config.mistakes import explained
 from aal.config.settings import GROUPS, Settings, Tree, options
 from aal.errors import AalError
+from aal.records import Kind
+from aal.storage import migrations
 
 Folder = str | Path | None
-PAIRS = "$pairs"
+FORMAT, PAIRS = 2, "$pairs"
 
 
 def to_stored(settings: Settings, config_dir: Folder) -> Tree:
-    stored = as_stored(settings.tree())
+    stored = {"format": FORMAT} | as_stored(settings.tree())
     if from_stored(stored, config_dir) != settings:
         raise AalError(
             "A _target_ among the overrides cannot be stored. Put it in a YAML file, and name that file's folder with "
@@ -38,7 +41,21 @@ def from_stored(stored: Tree, config_dir: Folder) -> Settings:
     except AalError as error:
         hint = "If it is an option of your own, name its folder with --config-dir or, in Python, config_dir."
         raise AalError(f"{error} {hint}") from error
-    return Settings.of(_with_classes(stored, today))
+    return Settings.of(_with_classes(_without(stored, ["format"]), today))
+
+
+def of_workspace(settings: Tree, kind: Kind, config_dir: Folder) -> Tree:
+    """Return the learner's stored settings, from among a workspace's."""
+
+    def composed(overrides: Sequence[str], conf: Path) -> Tree:
+        refuse_code(overrides)
+        return as_stored(compose_tree(overrides, config_dir, ["strategy=recommended"], conf))
+
+    def unused(stored: Tree) -> list[str]:
+        keys = unused_keys(from_stored(stored, config_dir), kind)
+        return [override.word for override in hydra_internals.parse(stored["overrides"]) if override.key in keys]
+
+    return migrations.workspace_learner(settings, kind, composed, unused)
 
 
 def changed(stored: Tree, words: Sequence[str], config_dir: Folder) -> Settings:
@@ -46,6 +63,7 @@ def changed(stored: Tree, words: Sequence[str], config_dir: Folder) -> Settings:
     if not words:
         return from_stored(stored, config_dir)
     refuse_code(stored["overrides"])
+    stored = _without(stored, ["format"])
     choices = _choices_after(stored, words, config_dir)
     switched = {group for group in GROUPS if choices.get(group) != stored["choices"].get(group)}
     # Naming an option of one's own again takes up the edits to its file.

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from aal.capabilities import CachesTransforms, diagnostics_of
 from aal.experiment.goal_watch import watch
 from aal.experiment.metrics import Scores, final_scores
 from aal.experiment.session import Predictions, TrialData
+from aal.features.ngrams import Ngrams
 from aal.learners.pool import PoolLearner
 from aal.learners.predictor import Predictor
-from aal.protocols import Matrix, Transforms
+from aal.protocols import Matrix, Transforms, diagnostics_of
 from aal.records import Answer, Items, Query
 
 
@@ -25,7 +25,7 @@ class TestFeatures:
 
     def under(self, features: Transforms) -> Matrix:
         if not any(known is features for known, _ in self._known):
-            transform = features.transform_cached if isinstance(features, CachesTransforms) else features.transform
+            transform = features.transform_cached if isinstance(features, Ngrams) else features.transform
             self._known = [*self._known[-1:], (features, transform(self.items))]
         return next(matrix for known, matrix in self._known if known is features)
 
@@ -43,7 +43,7 @@ class PoolSession:
         if self.watch is not None and self.watch.is_over():
             return None
         query = self.learner.ask()
-        self._trust = self.learner.training.student.diagnostics()  # Before a score refits it with a head start.
+        self._trust = self.learner.training.estimator.diagnostics()  # Before a score refits it with a head start.
         return query
 
     def tell(self, query: Query, answer: Answer) -> None:

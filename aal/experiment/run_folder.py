@@ -17,10 +17,11 @@ from aal.experiment.metrics import ALL_SCORES, LATER_SCORES, SCORES
 from aal.experiment.simulation import Row, Trial
 from aal.io.formulas import inert
 from aal.records import WHOLE, Array
+from aal.storage import migrations
 from aal.storage.codec import check_format
 from aal.utils.files import atomic_path, write_text
 
-FORMAT = 1
+FORMAT = 2
 FINAL = (*ALL_SCORES, "queries", "labels", "spent", "classes_found")
 CURVE = ("trial", "spent", "queries", "labels", *SCORES, "classes_found", *LATER_SCORES)
 QUERIES = ("trial", "step", "item", "size", "answer", "seconds", "view")
@@ -67,7 +68,7 @@ class Run:
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise AalError(f"{path} is damaged, or is not from a run ({error}). Remove it, or run it again.") from error
         check_format(path, found, FORMAT)
-        return cls(folder, summary)
+        return cls(folder, migrations.run_summary(summary))
 
     def columns(self, name: str) -> list[str]:
         """Return the columns of one of the CSV files; none if the run has no such file."""

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from aal.capabilities import diagnostics_of
 from aal.experiment.metrics import Scores, final_scores
 from aal.experiment.session import Predictions, TrialData
 from aal.items.kinds import item_set
 from aal.items.values import as_label
 from aal.learners.predictor import Predictor
 from aal.learners.stream import StreamLearner
+from aal.protocols import diagnostics_of
 from aal.records import Answer, Array, Items, Query, take
 
 

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from aal.features.sentence_model import SentenceModel
 from aal.features.tfidf import unit_length
 from aal.features.views import Ends
@@ -34,12 +32,6 @@ class CentredEncoder:
 
     def transform(self, items: Items) -> Array:
         return unit_length(self.model.encode(_ends(self.model, items)) - self.centre)
-
-    def is_cached(self, items: Items) -> Array:
-        return self.model.is_cached(_ends(self.model, items))
-
-    def seconds_for(self, items: Iterable[str]) -> Array:
-        return self.model.seconds_for(np.array([len(text[:10_000].encode(errors="replace")) for text in items]))
 
     def state(self) -> State:
         return dict(vars(self))

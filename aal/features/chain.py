@@ -8,9 +8,8 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import issparse
 
-from aal.capabilities import lightened
 from aal.errors import AalError
-from aal.protocols import Featurizer, Matrix, Rows, State
+from aal.protocols import Featurizer, Matrix, Rows, State, lightened
 from aal.records import Array, Items, Kind
 
 

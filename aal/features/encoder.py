@@ -73,8 +73,6 @@ class Encoder:
         self.max_tokens = checks.whole_number("features.max_tokens", max_tokens)
         self.descriptions = {str(label): str(text) for label, text in (descriptions or {}).items()}
         self.centre: Array = np.zeros(0, dtype=np.float32)
-        self.described: dict[str, Array] = {}
-        """A row for each described class, which the learner takes as a labelled example."""
 
     @cached_property
     def model(self) -> SentenceModel:
@@ -86,11 +84,6 @@ class Encoder:
     def fit(self, items: Items) -> EncodedRows:
         rows = EncodedRows(self, items)
         self.centre = self.model.encode(take(items, rows.order[:FIRST_DOCUMENTS])).mean(axis=0)
-        if self.descriptions:
-            # Descriptions are more like each other than like any document, so they get a centre of their own.
-            vectors = self.model.encode(list(self.descriptions.values()))
-            centre = vectors.mean(axis=0) if len(vectors) > 1 else self.centre
-            self.described = dict(zip(self.descriptions, unit_length(vectors - centre), strict=True))
         return rows
 
     def transform(self, items: Items) -> Array:
@@ -106,6 +99,6 @@ class Encoder:
     def from_state(cls, state: State) -> Self:
         features = cls(**state["settings"])
         features.centre = state["centre"]
-        if "model" in state:  # Version 1 holds only the name.
+        if state["model"] is not None:  # Otherwise it is fetched by its name.
             features.model = state["model"]
         return features

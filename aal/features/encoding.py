@@ -8,7 +8,6 @@ import math
 import threading
 import time
 from collections.abc import Callable, Collection
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,26 +15,22 @@ import numpy as np
 from aal.errors import AalError
 from aal.features.centred import CentredEncoder
 from aal.features.hub import DOWNLOADING, downloaded_bytes
+from aal.features.sampled import MOST_DOCUMENTS
 from aal.features.sentence_model import CHUNK, SentenceModel
 from aal.items.base import ItemSet
 from aal.records import Array, take
+from aal.utils.progress import progress
 from aal.utils.worker import yield_to_others
 
 log = logging.getLogger(__name__)
 
-LOADING_SECONDS = 15  # What importing the library and loading a model are reckoned to take.
 FEWEST, MOST = 64, 20_000  # Documents in a sample.
-ENOUGH_SECONDS, MORE_PER_LABEL = 450, 2  # A larger sample teaches little more, but must outgrow the labels.
 GROWTH = 1.25  # A sample grows in steps, since each step has the pool learned again.
 OTHER_LANGUAGES = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class Encoding:
-    """Documents are encoded in a fixed random order, so the first `count` are a sample of the pool.
-
-    How many a learner uses follows from the person's seconds, whatever the machine and the cache. So runs repeat, and a
-    simulation gets no more than one core could have encoded while a person answered.
-    """
+    """Documents are encoded in a fixed random order, so the first `count` are a sample of the pool."""
 
     def __init__(self, items: ItemSet, name: str, load: Callable[[], SentenceModel], head_start: float) -> None:
         self.items, self.name, self.head_start, self._load = items, name, head_start, load
@@ -49,8 +44,17 @@ class Encoding:
         self._rows: dict[int, Array] = {}
         self._done = 0
         """How many of `order` have been through the encoder. Those past any sample are in the cache alone."""
-        self._wanted: tuple[Collection[int], float] = (), 0.0
+        self._wanted: tuple[Collection[int], int] = (), 0
         self._thread: threading.Thread | None = None
+
+    @property
+    def exported(self) -> int:
+        """How many documents an export reads with the encoder. Beyond a large pool's sample it would take days."""
+        return len(self.order) if len(self.order) <= MOST_DOCUMENTS else MOST
+
+    @property
+    def is_busy(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
 
     def encoder(self) -> CentredEncoder | None:
         """Wait for the model. Return None if it cannot be had."""
@@ -72,38 +76,39 @@ class Encoding:
             self._rows.update(zip(new, encoder.transform(take(self.items.values, np.array(new))), strict=True))
         return np.array([self._rows[item] for item in items.tolist()], np.float32).reshape(-1, encoder.width)
 
-    def affordable(self, seconds: float, labelled: Collection[int]) -> int:
-        """Return the size of the sample that so many seconds pay for, after the labelled items."""
-        if seconds <= LOADING_SECONDS or self.encoder() is None:
-            return 0
-        spare = seconds - LOADING_SECONDS - self.seconds_for(labelled)
-        paid_for, enough = self._running_seconds.searchsorted([spare, ENOUGH_SECONDS], "right")
-        return self._in_steps(min(paid_for, enough + MORE_PER_LABEL * len(labelled)))
-
     def ready(self, labelled: Collection[int]) -> int:
         """Return the size of the sample that can be used without waiting."""
         if self._encoder is None or sum(item not in self._rows for item in labelled) > CHUNK:
             return 0
-        return self._in_steps(self._done)
+        return self.in_steps(self._done)
 
     def largest(self) -> int:
         """Return the size of the largest sample, whatever it costs."""
-        return 0 if self.encoder() is None else len(self._running_seconds)
+        return 0 if self.encoder() is None else min(len(self.order), MOST)
 
-    def seconds_for(self, items: Collection[int]) -> float:
-        encoder = self.encoder()
-        return 0.0 if encoder is None else float(encoder.seconds_for(self.items.values[item] for item in items).sum())
+    def in_steps(self, count: int) -> int:
+        """Return the size of the largest sample that has no more documents than this."""
+        if count < min(FEWEST, len(self.order)):
+            return 0
+        if count >= self.largest():
+            return self.largest()
+        return int(FEWEST * GROWTH ** int(math.log(count / FEWEST, GROWTH) + 1e-6))
 
-    def work(self, labelled: Collection[int], seconds: float) -> None:
-        """Take up what the cache holds, and encode for about so long."""
-        end = time.monotonic() + seconds if self.encoder() else 0
-        while time.monotonic() < end and self._step(labelled, self.affordable(math.inf, labelled)):
-            pass
+    def wait(self, labelled: Collection[int], seconds: float, count: int = MOST) -> bool:
+        """Encode the first `count` for about so long, and the least sample in any case. Return whether all are done."""
+        count, end = min(count, len(self.order)), time.monotonic() + seconds
+        with progress("Encoding", count - self._done, "documents", quiet=count - self._done <= FEWEST) as advance:
+            while self.encoder() and (time.monotonic() < end or self._done < FEWEST):
+                before = self._done
+                if not self._step(labelled, count):
+                    break
+                advance(self._done - before)
+        return self._encoder is None or self._done >= count
 
-    def run_ahead(self, labelled: Collection[int], seconds: float) -> None:
-        """Encode in the background what so many seconds pay for. With infinity, go on through the whole pool."""
-        self._wanted = labelled, seconds
-        if not self._is_closed and not (self._thread and self._thread.is_alive()):
+    def run_ahead(self, labelled: Collection[int], count: int = MOST) -> None:
+        """Encode the labelled items and the first `count` in the background."""
+        self._wanted = labelled, count
+        if not self._is_closed and not self.is_busy:
             self._thread = threading.Thread(target=self._run, name="Encoding", daemon=True)
             self._thread.start()
 
@@ -115,7 +120,7 @@ class Encoding:
 
     def progress(self) -> dict[str, Any]:
         if self._encoder is not None:
-            return {"stage": "encoding", "done": self._done, "total": len(self.order), "advice": self.advice}
+            return {"stage": "encoding", "done": self._done, "total": self.exported, "advice": self.advice}
         if self._has_tried:
             return {"stage": "failed", "advice": self.advice}
         if self.name in DOWNLOADING:
@@ -132,25 +137,12 @@ class Encoding:
         with self._working:
             return CentredEncoder.around(model, first)
 
-    @cached_property
-    def _running_seconds(self) -> Array:
-        assert self._encoder is not None
-        items, places = np.unique(self.order[:MOST], return_inverse=True)  # In the order on disk.
-        return self._encoder.seconds_for(self.items.values[item] for item in items.tolist())[places].cumsum()
-
-    def _in_steps(self, count: int) -> int:
-        if count >= len(self._running_seconds):
-            return len(self._running_seconds)
-        return 0 if count < FEWEST else int(FEWEST * GROWTH ** int(math.log(count / FEWEST, GROWTH) + 1e-6))
-
     def _run(self) -> None:
         atexit.register(self.close)
         try:
             yield_to_others()
-            while self.encoder() is not None:
-                labelled, seconds = self._wanted
-                if not self._step(labelled, len(self.order) if seconds == math.inf else self.affordable(seconds, ())):
-                    return
+            while self.encoder() is not None and self._step(*self._wanted):
+                pass
         except Exception as error:  # Labelling must go on, whatever befalls the encoder.
             log.error("Encoding failed: %s", error)
         finally:

@@ -10,16 +10,16 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from aal.capabilities import lightened
 from aal.errors import AalError
 from aal.features.numeric import Numeric
 from aal.features.sampled import beginnings, sample_to_fit
 from aal.features.tfidf import Lsa
-from aal.io.roles import date_in, number_in, puts_day_first, role_of
+from aal.io.roles import are_ids, date_in, number_in, puts_day_first, role_of
 from aal.io.table import as_text, plain
-from aal.protocols import State
+from aal.protocols import State, lightened
 from aal.records import Array, Items, Kind
 from aal.utils import checks
+from aal.utils.digests import digest
 from aal.utils.spool import batches
 
 WIDEST_SCORE = 4.0  # In standard deviations, so that one huge value does not outweigh the rest of its row.
@@ -75,10 +75,10 @@ class Fields:
         return features
 
     def _learned(self, name: str, cells: list[Any]) -> State:
-        column: State = {"role": role_of(cells)}
+        column: State = {"role": "category" if (is_id := are_ids(name, cells)) else role_of(cells)}
         if column["role"] == "category":
             commonest = Counter(map(_category, cells)).most_common(self.categories)
-            return column | {"categories": [category for category, _ in commonest]}
+            return column | {"categories": np.array([it for it, count in commonest if count > is_id], np.int64)}
         if column["role"] == "text":
             texts, words = list(map(as_text, cells)), Lsa(self.dimensions, stemmer=self.stemmer)
             lengths = np.fromiter(map(len, texts), np.int64)
@@ -92,7 +92,7 @@ class Fields:
 
 def _block(name: str, column: State, cells: list[Any]) -> Array:
     if column["role"] == "category":
-        places = {category: place for place, category in enumerate(column["categories"])}
+        places = {category: place for place, category in enumerate(column["categories"].tolist())}
         found = np.array([places.get(_category(cell), -1) for cell in cells], np.int64)
         return found[:, None] == np.arange(len(places))
     if column["role"] == "text":
@@ -102,8 +102,8 @@ def _block(name: str, column: State, cells: list[Any]) -> Array:
     return np.hstack([scores, np.nan_to_num(numbers[:, 1:]), np.isnan(numbers[:, : int(column["has_gaps"])])])
 
 
-def _category(cell: Any) -> str:
-    return plain(as_text(cell))
+def _category(cell: Any) -> int:
+    return digest(plain(as_text(cell)))
 
 
 def _numbers(name: str, column: State, cells: list[Any]) -> Array:

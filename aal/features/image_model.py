@@ -24,6 +24,7 @@ from aal.items.pictures import digest_of, upright
 from aal.protocols import State
 from aal.records import Array
 from aal.storage.cache import fingerprint
+from aal.storage.codec import READING
 from aal.utils.progress import progress
 
 log = logging.getLogger(__name__)
@@ -104,7 +105,11 @@ class ImageModel:
         )
         if missing := sorted(found["missing_keys"]):
             raise AalError(f"This version of transformers finds no {missing[0]} in the saved image model. Upgrade it.")
-        return cls(getattr(network, "vision_model", network).float(), state["colours"], state["pixels"])
+        return cls(
+            getattr(network, "vision_model", network).float().to(READING.get().device),
+            state["colours"],
+            state["pixels"],
+        )
 
     def _weights(self) -> dict[str, Array]:
         return {name: tensor.numpy(force=True) for name, tensor in self.network.state_dict().items()}

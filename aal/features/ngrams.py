@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import ClassVar, Self
@@ -15,10 +16,11 @@ from aal.protocols import State
 from aal.records import Array, Items, Kind
 from aal.storage.cache import cached, fingerprint
 from aal.utils import checks
-from aal.utils.matrices import with_values
+from aal.utils.digests import digest, digests
 
 DOCUMENTS_PER_REQUIRED_USE = 20  # A small pool lowers the minimum, or it would have no features.
 DOCUMENTS_WORTH_CACHING = 1_000
+CACHE_VERSION = 3
 DOCUMENTS_AT_ONCE = 1_000  # Their arrays stay in the processor's cache.
 
 
@@ -63,20 +65,20 @@ class Ngrams:
         self.longest = checks.whole_number("features.longest", longest)
         self.min_documents = checks.whole_number("features.min_documents", min_documents)
         self.tokenizer = Tokenizer(stemmer)
-        self._adopt([], [np.empty(0, dtype=np.int64)] * longest)
+        self._adopt(np.zeros(0, np.int64), [np.empty(0, dtype=np.int64)] * longest)
 
     def fit(self, items: Items) -> NgramRows:
         if len(items) < DOCUMENTS_WORTH_CACHING:
             fitted = self._learn(items)
         else:
-            fitted = cached("ngrams", fingerprint(items, self._settings()), lambda: self._learn(items))
+            fitted = cached("ngrams", fingerprint(items, self._settings(), CACHE_VERSION), lambda: self._learn(items))
         self._adopt(fitted["stems"], fitted["keys"])
         shape = (len(items), sum(map(len, self.keys)))
         return NgramRows(csr_array((fitted["words"], fitted["indices"], fitted["indptr"]), shape))
 
     def transform(self, items: Items) -> csr_array:
         tokens = self.tokenizer(items)
-        stem_keys = np.array([self.stems.get(stem, UNKNOWN) for stem in tokens.stems], dtype=np.int32)
+        stem_keys = np.array([self._numbers.get(digest(stem), UNKNOWN) for stem in tokens.stems], dtype=np.int32)
         edges = [*range(0, max(1, len(items)), DOCUMENTS_AT_ONCE), len(items)]
         parts = [
             find_ngrams(tokens.of(first, end), stem_keys, end - first, self.longest, lambda order, *_: self.keys[order])
@@ -93,12 +95,12 @@ class Ngrams:
             rows = self.transform(items)
             return {"indices": rows.indices, "indptr": rows.indptr}
 
-        found = cached("ngrams", fingerprint(items, list(self.stems), *self.keys, self._settings()), positions)
+        found = cached("ngrams", fingerprint(items, self.stems, *self.keys, self._settings()), positions)
         values, shape = np.ones(len(found["indices"]), dtype=np.float32), (len(items), sum(map(len, self.keys)))
         return csr_array((values, found["indices"], found["indptr"]), shape)
 
     def state(self) -> State:
-        return {"settings": self._settings(), "stems": list(self.stems), "keys": self.keys}
+        return {"settings": self._settings(), "stems": self.stems, "keys": self.keys}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -115,18 +117,20 @@ class Ngrams:
             return keys[-1]
 
         tokens = self.tokenizer(items)
-        matrix = find_ngrams(tokens, np.arange(len(tokens.stems), dtype=np.int32), len(items), self.longest, frequent)
+        # In the order of their digests, since that of their first appearance would spell out the first documents.
+        stems, numbers = np.unique(digests(tokens.stems), return_inverse=True)
+        matrix = find_ngrams(tokens, numbers.astype(np.int32), len(items), self.longest, frequent)
         return {
-            "stems": [tokens.stems[key] for key in keys[0]],
+            "stems": stems[keys[0]],
             "keys": [np.arange(len(keys[0])), *keys[1:]],
             "words": matrix.data,
             "indices": matrix.indices,
             "indptr": matrix.indptr,
         }
 
-    def _adopt(self, stems: list[str], keys: list[Array]) -> None:
-        self.stems = {stem: number for number, stem in enumerate(stems)}
-        self.keys = keys
+    def _adopt(self, stems: Array, keys: list[Array]) -> None:
+        self.stems, self.keys = stems, keys
+        self._numbers = {stem: number for number, stem in enumerate(stems.tolist())}
 
     def _settings(self) -> State:
         return {"longest": self.longest, "min_documents": self.min_documents, "stemmer": self.tokenizer.stemmer}
@@ -134,3 +138,9 @@ class Ngrams:
 
 def _binary(rows: csr_array) -> csr_array:
     return with_values(rows, np.ones(rows.nnz, dtype=np.float32))
+
+
+def with_values(rows: csr_array, values: Array) -> csr_array:
+    changed = copy.copy(rows)  # Shares the indices, which a new matrix would check and copy.
+    changed.data = values
+    return changed

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property, partial
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
-from aal.capabilities import FitsOnSample, HasTerms, LazyRows, PrefixRows
-from aal.features.encoding import Encoding
-from aal.features.readings import Reader
+from aal.features.encoder import EncodedRows, Encoder
+from aal.features.feature_views import FeatureViews
+from aal.features.ngrams import NgramRows
+from aal.features.pretrained import Pretrained
 from aal.features.sampled import SampledRows, beginnings, sample_to_fit
+from aal.features.tfidf import Lsa
 from aal.features.views import First
 from aal.items.base import ItemSet
 from aal.protocols import Featurizer, Matrix, Rows, Transforms, View
@@ -19,29 +22,24 @@ from aal.records import ENCODER, TERMS, WHOLE, WORDS, Array, Items, Query, take
 from aal.utils.spool import Spool
 
 
-@runtime_checkable
-class HasEncoder(Protocol):
-    """Quick features, beside a slow encoder."""
-
-    words: Featurizer
-
-    def encoding(self, items: ItemSet) -> Encoding: ...
-
-
 class Pool:
     """Holds no labels, so that trials and learners can share it. `features` and `rows` never wait for `encoding`."""
 
     def __init__(self, item_set: ItemSet, features: Featurizer) -> None:
         self.item_set, self.features, self.encoding = item_set, features, None
-        if isinstance(features, HasEncoder):
+        if isinstance(features, Pretrained):
             self.features, self.encoding = features.words, features.encoding(item_set)
         self.fitted_on = (
             sample_to_fit(item_set.characters, item_set.askable) if _may_sample(item_set, self.features) else None
         )
         """The items that the features were fitted on, unless that is all of them."""
         self.rows, self.terms = self._fitted_on_all() if self.fitted_on is None else self._fitted_on(self.fitted_on)
-        self.lazy_rows = self.rows if isinstance(self.rows, LazyRows) else None
-        self._readers: dict[bool, Reader] = {}
+        if self.terms is None and issparse(self.rows[np.zeros(0, np.int64)]):
+            self.terms = self.rows
+        self.descriptions = features.descriptions if isinstance(features, Encoder) else {}
+        """Those of classes that the settings give."""
+        self.lazy_rows = self.rows if isinstance(self.rows, EncodedRows) else None
+        self._feature_views: dict[bool, FeatureViews] = {}
         self._last_read: tuple[object, dict[str, Matrix]] = None, {}
 
     def __len__(self) -> int:
@@ -91,46 +89,44 @@ class Pool:
         size = len(items) if self.fitted_on is None else len(self.fitted_on)
         return [items[start : start + size] for start in range(0, len(items), size)] if len(items) else [items]
 
-    def reader(self, encoded: bool) -> Reader:
+    def feature_views(self, encoded: bool) -> FeatureViews:
         """It is the same object each time, so that a test set is transformed once."""
-        if encoded not in self._readers:
-            self._readers[encoded] = Reader(
+        if encoded not in self._feature_views:
+            self._feature_views[encoded] = FeatureViews(
                 self.features, self.encoding.encoder() if encoded and self.encoding else None
             )
-        return self._readers[encoded]
+        return self._feature_views[encoded]
 
     def read_texts(self, texts: tuple[str, ...], encoded: bool) -> dict[str, Matrix]:
         """Remember the last, since each refit wants the class names again."""
-        if self.item_set.kind != "text":  # These features make nothing of a name.
-            return {WORDS: np.zeros((len(texts), self.rows[self.sample(0)[:1]].shape[1]), np.float32)}
-        key, readings = self._last_read
+        key, views = self._last_read
         if key != (texts, encoded):
-            readings = self.reader(encoded).transform(list(texts))
-            self._last_read = (texts, encoded), readings
-        return readings
+            views = self.feature_views(encoded).transform(list(texts))
+            self._last_read = (texts, encoded), views
+        return views
 
-    def readings(self, items: Array, wanted: Iterable[str]) -> dict[str, Matrix]:
+    def views(self, items: Array, wanted: Container[str]) -> dict[str, Matrix]:
         sources = {WORDS: self.rows, TERMS: self.terms, ENCODER: self.encoding}
-        return {reading: sources[reading][items] for reading in wanted}  # type: ignore[index]
+        return {view: sources[view][items] for view in sources if view in wanted}  # type: ignore[index]
 
     def under(self, features: Transforms, items: Array) -> Any:
         """Return what these features make of the items, without reading them again if that can be helped."""
         if features is self.features:
             return self.rows[items]
-        if isinstance(features, Reader):
+        if isinstance(features, FeatureViews):
             has = {WORDS: True, TERMS: self.terms is not None, ENCODER: features.encoder is not None}
-            return self.readings(items, [reading for reading in has if has[reading]])
+            return self.views(items, [view for view in has if has[view]])
         return features.transform(take(self.items, items))
 
     def snippets(self, items: Array, view: View, sizes: Sequence[int]) -> list[Matrix]:
         """Return, for each size, the features of what the view would show of the items."""
-        if view.name == First.name and isinstance(self.rows, PrefixRows):
+        if view.name == First.name and isinstance(self.rows, NgramRows):
             return list(self.rows.prefixes(items, sizes))
         return [self.features.transform([view.cut(self.items[item], size) for item in items]) for size in sizes]
 
     def features_of(self, queries: Sequence[Query]) -> Matrix:
         """Return the features of what these questions showed."""
-        if len(queries) > 1 or not isinstance(self.rows, PrefixRows) or not self._is_a_start(queries[0]):
+        if len(queries) > 1 or not isinstance(self.rows, NgramRows) or not self._is_a_start(queries[0]):
             return self.features.transform([query.text for query in queries])
         rows = self.rows.prefixes(np.array([queries[0].item]), [queries[0].size])[0].copy()
         rows.eliminate_zeros()
@@ -141,12 +137,12 @@ class Pool:
 
     def _fitted_on_all(self) -> tuple[Rows, Rows | None]:
         rows = self.features.fit(list(self.items) if isinstance(self.items, Spool) else self.items)
-        return rows, self.features.fitted_terms if isinstance(self.features, HasTerms) else None
+        return rows, self.features.fitted_terms if isinstance(self.features, Lsa) else None
 
     def _fitted_on(self, sample: Array) -> tuple[Rows, Rows | None]:
         features, sampled = self.features, partial(SampledRows, self.items, sample)
         rows = sampled(features.fit(beginnings(self.items, sample))[np.arange(len(sample))], features.transform)
-        if not isinstance(features, HasTerms) or features.fitted_terms is None:
+        if not isinstance(features, Lsa) or features.fitted_terms is None:
             return rows, None
         return rows, sampled(features.fitted_terms, features.terms_of)
 
@@ -157,4 +153,4 @@ class Pool:
 
 
 def _may_sample(items: ItemSet, features: Featurizer) -> bool:
-    return items.kind == "text" and isinstance(features, FitsOnSample)
+    return items.kind == "text" and getattr(features, "fits_on_sample", False)

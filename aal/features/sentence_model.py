@@ -20,13 +20,11 @@ from aal.items.words import split_words
 from aal.protocols import State
 from aal.records import Array
 from aal.storage.cache import fingerprint
+from aal.storage.codec import READING
 from aal.utils.progress import progress
 
 CHUNK = 32
 CHARACTERS_PER_TOKEN = 20  # More text than this is not even tokenised.
-BYTES_PER_TOKEN, TOKENS_PER_TEXT = 4, 12  # The second stands for the prompt, padding and overhead.
-PRODUCTS_PER_SECOND = 2.4e10  # Tokens times weights, on one slow core: e5-small reads 1,100 tokens a second.
-MOST_TOKENS_PER_SECOND = 100_000  # A static model has no layers, and is as quick as its tokenizer.
 KNOWN_WORDS, MULTILINGUAL_VOCABULARY = 0.7, 100_000
 E5 = re.compile(r'(?:^|/)(?:multilingual-)?e5-(?:small|base|large)(?!.*instruct)|use the "query: " prefix')
 STORED_FILE = re.compile(r"(?:\w[\w.-]*/)*\w[\w.-]*\.(?:json|txt|model|jinja|safetensors)")
@@ -48,8 +46,7 @@ class SentenceModel:
         vocabulary = network.tokenizer.get_vocab()
         content = fingerprint(*weights, sorted(vocabulary, key=vocabulary.__getitem__), repr(network))
         self.vectors = VectorCache(fingerprint(content, self.max_tokens, precision))
-        layers = sum(weight.size for weight in weights) - max(weight.size for weight in weights)
-        self.tokens_per_second = min(PRODUCTS_PER_SECOND / max(1, layers), MOST_TOKENS_PER_SECOND)
+        self.layer_weights = sum(weight.size for weight in weights) - max(weight.size for weight in weights)
         self.width: int = network.get_embedding_dimension()
         self._in_use = threading.Lock()  # A fast tokenizer fails when two threads call it.
 
@@ -76,15 +73,6 @@ class SentenceModel:
                 known |= self.vectors.put(dict(zip(chunk, self._run(chunk), strict=True)))
                 advance(len(chunk))
         return np.array([known[text] for text in prompted], dtype=np.float32).reshape(-1, self.width)
-
-    def is_cached(self, texts: Iterable[str]) -> Array:
-        prompted = self._prompted(texts)
-        known = self.vectors.get(prompted)
-        return np.array([text in known for text in prompted], dtype=bool)
-
-    def seconds_for(self, sizes: Array) -> Array:
-        """Return what one core takes over texts of so many bytes. It is the same on every machine, so runs repeat."""
-        return np.minimum(TOKENS_PER_TEXT + sizes / BYTES_PER_TOKEN, self.max_tokens) / self.tokens_per_second
 
     def knows_the_language_of(self, texts: Iterable[str]) -> bool:
         """A model for English has most English words whole in its vocabulary, and few of any other language."""
@@ -113,7 +101,7 @@ class SentenceModel:
             for name, content in state["files"].items():
                 (path := Path(folder) / name).parent.mkdir(parents=True, exist_ok=True)
                 content.tofile(path)
-            return cls.named(folder, state["prefix"], state["max_tokens"])
+            return cls.named(folder, state["prefix"], state["max_tokens"], str(READING.get().device))
 
     def _prompted(self, texts: Iterable[str]) -> list[str]:
         cut = (self.prefix + text[: CHARACTERS_PER_TOKEN * self.max_tokens] for text in texts)

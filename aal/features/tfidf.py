@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -71,7 +70,7 @@ class Tfidf:
     def from_state(cls, state: State) -> Self:
         features = cls()
         features.ngrams, features.columns, features.idf = state["ngrams"], state["columns"], state["idf"]
-        features.characters = state.get("characters")
+        features.characters = state["characters"]
         return features
 
     def _with_characters(self, present: csr_array, items: Items) -> csr_array:
@@ -122,7 +121,6 @@ class Lsa:
         """Of the documents that the directions were found from."""
         self.fitted_terms: csr_array | None = None
         """The fitted documents' TF-IDF, for self-training."""
-        self.with_terms = LsaWithTerms(self)
 
     def fit(self, items: Items) -> Array:
         terms = self.fitted_terms = self.tfidf.fit(items)
@@ -147,7 +145,7 @@ class Lsa:
         other = copy.copy(self)
         other.directed = np.sort(np.argsort(self.tfidf.idf, kind="stable")[: LIGHT_VALUES // len(self.centre)])
         other.directions = self.directions[other.directed].astype(np.float16)
-        other.tfidf, other.with_terms = self.tfidf.light(), LsaWithTerms(other)
+        other.tfidf = self.tfidf.light()
         return other
 
     def state(self) -> State:
@@ -157,7 +155,7 @@ class Lsa:
     @classmethod
     def from_state(cls, state: State) -> Self:
         features = cls()
-        features.tfidf, features.directed = state["tfidf"], state.get("directed")
+        features.tfidf, features.directed = state["tfidf"], state["directed"]
         features._adopt(state)
         return features
 
@@ -186,27 +184,6 @@ class Lsa:
         was_fitted = self.signatures.searchsorted(signatures, "right") > self.signatures.searchsorted(signatures)
         scores[was_fitted] *= self.kept
         return unit_length(scores)
-
-
-@dataclass(frozen=True)
-class LsaWithTerms:
-    """LSA's columns, and after them TF-IDF's."""
-
-    lsa: Lsa
-
-    def transform(self, items: Items) -> csr_array:
-        terms = self.lsa.tfidf.transform(items)
-        return hstack([csr_array(self.lsa.project(terms)), terms], format="csr")
-
-    def light(self) -> LsaWithTerms:
-        return self.lsa.light().with_terms
-
-    def state(self) -> State:
-        return {"lsa": self.lsa}
-
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        return cls(state["lsa"])
 
 
 def _signatures(terms: csr_array) -> Array:

@@ -176,12 +176,14 @@ class Find(Goal):
         hits, misses = (labelled[self.marks(log)[labelled] == mark].tolist() for mark in (1, 0))
         if self.ranking == "model" or pool.item_set.kind != "text":
             return _model_scores(learner, items, sought) if hits and misses else np.zeros(len(items))
-        student = learner.training.student
+        estimator = learner.training.estimator
         # A name such as "include" says nothing, so without a description it serves only until there is a hit.
-        described = student.descriptions(log.labels).get(str(name := self.sought_in(log) or self.label), "")
+        described = (pool.descriptions | dict(log.labels.descriptions)).get(
+            str(name := self.sought_in(log) or self.label), ""
+        )
         description = described or ("" if hits else class_text(name, "", True))
         self._relevance = self._relevance or Relevance(pool)
-        return self._relevance.scores(hits, misses, description, student.lesson_for(log.labels).encoded)[items]
+        return self._relevance.scores(hits, misses, description, estimator.labels_for(log.labels).encoded)[items]
 
     def _query(self, learner: PoolLearner, item: int) -> Query:
         if self.title_first and learner.pool.item_set.kind == "text":

@@ -18,9 +18,9 @@ from aal.goals.finish_plan import cheapest
 from aal.goals.schedule import is_outdated, labels_between_reviews
 from aal.goals.team import doubt_about_people, guesser_warnings
 from aal.goals.wording import COME_BACK, at_most, percent
+from aal.learners.clone import Clone
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
-from aal.learners.understudy import Understudy
 from aal.records import Array, Query
 from aal.utils import checks
 
@@ -94,7 +94,7 @@ class Finish(Goal):
             (review.findings["surprise"] for review in reversed(reviews) if "surprise" in review.findings), 1
         )
         facts = room, self._alpha(self._attempts(log)), surprise, labels >= self._fewest_labels(log)
-        return partial(self._planned, learner.understudy(), log.task, labels, rows, *facts)
+        return partial(self._planned, learner.clone(), log.task, labels, rows, *facts)
 
     def standing(self, log: EventLog) -> Standing:
         audit, doubt = self._audit(log), doubt_about_people(log.labels)
@@ -130,7 +130,7 @@ class Finish(Goal):
 
     def _planned(
         self,
-        understudy: Understudy,
+        clone: Clone,
         task: Task,
         labels: int,
         rows: Array,
@@ -140,10 +140,10 @@ class Finish(Goal):
         is_believed: bool,
     ) -> Reviewed:
         """Freeze the model's labels once answering more of the doubtful rows would save no checks."""
-        original = understudy.student.pool.item_set.original
+        original = clone.original.pool.item_set.original
         if not is_believed or not len(rows):
             return Reviewed(self.name, labels, {"answers": None})
-        guesses, confidences = task.safest(understudy.completing(original[rows]))
+        guesses, confidences = task.safest(clone.completing(original[rows]))
         doubts = np.minimum(1, surprise * (1 - confidences))
         plan = cheapest(doubts, allowed, alpha)
         if not plan.checks or plan.doubtful > labels_between_reviews(labels) / 2:

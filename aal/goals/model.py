@@ -15,9 +15,9 @@ from aal.goals.schedule import is_outdated, labels_between_reviews
 from aal.goals.settling import FEWEST_OF_A_CLASS, changes, gain_at_most, has_settled
 from aal.goals.team import guesser_warnings
 from aal.goals.wording import named
+from aal.learners.clone import Clone
 from aal.learners.goal import Goal, Review, Standing
 from aal.learners.pool import PoolLearner
-from aal.learners.understudy import Understudy
 from aal.protocols import State
 from aal.records import UNLABELLED, Array, Label, Query
 from aal.utils import checks
@@ -60,7 +60,7 @@ class BestModel(Goal):
         if asking and len(tested) < CHECKS_TO_BE_NARROW:
             return None
         truth = log.labels.truth(np.array(list(tested), np.int64))
-        return partial(self._review, learner.understudy(), tested, truth, np.array(log.labels.counts()))
+        return partial(self._review, learner.clone(), tested, truth, np.array(log.labels.counts()))
 
     def standing(self, log: EventLog) -> Standing:
         last, classes, suggested = _current(log), log.classes, log.labels.suggested
@@ -99,18 +99,18 @@ class BestModel(Goal):
         warnings = [*_warnings(classes, scarce, tested, accuracy), *guesser_warnings(log.labels)]
         return Standing(self.name, done, message, warnings, figures)
 
-    def _review(self, understudy: Understudy, tested: dict[int, float], truth: Array, counts: Array) -> Reviewed:
+    def _review(self, clone: Clone, tested: dict[int, float], truth: Array, counts: Array) -> Reviewed:
         """Each check is predicted by a model that has all the labels but those of half of the checks."""
-        lesson = understudy.lesson
+        learned = clone.labels
         items, weights = np.array(list(tested), np.int64), 1 / np.array(list(tested.values()))
-        labelled, predicted = list(lesson.targets), np.zeros(truth.shape, np.int64)
-        model = understudy.never_having_seen(items[::2])
-        predicted[::2] = understudy.decide(model, items[::2])
+        labelled, predicted = list(learned.targets), np.zeros(truth.shape, np.int64)
+        model = clone.never_having_seen(items[::2])
+        predicted[::2] = clone.decide(model, items[::2])
         if len(items) > 1:
-            predicted[1::2] = understudy.decide(understudy.never_having_seen(items[1::2]), items[1::2])
-        sample = understudy.sample(SAMPLE)
-        earlier = understudy.decide(understudy.fitted(without=labelled[len(labelled) // 2 :]), sample)
-        changed = changes(earlier, understudy.decide(model, sample), len(lesson.classes))
+            predicted[1::2] = clone.decide(clone.never_having_seen(items[1::2]), items[1::2])
+        sample = clone.sample(SAMPLE)
+        earlier = clone.decide(clone.fitted(without=labelled[len(labelled) // 2 :]), sample)
+        changed = changes(earlier, clone.decide(model, sample), len(learned.classes))
         findings: State = {
             "predicted": [items.tolist(), predicted.tolist()],
             "changed": changed.round(4).tolist(),

@@ -7,7 +7,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 
 from aal.features.pool import Pool
-from aal.models.ridge import ridge
+from aal.features.tfidf import Lsa
+from aal.goals.ridge import ridge
 from aal.records import ENCODER, TERMS, WORDS, Array
 from aal.utils import limits
 from aal.utils.spool import batches
@@ -28,10 +29,10 @@ class Relevance:
         # A word that one document has cannot lead to another. The first word stays, so that there is always one.
         self._shared = np.union1d(np.flatnonzero(np.bincount(counts.indices) > 1), [0])
         self._weighting, counts = TfidfTransformer(sublinear_tf=True), counts[:, self._shared]
-        self._readings = {COUNTS: self._weighting.fit(counts).transform(counts, copy=False)}
-        if pool.terms is not None and pool.fitted_on is None:
-            self._readings |= pool.readings(np.arange(len(pool)), [TERMS, WORDS])
-        self._encoded, self._rows = 0, _joined(self._readings)
+        self._views = {COUNTS: self._weighting.fit(counts).transform(counts, copy=False)}
+        if isinstance(pool.features, Lsa) and pool.fitted_on is None:
+            self._views |= pool.views(np.arange(len(pool)), [TERMS, WORDS])
+        self._encoded, self._rows = 0, _joined(self._views)
 
     def scores(self, hits: list[int], misses: list[int], description: str, encoded: int) -> Array:
         """The description counts as a hit. `encoded` is the size of the sample that the encoder has read."""
@@ -55,18 +56,18 @@ class Relevance:
                 (np.ones(encoded, np.float32), (items, np.arange(encoded))), (len(self.pool), encoded)
             )
             # Embeddings are centred, so zeros say nothing either way about a document that is not encoded yet.
-            self._readings[ENCODER] = (places @ sparse.csr_array(encoding[items])).sorted_indices()
-            self._encoded, self._rows = encoded, _joined(self._readings)
+            self._views[ENCODER] = (places @ sparse.csr_array(encoding[items])).sorted_indices()
+            self._encoded, self._rows = encoded, _joined(self._views)
 
     def _read(self, text: str) -> sparse.csr_array:
-        readings = {COUNTS: self._weighting.transform(self._counter.transform([text])[:, self._shared])}
-        if len(self._readings) > 1:
-            readings |= self.pool.reader(ENCODER in self._readings).transform([text])
-        if TERMS in readings and not readings[TERMS].nnz:  # LSA is centred, so no known word would not be zero.
-            readings[WORDS] = 0 * readings[WORDS]
-        return _joined({name: readings[name] for name in self._readings})
+        views = {COUNTS: self._weighting.transform(self._counter.transform([text])[:, self._shared])}
+        if len(self._views) > 1:
+            views |= self.pool.feature_views(ENCODER in self._views).transform([text])
+        if TERMS in views and not views[TERMS].nnz:  # LSA is centred, so no known word would not be zero.
+            views[WORDS] = 0 * views[WORDS]
+        return _joined({name: views[name] for name in self._views})
 
 
-def _joined(readings: dict[str, Array]) -> sparse.csr_array:
-    blocks = [WEIGHTS[name] * sparse.csr_array(rows) for name, rows in readings.items()]
+def _joined(views: dict[str, Array]) -> sparse.csr_array:
+    blocks = [WEIGHTS[name] * sparse.csr_array(rows) for name, rows in views.items()]
     return sparse.hstack(blocks, format="csr", dtype=np.float32)

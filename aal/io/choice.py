@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from pathlib import PurePath
 from statistics import median
@@ -12,7 +11,7 @@ from aal.io import surveys, tools
 from aal.io.columns import holders, is_numeric, is_prose, is_row_number, named_like, sample_of
 from aal.io.names import PHOTO, TEXT_NAMES, TITLE_NAMES
 from aal.io.numbers import count_numbers, is_blank
-from aal.io.roles import role_of
+from aal.io.roles import are_ids, role_of
 from aal.io.table import Table, as_text
 from aal.io.values import path_in
 from aal.items.pictures import SUFFIXES, size_of
@@ -21,7 +20,6 @@ from aal.records import Kind
 
 STRAYS, FEWEST_STRAYS = 0.05, 2  # So few words among numbers are slips. More make the column one of codes.
 FEWEST_TO_BE_NAMES = 8
-ID_NAME = re.compile(r"(?:[a-z]Id|[a-z]ID|[_ .-](?i:id|no|nr))$")
 
 
 def item_columns(table: Table, apart: Collection[int]) -> tuple[Kind, list[int]]:
@@ -44,9 +42,9 @@ def item_columns(table: Table, apart: Collection[int]) -> tuple[Kind, list[int]]
             f"{table.name} has no column to learn from. {table.listing()} "
             "Name some with --text or --use or, in a simulation, dataset.text= or dataset.use=."
         )
-    if all(holds_numbers(table, column) for column in usable):
-        return "table", usable
-    return "mixed", [it for it in usable if not (ID_NAME.search(table.columns[it]) and _names_each_row(table, it))]
+    ids = [it for it in usable if are_ids(table.columns[it], sample_of(table, it))]
+    usable = [it for it in usable if not (it in ids and _names_each_row(table, it))] or usable
+    return ("table" if all(holds_numbers(table, it) and it not in ids for it in usable) else "mixed"), usable
 
 
 def text_columns(table: Table, apart: Collection[int]) -> list[int]:
@@ -65,7 +63,7 @@ def kind_in(table: Table, columns: Sequence[int]) -> Kind:
             name = table.columns[photos[0]]
             raise AalError(f"A photo is learned from alone. Use --use {name}, and name the other columns with --show.")
         return "photo"
-    if all(holds_numbers(table, column) for column in columns):
+    if all(holds_numbers(table, it) and not are_ids(table.columns[it], sample_of(table, it)) for it in columns):
         return "table"
     return (
         "text"

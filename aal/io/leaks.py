@@ -1,4 +1,4 @@
-"""Keep labels out of the rows that a script hands over, as the reader does for a file."""
+"""Keep labels and ids out of the rows that a script hands over, as the reader does for a file."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from aal.io.names import LABEL_NAMES
+from aal.io.roles import are_ids
 from aal.io.table import as_text, plain
 from aal.items.values import is_missing, unwrapped
 from aal.records import Label
@@ -40,6 +41,19 @@ def without_label_columns(items: Any, labels: Sequence[Any], classes: Iterable[L
     if is_frame:
         return items.drop(columns=left_out)
     return [{name: cell for name, cell in row.items() if name not in left_out} for row in items]
+
+
+def without_ids(items: Any) -> Any:
+    """Drop a frame's ids that differ in every row. Any others become categories, so that its rows are mixed ones."""
+    if not (hasattr(items := unwrapped(items), "iloc") and hasattr(items, "columns")) or len(items.columns) < 2:
+        return items
+    for name, cells in list(items.items()):
+        if are_ids(name, cells) and len(cells) >= FEWEST_ALIKE and cells.is_unique and len(items.columns) > 1:
+            log.warning("Not learned from, since it only names each row: %r.", name)
+            items = items.drop(columns=name)
+        elif are_ids(name, cells):
+            items = items.assign(**{name: cells.map(as_text).astype("category")})
+    return items
 
 
 def is_named_as_labels(name: Any) -> bool:

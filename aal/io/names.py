@@ -1,5 +1,8 @@
 """What people call their columns. In each list, an earlier group wins over a later one."""
 
+import re
+
+ID_NAME = re.compile(r"(?:[a-z]Id|[a-z]ID|^(?i:id)|[_ .-](?i:id|no|nr))$")
 TEXT_NAMES = (
     {"text"},
     {"abstract", "abstract note", "ab"},

@@ -10,6 +10,7 @@ from datetime import datetime
 from statistics import median
 from typing import Any, Literal, TypeAlias
 
+from aal.io.names import ID_NAME
 from aal.io.numbers import is_blank, parse
 from aal.items.words import count_words
 
@@ -34,6 +35,16 @@ def role_of(cells: Sequence[Any]) -> Role:
         return "date"
     is_varied = len(set(sample)) > min(len(sample) / 2, 100)
     return "text" if is_varied and median(map(count_words, sample)) >= 3 else "category"
+
+
+def are_ids(name: Any, cells: Iterable[Any]) -> bool:
+    """Whether a column's values only name something, so that a greater one is no more of anything.
+
+    >>> are_ids("customer_id", [17, "18"]), are_ids("paid", [17, 18]), are_ids("ppm_NO", [0.4, 2])
+    (True, False, False)
+    """
+    numbers = (number_in(cell) for cell in cells if not is_blank(cell))
+    return bool(ID_NAME.search(str(name))) and all(it is None or it != it or it % 1 == 0 for it in numbers)
 
 
 def number_in(cell: Any) -> float | None:

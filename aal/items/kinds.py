@@ -197,8 +197,7 @@ def item_set(values: Items, columns: Iterable[str] = ()) -> ItemSet:
     return (SparseRows if isinstance(values, SparseMatrix) else KINDS[kind_of(values)])(values, columns)
 
 
-def stored_item_set(values: Any, columns: Iterable[str] = (), kind: Kind | None = None) -> ItemSet:
-    """What was stored without its kind is documents or numbers."""
+def stored_item_set(values: Any, columns: Iterable[str], kind: Kind) -> ItemSet:
     if isinstance(values, dict):
         return SparseRows.from_stored(values, columns)
-    return KINDS[kind or ("text" if isinstance(values[0], str) else "table")].from_stored(values, columns)
+    return KINDS[kind].from_stored(values, columns)

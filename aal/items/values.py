@@ -213,6 +213,8 @@ def _from_frame(frame: Any, kind: Kind | None, columns: Sequence[str]) -> Any:
 
 
 def _holds_numbers(column: Any) -> bool:
+    if column.dtype == "category" and _holds_words(np.asarray(column.cat.categories, object)):
+        return False
     try:
         as_row([0, *column] if column.dtype.kind not in "biuf" else [0])
     except AalError:

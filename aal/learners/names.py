@@ -8,17 +8,22 @@ from typing import Any
 
 import numpy as np
 import regex
+import torch
 
 from aal.errors import AalError
 from aal.features.tfidf import unit_length
 from aal.io.table import plain
 from aal.items.values import as_label
-from aal.protocols import Matrix
-from aal.records import MAX_CLASSES, Array, Label
+from aal.models.training_set import Softmax, inverse, one_hot
+from aal.models.weak_supervision import trust
+from aal.protocols import Matrix, Transforms
+from aal.records import MAX_CLASSES, Array, Items, Label
 
 log = logging.getLogger(__name__)
 
 LONGEST_DESCRIPTION, MOST_SLIPS = 2_000, 2
+REFERENCE = 100  # The passing documents on which the names' logits are put on one scale.
+LEAST_TRUST = 0.02  # A name below this is not even a weak example.
 JOINS = regex.compile(r"[_./]+|(?<=\p{Ll})(?=\p{Lu})")
 
 
@@ -82,3 +87,24 @@ def placed(rows: Matrix) -> tuple[Matrix, Array]:
     # Names are more like each other than like any document, so they get a centre of their own.
     centre = names[known].mean(axis=0) if known.sum() > 1 else empty
     return unit_length(names - centre) * (np.linalg.norm(names, axis=1) * known)[:, None], known
+
+
+class NamedExamples:
+    """Class names as rows of a stream's training set, for as long as the labels bear them out."""
+
+    def __init__(self, features: Transforms, texts: Sequence[str], sample: Items) -> None:
+        rows, self.known = placed(features.transform([*texts, ""]))
+        self.rows = np.asarray(rows)
+        self._reference = self._logits(np.asarray(features.transform(sample[-REFERENCE:])))
+
+    def beside(self, rows: Array, targets: Array, weights: Array | None) -> tuple[Array, Array, Array]:
+        """Return the labelled rows, their targets and their weights, with the trusted names after them."""
+        logits = (self._logits(rows) - self._reference.mean(dim=0)) * inverse(Softmax().spread(self._reference))
+        trusted = trust(logits, one_hot(torch.from_numpy(targets), len(self.rows))).numpy()
+        named = np.flatnonzero(self.known & (trusted > LEAST_TRUST))
+        weights = np.append(np.ones(len(targets)) if weights is None else weights, trusted[named])
+        return np.concatenate([rows, self.rows[named]]), np.append(targets, named), weights
+
+    def _logits(self, rows: Array) -> torch.Tensor:
+        """A product of bins means nothing, so those leave the trust as it was."""
+        return torch.from_numpy(rows @ self.rows.T * (rows.dtype.kind == "f")).float()

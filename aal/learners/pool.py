@@ -12,18 +12,17 @@ import numpy as np
 
 from aal.annotations.event_log import EventLog
 from aal.annotations.events import Answered, Asked, Changed, ClassDeleted, Event, Labelled, Taught
-from aal.capabilities import restored, snapshot_of
 from aal.features.pool import Pool
+from aal.learners.clone import Clone
+from aal.learners.estimator import Polish
 from aal.learners.goal import Goal, Standing
 from aal.learners.interview import Interview
 from aal.learners.predictor import Predictor, listed
 from aal.learners.random_checks import RandomChecks
-from aal.learners.student import Polish
 from aal.learners.suspects import second_look
 from aal.learners.team import Team
 from aal.learners.training import Training
-from aal.learners.understudy import Understudy
-from aal.protocols import State
+from aal.protocols import State, restored, snapshot_of
 from aal.records import NOUNS, Array, Label, Query, take
 from aal.storage.checkpoint import Origin, write_checkpoint
 from aal.strategies.pool.state import PoolState, PoolStrategy
@@ -69,8 +68,8 @@ class PoolLearner(Interview):
         """What the strategy has chosen, and nobody has been asked yet."""
         self.add_classes(classes)
         if not log.classes:
-            self.add_classes(training.student.described)
-        training.student.check_descriptions(self.classes)
+            self.add_classes(self.pool.descriptions)
+        training.estimator.check_descriptions(self.classes)
         goal.check_classes(log)
         training.expect(log.labels)
 
@@ -86,7 +85,7 @@ class PoolLearner(Interview):
 
     @property
     def pool(self) -> Pool:
-        return self.training.student.pool
+        return self.training.estimator.pool
 
     @property
     def done(self) -> bool:
@@ -112,15 +111,15 @@ class PoolLearner(Interview):
     def suspects(self, count: int) -> list[int]:
         """Return the numbers of labelled items, the likeliest mistakes first. A corrected one is no suspect."""
         labels, count = self.log.labels, whole_number("The number of suspects", count, least=0)
-        return list(second_look(self.pool, self.understudy().lesson).suspects(labels))[:count]
+        return list(second_look(self.clone()).suspects(labels))[:count]
 
     def likeliest(self, item: int, count: int) -> list[Label]:
         """Return an item's likeliest classes by the last fit, or none if that had nothing to go by."""
-        student, labels = self.training.latest(self.log.labels), self.log.labels
-        if student.lesson is None or not student.has_evidence:
+        estimator = self.training.latest(self.log.labels)
+        if estimator.labels is None or not estimator.has_evidence:
             return []
-        probabilities = student.state(labels).probabilities(np.array([item]))[0]
-        return [student.lesson.classes[target] for target in probabilities.argsort(descending=True)[:count].tolist()]
+        probabilities = estimator.probabilities(np.array([item]))[0]
+        return [estimator.labels.classes[target] for target in probabilities.argsort(descending=True)[:count].tolist()]
 
     def predict(self, items: Iterable[Any]) -> list[Any]:
         return self.predictor(calibrated=False).predict(items)
@@ -142,7 +141,7 @@ class PoolLearner(Interview):
             "was_given_classes": self.was_given_classes,
             "events": [vars(entry) for entry in self.log.entries],
             "batch": [vars(query) for query in self._batch],
-            "student": self.training.student.snapshot(),
+            "student": self.training.estimator.snapshot(),
             "strategy": snapshot_of(self.strategy),
         }
         write_checkpoint(path, self.origin, "pool", content)
@@ -150,15 +149,16 @@ class PoolLearner(Interview):
     def restore(self, checkpoint: State) -> None:
         """Take over what a checkpoint holds beyond its events."""
         self._batch = deque(Query(**query) for query in checkpoint["batch"])
-        self.training.student.restore(checkpoint["student"])
+        self.training.estimator.restore(checkpoint["student"])
         restored(self.strategy, checkpoint["strategy"])
         self.origin.generators.restore(checkpoint["generators"])
 
     def predictor(self, calibrated: bool = True) -> Predictor:
-        return self.training.student.predictor(self.log.labels, calibrated)
+        estimator, labels = self.training.estimator, self.log.labels
+        return estimator.predictor(estimator.labels_for(labels, predicting=True), calibrated, labels)
 
-    def understudy(self) -> Understudy:
-        return self.training.student.understudy(self.log.labels)
+    def clone(self) -> Clone:
+        return Clone(self.training.estimator, self.training.estimator.labels_for(self.log.labels, predicting=True))
 
     def select(self, count: int, leave_out: Collection[int], among: Array | None = None) -> list[Query]:
         """Return what the strategy would ask. It gets no unasked items but those `among`, if they are given."""
@@ -168,7 +168,7 @@ class PoolLearner(Interview):
 
     def state(self, leave_out: Iterable[int] = ()) -> PoolState:
         labels = self.log.labels
-        return self.training.student_for(labels).state(labels, leave_out)
+        return self.training.estimator_for(labels).state(labels, leave_out)
 
     def record(self, event: Event, annotator: str = "") -> None:
         super().record(event, annotator)

@@ -9,45 +9,27 @@ from dataclasses import dataclass, replace
 from itertools import compress, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from aal.capabilities import ReadsTwoWays, lightened
 from aal.errors import AalError
+from aal.features.feature_views import FeatureViews
 from aal.items.values import as_items, as_label, as_labels, is_missing, readable
-from aal.models.reordered import Reordered
-from aal.protocols import Predicts, State, Transforms
+from aal.models.devices import choose
+from aal.models.stacking import StackingClassifier
+from aal.protocols import Predicts, Transforms, lightened
 from aal.records import NO_PHOTO, NOUNS, UNLABELLED, Array, Items, Kind, Label, take
-from aal.storage.codec import check_format, read_state, write_state
+from aal.storage.saved_model import read_model, write_model
 from aal.utils.progress import progress
 from aal.utils.spool import batches
 
-FORMAT = 2
 MOST_LISTED = 10
 UNSORTED = (
     "The model's classes are not in sorted order, and scikit-learn's scores of probabilities assume that they are. "
     "Score sklearn.base.clone(model), which sorts them."
 )
 PREDICTED = ["aal_prediction", "aal_confidence"]
-
-
-class Calibration(NamedTuple):
-    """It never changes which class is likeliest."""
-
-    sharpness: float = 1.0
-    """The power to which the probabilities are raised."""
-    smoothing: float = 0.0
-    """The share of probability that is then spread evenly."""
-
-    def __call__(self, probabilities: Array) -> Array:
-        if self == UNCALIBRATED:
-            return probabilities
-        raised = (probabilities.astype(np.float64) / probabilities.max(axis=1, keepdims=True)) ** self.sharpness
-        return (1 - self.smoothing) * raised / raised.sum(axis=1, keepdims=True) + self.smoothing / raised.shape[1]
-
-
-UNCALIBRATED = Calibration()
 
 
 @dataclass(repr=False)  # Not frozen, since a Pipeline sets attributes on its steps.
@@ -63,10 +45,8 @@ class Predictor:
         kind: What it classifies: "text", "table", "mixed" or "photo".
         columns: The file columns that the items came from, if they are known.
         width: The number of values in a numeric row.
-        words_alone: What stands in for `model` without the encoder.
-        calibration: What fits the probabilities to how often the model is right.
         numeric: Those columns of a mixed row that hold numbers.
-        thresholds: Where an item may have several tags, the probability above which it gets each.
+        order: For each class its column in the model's probabilities, unless they are in that order.
     """
 
     features: Transforms
@@ -75,10 +55,15 @@ class Predictor:
     kind: Kind
     columns: tuple[str, ...] = ()
     width: int | None = None
-    words_alone: Predicts | None = None
-    calibration: Calibration = UNCALIBRATED
     numeric: tuple[str, ...] = ()
-    thresholds: Array | None = None
+    order: list[int] | None = None
+
+    @property
+    def thresholds(self) -> Array | None:
+        """Where an item may have several tags, the probability above which it gets each."""
+        if not (isinstance(self.model, StackingClassifier) and self.model.multi_label):
+            return None
+        return self.model.thresholds.cuts.numpy(force=True)[self.order or slice(None)]
 
     def __repr__(self) -> str:
         noun = "classes" if self.thresholds is None else "tags"
@@ -100,16 +85,7 @@ class Predictor:
         return probabilities
 
     def from_features(self, features: Any) -> Array:
-        return self.calibration(self.model.predict_proba(features).numpy())
-
-    def without_encoding(self, items: Items) -> Array:
-        """As `predict_proba`, but a document that the encoder has not read before goes by its words."""
-        if not isinstance(self.features, ReadsTwoWays) or self.words_alone is None:
-            return self.predict_proba(items)
-        probabilities, is_encoded = np.empty((len(items), len(self.classes))), self.features.is_encoded(items)
-        for model, rows in ((self, is_encoded), (self.words_only(), ~is_encoded)):
-            probabilities[rows] = model.predict_proba(take(items, np.flatnonzero(rows)))
-        return probabilities
+        return self.model.predict_proba(features).numpy()[:, self.order or slice(None)]
 
     def predict(self, items: Iterable[Any]) -> list[Any]:
         """Return each item's likeliest class or its list of tags, and None for a photo that cannot be read."""
@@ -134,17 +110,16 @@ class Predictor:
 
     def save(self, path: str | PathLike[str], light: bool = False) -> None:
         """Write one file, for `aal.load_model` and `python -m aal predict`. A light one has no encoder."""
-        parts = vars(self.light() if light else self) | {"calibration": list(self.calibration)}
-        write_state(Path(path).expanduser(), {"format": FORMAT, **parts})
+        write_model(Path(path).expanduser(), vars(self.light() if light else self))
 
     def light(self) -> Predictor:
         words = self.words_only()
         return replace(words, features=lightened(words.features))
 
     def words_only(self) -> Predictor:
-        if not isinstance(self.features, ReadsTwoWays) or self.words_alone is None:
+        if not (isinstance(self.features, FeatureViews) and isinstance(self.model, StackingClassifier)):
             return self
-        return replace(self, features=self.features.words_alone(), model=self.words_alone, words_alone=None)
+        return replace(self, features=FeatureViews(self.features.words), model=self.model.for_views({}))
 
     @property
     def classes_(self) -> Array:
@@ -166,12 +141,7 @@ class Predictor:
     def __sklearn_clone__(self) -> Predictor:
         if (classes := in_order(self.classes)) == self.classes:
             return self
-        order = list(map(self.classes.index, classes))
-        models = {
-            name: Reordered(it, order) for name in ("model", "words_alone") if (it := vars(self)[name]) is not None
-        }
-        thresholds = None if self.thresholds is None else self.thresholds[order]
-        return replace(self, classes=classes, thresholds=thresholds, **models)  # type: ignore[arg-type]
+        return replace(self, classes=classes, order=list(map(self.classes.index, classes)))
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -197,44 +167,37 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(first[:MOST_LISTED]) + ", ..." * (len(first) > MOST_LISTED) or "(none yet)"
 
 
-def load_model(path: str | PathLike[str], trusted: Iterable[type] = ()) -> Predictor:
+def load_model(path: str | PathLike[str], trusted: Iterable[type] = (), *, device: str = "cpu") -> Predictor:
     """Open a saved model. The file holds data alone.
 
     Args:
         path: The file that `save`, `aal export --model` or a simulation wrote.
         trusted: Any classes that the model needs beyond aal's own, such as yours.
+        device: Where it runs: "cpu", "cuda", "mps", or "auto" for the best that there is.
     """
-    path = Path(path).expanduser()
-    if not path.is_file():
-        raise AalError(f"There is no model file {path}. A run saves one as model.aal in its folder.")
-
-    def check(state: State) -> None:
-        if "checkpoint" in state:
-            raise AalError(f"{path} is a checkpoint. Open it with aal.resume, and save a model from that learner.")
-        check_format(path, state.get("format"), FORMAT)
-
-    state = read_state(path, trusted, check)
-    facts = state["classes"], state["kind"], tuple(state["columns"]), state["width"]
-    calibration = Calibration(*state.get("calibration", ()))
-    later = tuple(state.get("numeric", ())), state.get("thresholds")
-    return Predictor(state["features"], state["model"], *facts, state.get("words_alone"), calibration, *later)
+    state = read_model(Path(path).expanduser(), trusted, str(choose(str(device)).device))
+    state["columns"], state["numeric"] = tuple(state["columns"]), tuple(state["numeric"])
+    return Predictor(**state)
 
 
-def predicted(model: Predictor, items: Items, encodes: bool = True) -> list[tuple[Any, float | None]]:
-    """Return each item's label and confidence."""
+def predicted(model: Predictor, items: Items, is_encoded: Array | None = None) -> list[tuple[Any, float | None]]:
+    """Return each item's label and confidence. With `is_encoded`, the other items go by their words."""
     if not model.classes:
         raise AalError("The model knows no class yet. Give it labels, and save it again.")
-    probabilities = model.predict_proba(items) if encodes else model.without_encoding(items)
+    if is_encoded is None:
+        probabilities = model.predict_proba(items)
+    else:
+        probabilities = np.empty((len(items), len(model.classes)))
+        for own, rows in ((model, is_encoded), (model.words_only(), ~is_encoded)):
+            probabilities[rows] = own.predict_proba(take(items, np.flatnonzero(rows)))
     confidences = [None if math.isnan(it) else it for it in model.confidences(probabilities).round(6).tolist()]
     return list(zip(model.labels_from(probabilities), confidences, strict=True))
 
 
-def prediction_columns(model: Predictor, items: Items, encodes: bool = True) -> dict[str, list]:
-    labels, confidences = [], []
+def prediction_columns(model: Predictor, items: Items, is_encoded: Array | None = None) -> dict[str, list]:
+    rows: list[tuple[Any, float | None]] = []
     with progress("Predicting", len(items), "rows") as advance:
         for batch in batches(items):
-            for label, confidence in predicted(model, batch, encodes):
-                labels.append(label)
-                confidences.append(confidence)
+            rows += predicted(model, batch, None if is_encoded is None else is_encoded[len(rows) :][: len(batch)])
             advance(len(batch))
-    return dict(zip(PREDICTED, (labels, confidences), strict=True))
+    return {name: [row[place] for row in rows] for place, name in enumerate(PREDICTED)}

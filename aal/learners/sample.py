@@ -58,14 +58,14 @@ class Sample:
     def snapshot(self) -> State:
         recent = list(self._recent)
         is_table = bool(recent) and isinstance(recent[0], np.ndarray)
-        fitted = {"fitted": self._fitted, "seen": self.seen, "start": self._start} if self.slides or self._start else {}
-        return {"sample": np.array(recent) if is_table else recent, **fitted}
+        fitted = self._fitted if self.slides or self._start else None  # Otherwise they are the first of the sample.
+        sample = np.array(recent) if is_table else recent
+        return {"sample": sample, "fitted": fitted, "seen": self.seen, "start": self._start}
 
     def restore(self, snapshot: State, seen_at_fit: int) -> None:
         self._recent.extend(snapshot["sample"])
-        self._fitted = snapshot.get("fitted", list(self._recent)[:seen_at_fit])
-        self.seen, self.seen_at_fit = snapshot.get("seen", len(self._recent)), seen_at_fit
-        self._start = snapshot.get("start", 0)
+        self._fitted = list(self._recent)[:seen_at_fit] if snapshot["fitted"] is None else snapshot["fitted"]
+        self.seen, self.seen_at_fit, self._start = snapshot["seen"], seen_at_fit, snapshot["start"]
 
 
 def kept(item: Any) -> Any:

@@ -9,19 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from aal.capabilities import Incremental, restored, snapshot_of
 from aal.errors import AalError
 from aal.items.kinds import item_set
 from aal.items.values import as_items, as_label, as_row, kind_like, unwrapped
 from aal.learners.budget import BudgetManager
 from aal.learners.drift import DriftAlarm
 from aal.learners.memory import Memory
-from aal.learners.names import checked_descriptions, class_text, refuse_typos
+from aal.learners.names import NamedExamples, checked_descriptions, class_text, refuse_typos
 from aal.learners.predictor import Predictor, listed
 from aal.learners.sample import DOCUMENTS, Sample, kept
 from aal.learners.stream_columns import Columns
-from aal.learners.stream_names import NamedExamples
-from aal.protocols import Classifier, Featurizer, State
+from aal.models.naive_bayes import NaiveBayes
+from aal.protocols import Classifier, Featurizer, State, restored, snapshot_of
 from aal.records import MAX_CLASSES, NOUNS, UNLABELLED, Array, Items, Kind, Label
 from aal.storage.cache import uncached
 from aal.storage.checkpoint import Origin, write_checkpoint
@@ -180,10 +179,10 @@ class StreamLearner:
         write_checkpoint(path, self.origin, "stream", content)
 
     def restore(self, checkpoint: State) -> None:
-        self._classes, self._descriptions = checkpoint["classes"], checkpoint.get("descriptions", {})
-        self._width, names = checkpoint["width"], tuple(checkpoint.get("columns", ()))
-        self._columns = Columns(names, set(checkpoint.get("filled", names)))
-        self._adopt(self._parts_for(checkpoint.get("kind", "table")))
+        self._classes, self._descriptions = checkpoint["classes"], checkpoint["descriptions"]
+        self._width, names = checkpoint["width"], tuple(checkpoint["columns"])
+        self._columns = Columns(names, set(checkpoint["filled"]))
+        self._adopt(self._parts_for(checkpoint["kind"]))
         seen_at_fit, *used = checkpoint["used"]
         self._sample.restore(checkpoint, seen_at_fit)
         (self._labels_used, self._rows_used), self._awaits_label = used, checkpoint["awaits_label"]
@@ -231,7 +230,7 @@ class StreamLearner:
 
     def _adopt(self, parts: Parts) -> None:
         self.kind, self.features, self.model, self._reads_names = parts
-        self._incremental = self.model if isinstance(self.model, Incremental) else None
+        self._incremental = self.model if isinstance(self.model, NaiveBayes) else None
         self._sample = Sample(DOCUMENTS, slides=True) if self.kind == "text" else Sample(self.warm_up)
         self._memory = Memory(self.capacity, self._width)
 

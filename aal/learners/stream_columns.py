@@ -8,6 +8,7 @@ from typing import Any
 
 from aal.errors import AalError
 from aal.io.leaks import is_named_as_labels
+from aal.io.roles import are_ids
 from aal.items.values import names_in
 from aal.records import Kind, MixedRow
 
@@ -25,7 +26,9 @@ class Columns:
         if not (names := names_in(row)):
             return row
         row = row.iloc[[not is_named_as_labels(name) for name in names]]
-        if kind == "mixed" or (kind is None and any(isinstance(cell, str) for cell in row)):
+        if kind == "mixed" or (
+            kind is None and any(isinstance(it, str) or are_ids(name, [it]) for name, it in row.items())
+        ):
             return row.to_dict()
         self.names = tuple(names_in(row)) if kind is None else self.names
         return row

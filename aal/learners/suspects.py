@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -11,17 +10,13 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from scipy.special import expit, logit
 
-from aal.annotations.labels import Labels, Lesson
+from aal.annotations.labels import Labels, TrainingLabels
 from aal.annotations.merging import RIGHT_BEFOREHAND, WRONG_BEFOREHAND
 from aal.annotations.tag_labels import ABSENT, PRESENT, cells_of
-from aal.features.pool import Pool
-from aal.learners.held_out import Judge
+from aal.learners.clone import Clone
 from aal.learners.noise import odds_against
-from aal.learners.tagging import Tagging
-from aal.models.kernel import KernelClassifier
 from aal.records import UNLABELLED, Array
 
-MOST_IN_A_FIT = 3_000
 FAR_BELOW = 4
 USUAL_ACCURACY = RIGHT_BEFOREHAND / (RIGHT_BEFOREHAND + WRONG_BEFOREHAND)
 
@@ -30,23 +25,20 @@ USUAL_ACCURACY = RIGHT_BEFOREHAND / (RIGHT_BEFOREHAND + WRONG_BEFOREHAND)
 class SecondLook:
     """It is slow to make, and stays of use while a few labels change."""
 
-    lesson: Lesson
+    learned: TrainingLabels
     items: Array
     odds: Array
     """Of shape (items, classes): the logarithm of the odds against each label, by models that lacked the item's own."""
 
     @classmethod
-    def at(cls, pool: Pool, lesson: Lesson) -> Self:
-        targets, classes = lesson.targets, len(lesson.classes)
-        if len(targets) < 2 or classes < 2:
-            return cls(lesson, np.zeros(0, np.int64), np.zeros((0, max(1, classes))))
-        items = np.random.default_rng(0).permutation(list(targets))
-        parts = np.array_split(items, math.ceil(len(items) / MOST_IN_A_FIT))
-        lessons = ({item: targets[item] for item in part.tolist()} for part in parts)
-        scores = np.concatenate([Judge(pool, it, classes, lesson.encoded > 0).held_out for it in lessons])
-        given = np.array([targets[item] for item in items.tolist()])
-        suggested = None if lesson.suggested is None else lesson.suggested.targets[items]
-        return cls(lesson, items, odds_against(scores, given, suggested))
+    def at(cls, clone: Clone) -> Self:
+        labels = clone.labels
+        if len(labels.targets) < 2 or len(labels.classes) < 2:
+            return cls(labels, np.zeros(0, np.int64), np.zeros((0, max(1, len(labels.classes)))))
+        items, given = np.array(list(labels.targets.items())).T
+        logits, order = clone.original.judge(labels).held_out.labels, np.random.default_rng(0).permutation(len(items))
+        suggested = None if labels.suggested is None else labels.suggested.targets[items[order]]
+        return cls(labels, items[order], odds_against(logits.numpy(force=True)[order], given[order], suggested))
 
     @cached_property
     def opinions(self) -> dict[int, int]:
@@ -54,7 +46,7 @@ class SecondLook:
         return dict(zip(self.items.tolist(), self.odds.argmin(axis=1).tolist(), strict=True))
 
     def opinion_of(self, item: int, labels: Labels) -> Any:
-        return self.lesson.classes[self.opinions[item]] if item in self.opinions else None
+        return self.learned.classes[self.opinions[item]] if item in self.opinions else None
 
     def differing(self, labels: Labels) -> list[int]:
         return [item for item, opinion in self.opinions.items() if labels.targets.get(item, opinion) != opinion]
@@ -73,7 +65,7 @@ class SecondLook:
 class TagLook:
     """As SecondLook. It would add a tag that is likelier than not, and drop one that is far below its threshold."""
 
-    lesson: Lesson
+    learned: TrainingLabels
     places: dict[int, int]
     odds: Array
     """Of shape (items, tags)."""
@@ -82,20 +74,20 @@ class TagLook:
     """Of shape (items, tags, 2): the logarithm of the odds against each tag's being absent, and present."""
 
     @classmethod
-    def at(cls, pool: Pool, lesson: Lesson) -> Self:
-        tagging = Tagging(pool, lesson, KernelClassifier())
-        places, odds = {item: place for place, item in enumerate(tagging.items.tolist())}, tagging.verdict.held_out
-        cells = cells_of(lesson.tag_sets or (), lesson.classes)[[lesson.targets[item] for item in places]]
+    def at(cls, clone: Clone) -> Self:
+        learned, judge = clone.labels, clone.original.judge(clone.labels)
+        places, odds = {item: at for at, item in enumerate(learned.targets)}, judge.held_out.labels.numpy(force=True)
+        cells = cells_of(learned.tag_sets or (), learned.classes)[[learned.targets[item] for item in places]]
         against, is_known = np.full((*odds.shape, 2), -np.inf), cells >= ABSENT
         if is_known.any():
             against[is_known] = odds_against(odds[is_known, None] * [0, 1], cells[is_known].astype(np.int64))
-        return cls(lesson, places, odds, logit(tagging.thresholds / FAR_BELOW), against)
+        return cls(learned, places, odds, logit(judge.thresholds.cuts.numpy(force=True) / FAR_BELOW), against)
 
     def opinion_of(self, item: int, labels: Labels) -> Any:
         if item not in self.places or item not in labels.targets:
             return None
         (cells,), (against,) = labels.truth(np.array([item])), self._against(np.array([item]), labels)
-        return list(compress(self.lesson.classes, (cells == PRESENT) ^ (against > 0)))
+        return list(compress(self.learned.classes, (cells == PRESENT) ^ (against > 0)))
 
     def differing(self, labels: Labels) -> list[int]:
         items = np.array([item for item in self.places if item in labels.targets], np.int64)
@@ -117,8 +109,8 @@ class TagLook:
 Look: TypeAlias = SecondLook | TagLook
 
 
-def second_look(pool: Pool, lesson: Lesson) -> Look:
-    return TagLook.at(pool, lesson) if lesson.tag_sets is not None and lesson.classes else SecondLook.at(pool, lesson)
+def second_look(clone: Clone) -> Look:
+    return TagLook.at(clone) if clone.labels.tag_sets is not None and clone.labels.classes else SecondLook.at(clone)
 
 
 def _ranked(items: Array, against: Array, labels: Labels) -> dict[int, float]:

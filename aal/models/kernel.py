@@ -3,201 +3,215 @@
 from __future__ import annotations
 
 import math
-from typing import Self
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple, Self
 
-import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor
 
-from aal.models.design import Features, as_matrix, as_tensor
-from aal.models.kernel_update import ALIKE, Factored
-from aal.models.logistic import L2Logistic
+from aal.models import tensors
 from aal.models.saved import SavedModule
-from aal.protocols import Matrix, State
+from aal.models.tensors import Features, as_tensor
+from aal.models.training_set import Link, Softmax, one_hot
 from aal.utils import checks
 
-SHARPNESS = 0.75  # Two unrelated rows are alike by exp(-2 × this).
-MOST_FOR_CLOSED_FORM, LANDMARKS = 3_000, 2_000
-LEAST_WEIGHT, JITTER = 1e-4, 1e-2
-CHUNK = 4_096
-WORTH_UPDATING = 600  # Rows. With fewer, a fresh fit takes no longer.
+LEAST_RIDGE, LEAST_WEIGHT = 1e-2, 1e-5  # What float32 can resolve, when rows are copies of each other.
+BLOCK = 256
+GROWTH = 1.25  # The landmarks are spread afresh when the rows have grown by this factor.
 
 
-class KernelClassifier(SavedModule):
-    """Least squares with a Gaussian kernel, in closed form. With more than 3,000 rows, or with a `solver` other than
-    "auto", it is logistic regression on the likeness to 2,000 of the rows.
+class KernelRidge(SavedModule):
+    """Least squares with a Gaussian kernel, in closed form (Rasmussen and Williams 2006, sections 5.4.2 and 8.3.1).
+
+    With more rows than `landmarks`, every row still counts, but only that many are compared with.
+    Shapes: features are (items, columns), and logits and probabilities (items, classes).
 
     Args:
         C: The weight of the loss against the penalty.
         balanced: Whether each class weighs the same in all.
-        tolerance: As for L2Logistic, where that is used.
-        max_steps: Likewise.
+        gamma: The kernel is exp(-gamma × squared distance), where the rows' mean squared length is 1.
+        landmarks: The most rows that an item is compared with.
         device: Where the weights live.
-        solver: "auto" for the closed form, or a solver of L2Logistic.
 
-    >>> model = KernelClassifier()
+    >>> model = KernelRidge()
     >>> corners = torch.tensor([[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]])
     >>> model.fit(corners, torch.tensor([0, 0, 1, 1]), 2)
     >>> model(0.9 * corners).argmax(dim=1).tolist()
     [0, 0, 1, 1]
     """
 
-    saved = ("width", "spread", "is_logistic", "last_factored")
+    saved = ("C", "balanced", "gamma", "landmarks", "width")
     values: Tensor
-    """Of the landmarks: the rows that others are compared with. For sparse ones, `columns` and `starts` are CSR's."""
+    """Of the landmarks. For sparse ones, `columns` and `starts` are CSR's."""
     columns: Tensor
     starts: Tensor
+    sharpness: Tensor
     weight: Tensor
-    """From the likeness to each landmark, to the classes' scores or the logistic model's features."""
+    """Of shape (landmarks, classes)."""
 
     def __init__(
         self,
-        C: float = 10.0,
+        C: float = 1.0,
         balanced: bool = False,
-        tolerance: float = 0.01,
-        max_steps: int = 20_000,
+        gamma: float = 0.75,
+        landmarks: int = 2_000,
         device: torch.device | str = "cpu",
-        solver: str = "auto",
     ) -> None:
-        super().__init__()
-        self.logistic = L2Logistic(checks.positive("model.C", C), balanced, tolerance, max_steps, device, solver)
-        self.width, self.spread, self.is_logistic = 0, 1.0, False
-        self.last_factored: State | None = None
-        """The targets and ridge of the fit that later ones update. Its rows are the first of the landmarks."""
-        self._factored: Factored | None = None
-        for name, kind in (("values", None), ("columns", torch.int32), ("starts", torch.int32), ("weight", None)):
-            self.register_buffer(name, torch.zeros(0, dtype=kind, device=device))
+        super().__init__(device)
+        self.C, self.balanced = checks.positive("model.C", C), checks.flag("model.balanced", balanced)
+        self.gamma, self.landmarks = checks.positive("gamma", gamma), checks.whole_number("landmarks", landmarks)
+        self.width, self._earlier = 0, EarlierSums()
+        self.register_empty("values", "sharpness", "weight")
+        for name in ("columns", "starts"):
+            self.register_buffer(name, self.place.int())
 
-    @torch.no_grad()
     def fit(self, features: Features, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
-        rows = as_matrix(features)
-        self.is_logistic = self.logistic.solver != "auto" or rows.shape[0] > MOST_FOR_CLOSED_FORM
-        if self.is_logistic:
-            self._adopt(rows[np.random.default_rng(0).permutation(rows.shape[0])[:LANDMARKS]])
-            root = self._root(self.weight.new_tensor(JITTER), self._landmarks())
-            self.weight = torch.linalg.solve_triangular(root.T, torch.eye(len(root)).to(root), upper=True).contiguous()
-            self.logistic.fit(self._mapped(rows), targets, classes, weights)
-            return
-        targets, ridge = self._ridges(targets, classes, weights)
-        if not (isinstance(rows, np.ndarray) and len(rows) >= WORTH_UPDATING):
-            self._solve(rows, targets, ridge, classes)
-        elif not self._update(rows.astype(np.float32, copy=False), targets, ridge, classes):
-            root = self._solve(rows, targets, ridge, classes)
-            self.last_factored = {"targets": targets.cpu().numpy().copy(), "ridge": ridge.cpu().numpy()}
-            self._factored = Factored(self.values.cpu().numpy(), root=root, weight=self.weight, **self.last_factored)
-
-    @torch.no_grad()
-    def fit_leaving_out(self, rows: Matrix, targets: Tensor, classes: int, weights: Tensor | None = None) -> Tensor:
-        """Fit in closed form. Return for each row the probabilities that a fit on all the others would give it."""
-        self.is_logistic, (targets, ridge) = False, self._ridges(targets, classes, weights)
-        inverse = torch.cholesky_inverse(self._solve(rows, targets, ridge, classes))
-        return _probabilities(self._wanted(targets, classes) - self.weight / inverse.diagonal()[:, None]).cpu()
+        wanted = one_hot(torch.as_tensor(targets, device=self.device), classes)
+        worth = wanted.new_ones(len(wanted), 1) if weights is None else torch.as_tensor(weights).to(wanted)[:, None]
+        self.learn(as_tensor(features, self.device), wanted, worth, Softmax(), self.place.long())
 
     def forward(self, features: Features) -> Tensor:
-        mapped = self._mapped(features)
-        return self.logistic(mapped) if self.is_logistic else _probabilities(mapped)
+        """A lead of 1, which an item gets beside a labelled one, makes a class nearly certain among any number."""
+        logits = self.logits(features)
+        return torch.softmax(logits * (2 + 2 * math.log(logits.shape[1])), dim=1)
 
-    @torch.no_grad()
     def predict_proba(self, features: Features) -> Tensor:
         return self(features).cpu()
 
-    def state(self) -> State:
-        return self.snapshot()
+    def logits(self, features: Features) -> Tensor:
+        rows, size = as_tensor(features, self.device), 8 * BLOCK
+        parts = (tensors.part(rows, start, size) for start in range(0, max(1, rows.shape[0]), size))
+        return torch.cat([self._kernel(part) @ self.weight for part in parts])
 
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        model = cls()
-        model.restore(state)
-        return model
+    def learn(self, rows: Tensor, targets: Tensor, weights: Tensor, link: Link, left_out: Tensor) -> Tensor:
+        weights = weights * balance(targets, weights) if self.balanced and not link.multi_label else weights
+        wanted, weights = link.centred(targets, weights), (self.C * weights).clamp(LEAST_WEIGHT, 1 / LEAST_RIDGE)
+        among = self._choose_landmarks(rows, weights.amax(dim=1))
+        solve = self._exactly if len(among) == len(wanted) else self._by_landmarks
+        self.weight, logits = wanted.new_zeros(len(among), wanted.shape[1]), wanted[left_out]
+        for classes, own in _alike(weights):
+            self.weight[:, classes], logits[:, classes] = solve(among, rows, wanted[:, classes], own, left_out)
+        return logits
 
-    def set_extra_state(self, state: Tensor) -> None:
-        self.last_factored = self._factored = None
-        super().set_extra_state(state)
+    def _exactly(
+        self, among: Tensor, rows: Tensor, wanted: Tensor, weights: Tensor, left_out: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Return the weights, and the leave-one-out logits."""
+        root = torch.linalg.cholesky(among + (1 / weights).diag())
+        weight = cholesky_solve(root, wanted)
+        precision = whitened(root, one_hot(left_out, len(root))).square().sum(dim=1, keepdim=True)
+        return weight, wanted[left_out] - weight[left_out] / precision
 
-    def _ridges(self, targets: Tensor, classes: int, weights: Tensor | None) -> tuple[Tensor, Tensor]:
-        """Return the targets on the device, and each row's ridge, which is how little it weighs."""
-        targets = torch.as_tensor(targets, dtype=torch.long, device=self.weight.device)
-        weights = torch.as_tensor(torch.ones(len(targets)) if weights is None else weights).to(self.weight)
-        if self.logistic.balanced:
-            counts = torch.bincount(targets, weights, minlength=classes)
-            weights = weights * (counts.sum() / (counts > 0).sum() / counts.clamp(min=LEAST_WEIGHT))[targets]
-        return targets, (1 / (self.logistic.C * weights.clamp(min=LEAST_WEIGHT))).clamp(min=JITTER / 10)
+    def _by_landmarks(
+        self, among: Tensor, rows: Tensor, wanted: Tensor, weights: Tensor, left_out: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Ridge regression on Nyström features, whose products are the kernel as the landmarks see it."""
+        identity = torch.eye(len(among), device=self.device)
+        basis = torch.linalg.cholesky(among + LEAST_RIDGE * identity)
+        sums = self._earlier.longest_start_of(among, rows, wanted, weights) or Sums(0, identity, 0 * wanted[:1])
+        lasting = (len(wanted) - wanted.shape[1]) // BLOCK * BLOCK  # The last rows are class names, which change.
+        for start in range(sums.rows, len(wanted), BLOCK):
+            features = whitened(basis, self._kernel(tensors.part(rows, start, BLOCK)))
+            sums = sums.plus(features, wanted[start : start + BLOCK], weights[start : start + BLOCK])
+            if sums.rows == lasting:
+                self._earlier.keep(sums, among, rows, wanted, weights)
+        root = torch.linalg.cholesky(sums.squares)
+        solution, logits = cholesky_solve(root, sums.products), []
+        for chosen in left_out.split(8 * BLOCK):
+            features = whitened(basis, self._kernel(tensors.take(rows, chosen)))
+            leverage = (weights[chosen] * whitened(root, features).square().sum(dim=1))[:, None].clamp(max=0.999)
+            logits.append((features @ solution - leverage * wanted[chosen]) / (1 - leverage))
+        return torch.linalg.solve_triangular(basis.T, solution, upper=True), torch.cat(logits)
 
-    def _wanted(self, targets: Tensor, classes: int) -> Tensor:
-        return torch.eye(classes).to(self.weight)[targets] - 1 / classes
-
-    def _solve(self, rows: Matrix, targets: Tensor, ridge: Tensor, classes: int) -> Tensor:
-        self._adopt(rows)
-        root, self.weight = self._factor(self._landmarks(), targets, ridge, classes)
-        return root
-
-    def _factor(self, rows: Features, targets: Tensor, ridge: Tensor, classes: int) -> tuple[Tensor, Tensor]:
-        root = self._root(ridge, rows)
-        # Contiguous, as it is once loaded, so that both round alike.
-        return root, torch.cholesky_solve(self._wanted(targets, classes), root).contiguous()
-
-    def _update(self, rows: np.ndarray, targets: Tensor, ridge: Tensor, classes: int) -> bool:
-        """Fit at the cost of what has changed, if that is little."""
-        if self.last_factored is None or (self.width, self.weight.shape[1]) != (rows.shape[1], classes):
-            return False
-        own = self.values[: len(self.last_factored["targets"])]
-        if self._factored is None:  # It was loaded.
-            stored = {name: torch.tensor(values, device=own.device) for name, values in self.last_factored.items()}
-            root, weight = self._factor(own, stored["targets"], stored["ridge"], classes)
-            self._factored = Factored(own.cpu().numpy(), root=root, weight=weight, **self.last_factored)
-        changes = self._factored.changes(rows, targets.cpu().numpy(), ridge.cpu().numpy())
-        if changes is None or abs(np.vdot(rows, rows) / len(rows) / self.spread - 1) > ALIKE:
-            return False
-        new, gone = changes
-        self.values = torch.cat([own, torch.from_numpy(rows[new]).to(own)])
-        likeness, wanted = self._likeness(self.values[len(own) :], self.values), self._wanted(targets[new], classes)
-        self.weight = self._factored.updated(likeness, ridge[new], wanted, gone)
-        return True
-
-    def _root(self, ridge: Tensor, rows: Features) -> Tensor:
-        """Copies of a row would defeat float32, and MPS has no float64."""
-        likeness = self._likeness(rows, rows)
-        likeness = (likeness.cpu() if likeness.device.type == "mps" else likeness).double()
-        likeness.diagonal().add_(ridge.to(likeness.device))
-        return torch.linalg.cholesky(likeness).to(self.weight)
-
-    def _adopt(self, rows: Matrix) -> None:
-        self.width, self.last_factored, self._factored = rows.shape[1], None, None
-        if isinstance(rows, np.ndarray):
-            parts = rows, np.zeros(0), np.zeros(0)
+    def _choose_landmarks(self, rows: Tensor, weights: Tensor) -> Tensor:
+        """Return the kernel among them. They are spread over all the rows, since a file may be sorted by class."""
+        if (count := len(weights)) > self.landmarks:
+            reach = int(self.landmarks * GROWTH ** int(math.log(count / self.landmarks, GROWTH)))
+            chosen = torch.arange(self.landmarks, device=self.device) * reach // self.landmarks
+            rows, weights = tensors.take(rows, chosen), weights[chosen]
+        counts = weights > LEAST_WEIGHT
+        size = (tensors.squared_lengths(rows).to(weights) * counts).sum() / counts.sum().clamp(min=1)
+        self.width, self.sharpness = rows.shape[1], self.gamma / torch.where(size > 0, size, 1)
+        if tensors.is_dense(rows):
+            self.values, self.columns, self.starts = rows.float().clone(), self.place.int(), self.place.int()
         else:
-            rows = sparse.csr_array(rows)
-            parts = rows.data, rows.indices, rows.indptr
-        self.values, self.columns, self.starts = (
-            torch.tensor(part).to(own)
-            for part, own in zip(parts, (self.values, self.columns, self.starts), strict=True)
-        )
-        self.spread = float(self.values.square().sum()) / max(1, rows.shape[0]) or 1.0
+            self.values, self.columns, self.starts = rows.values(), rows.col_indices(), rows.crow_indices()
+        return self._kernel(rows)
 
-    def _landmarks(self) -> Features:
-        if not len(self.starts):
-            return self.values
-        parts = tuple(part.numpy(force=True) for part in (self.values, self.columns, self.starts))
-        return sparse.csr_array(parts, (len(self.starts) - 1, self.width))
-
-    def _mapped(self, features: Features) -> Tensor:
-        rows = features if isinstance(features, Tensor) and features.layout == torch.strided else as_matrix(features)
-        chunks = (rows[start : start + CHUNK] for start in range(0, max(1, rows.shape[0]), CHUNK))
-        landmarks = self._landmarks()
-        return torch.cat([self._likeness(chunk, landmarks) @ self.weight for chunk in chunks])
-
-    def _likeness(self, rows: Features, landmarks: Features) -> Tensor:
-        if isinstance(landmarks, Tensor):
-            dense = as_tensor(rows, landmarks.device).to_dense().to(landmarks)
-            products, squares = dense @ landmarks.T, dense.square().sum(dim=1)[:, None] + landmarks.square().sum(dim=1)
-        else:
-            thin = sparse.csr_array(as_matrix(rows))
-            found = (thin @ landmarks.T).toarray(), (thin * thin).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1)
-            products, squares = (torch.from_numpy(part).to(self.values) for part in found)
-        return torch.exp((2 * products - squares).clamp(max=0) * (SHARPNESS / self.spread))
+    def _kernel(self, rows: Tensor) -> Tensor:
+        landmarks = self.values
+        if len(self.starts):
+            starts, columns, values = (part.to(rows.device) for part in (self.starts, self.columns, self.values))
+            landmarks = tensors.csr(starts, columns, values, self.width)
+        lengths, own = (tensors.squared_lengths(part).to(self.place) for part in (rows, landmarks))
+        nearness = tensors.products(rows, landmarks).to(self.place).mul_(2).sub_(own).sub_(lengths[:, None])
+        return nearness.clamp_(max=0).mul_(self.sharpness).exp_()
 
 
-def _probabilities(scores: Tensor) -> Tensor:
-    """A lead of 1, which an item gets beside a labelled one, makes a class nearly certain however many there are."""
-    return torch.softmax(scores * (2 + 2 * math.log(scores.shape[1])), dim=1)
+class Sums(NamedTuple):
+    """The normal equations of so many first rows."""
+
+    rows: int
+    squares: Tensor
+    products: Tensor
+
+    def plus(self, features: Tensor, wanted: Tensor, weights: Tensor) -> Sums:
+        weighted = features.T * weights
+        return Sums(self.rows + len(wanted), self.squares.addmm(weighted, features), self.products + weighted @ wanted)
+
+
+class EarlierSums:
+    """A shortcut, which a model's copies share: one more label then costs the same however many came before.
+
+    Blocks are added in the same order either way, so it changes no result.
+    """
+
+    def __init__(self) -> None:
+        self._kept: deque[tuple[Sums, list[Tensor]]] = deque(maxlen=4)
+
+    def __deepcopy__(self, memo: dict) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return type(self), ()
+
+    def keep(self, sums: Sums, among: Tensor, *by_row: Tensor) -> None:
+        if tensors.is_dense(by_row[0]):
+            self._kept.appendleft((sums, [among, *(part[: sums.rows] for part in by_row)]))
+
+    def longest_start_of(self, among: Tensor, *by_row: Tensor) -> Sums | None:
+        for sums, then in list(self._kept) if tensors.is_dense(by_row[0]) else ():
+            now = among, *(part[: sums.rows] for part in by_row)
+            if then[0].device == among.device and all(map(torch.equal, then, now)):
+                return sums
+        return None
+
+
+def whitened(root: Tensor, rows: Tensor) -> Tensor:
+    """Return the rows in coordinates where the matrix of this Cholesky factor is the identity."""
+    return torch.linalg.solve_triangular(root.T, rows, upper=True, left=False)
+
+
+def cholesky_solve(root: Tensor, columns: Tensor) -> Tensor:
+    """Torch's own came to MPS much later than triangular solves did."""
+    halfway = torch.linalg.solve_triangular(root, columns, upper=False)
+    return torch.linalg.solve_triangular(root.T, halfway, upper=True)
+
+
+def balance(targets: Tensor, weights: Tensor) -> Tensor:
+    """Return for each row the factor that gives its class the weight of any other."""
+    totals = (targets * weights).sum(dim=0)
+    return targets @ (totals.sum() / (totals > 0).sum().clamp(min=1) / totals.clamp(min=LEAST_WEIGHT))[:, None]
+
+
+def _alike(weights: Tensor) -> Iterator[tuple[Tensor | slice, Tensor]]:
+    """Yield the columns that weigh the rows alike, and so share one system, with those weights."""
+    if weights.shape[1] == 1:
+        yield slice(None), weights[:, 0]
+        return
+    left = torch.arange(weights.shape[1], device=weights.device)
+    while len(left):
+        is_same = (weights[:, left] == weights[:, left[:1]]).all(dim=0)
+        yield left[is_same], weights[:, left[0]]
+        left = left[~is_same]

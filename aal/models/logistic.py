@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import warnings
-from typing import Self
 
 import torch
 from torch import Tensor, nn
 
 from aal.errors import ConvergenceWarning
-from aal.models.design import Features, as_matrix, as_tensor, multiply
-from aal.models.narrowing import Narrowing
 from aal.models.proximal import link
-from aal.models.saved import SavedModule, as_tensors
+from aal.models.saved import SavedModule
 from aal.models.solver import SOLVERS, Solver
-from aal.protocols import State
+from aal.models.tensors import Features, as_tensor, times
 from aal.utils import checks
 
 
 class Logistic(SavedModule):
     """Binary for two classes and multinomial for more. Each fit starts from the one before.
+
+    Shapes: features are (items, columns), and probabilities (items, classes).
 
     Args:
         C: The weight of the loss against the penalty.
@@ -28,10 +27,11 @@ class Logistic(SavedModule):
         max_steps: The most passes of "sgd" or "accelerated" over the rows. After that it warns.
         device: Where the weights live.
         solver: "sgd" for mini-batches, "accelerated" for the full batch, or "auto" to choose by the number of rows.
-            For two classes and sparse rows on the CPU, "auto" first tries Newton's method, which is quicker.
+            With None, "sgd" under L1 and "auto" under L2.
     """
 
     saved = ("C", "balanced", "tolerance", "max_steps", "solver")
+    usual_solver = "auto"
     seen: Tensor
     """The classes that have rows. The weights are for these alone."""
     prior: Tensor
@@ -43,15 +43,14 @@ class Logistic(SavedModule):
         tolerance: float = 0.01,
         max_steps: int = 20_000,
         device: torch.device | str = "cpu",
-        solver: str = "auto",
+        solver: str | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(device)
         self.C = checks.positive("model.C", C)
         self.balanced = checks.flag("model.balanced", balanced)
         self.tolerance = checks.positive("model.tolerance", tolerance)
         self.max_steps = checks.whole_number("model.max_steps", max_steps)
-        self.solver = checks.one_of("model.solver", solver, SOLVERS)
-        self._narrowing = Narrowing()
+        self.solver = checks.one_of("model.solver", solver or self.usual_solver, SOLVERS)
         self.weight = nn.Parameter(torch.zeros(0, device=device))
         self.bias = nn.Parameter(torch.zeros(0, device=device))
         self.register_buffer("seen", torch.zeros(0, dtype=torch.long, device=device))
@@ -60,9 +59,9 @@ class Logistic(SavedModule):
     @torch.no_grad()
     def fit(self, features: Features, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
         """Learn from rows of features, and a class index below `classes` for each."""
-        device = self.weight.device
+        device = self.device
         targets = torch.as_tensor(targets, dtype=torch.long, device=device)
-        weights = None if weights is None else torch.as_tensor(weights, dtype=torch.float32, device=device)
+        weights = torch.as_tensor(torch.ones(len(targets)) if weights is None else weights).float().to(device)
         counts = torch.bincount(targets, weights, minlength=classes).float()
         seen = counts.nonzero()[:, 0]
         self.prior = ((counts + 1) / (counts.sum() + classes)).to(self.weight)
@@ -74,12 +73,10 @@ class Logistic(SavedModule):
         if len(seen) < 2:
             return
         if self.balanced:
-            balance = (counts.sum() / (len(seen) * counts.clamp(min=1e-12)))[targets]
-            weights = balance if weights is None else weights * balance
+            weights = weights * (counts.sum() / (len(seen) * counts.clamp(min=1e-12)))[targets]
         wanted = (targets[:, None] == seen[-shape[1] :]).float()
-        row_weights = None if weights is None else weights[:, None]
         settings = self.C, self.tolerance, self.max_steps, self.solver
-        solver = Solver(as_matrix(features), wanted, row_weights, *settings, self._narrowing)
+        solver = Solver(as_tensor(features, device), wanted, weights[:, None], *settings)
         weight, bias = self.weight.detach().float(), self.bias.detach().float()
         if not self._solve(solver, weight, bias):
             message = f"Logistic regression did not converge in {self.max_steps} steps. Raise max_steps, or lower C."
@@ -91,28 +88,12 @@ class Logistic(SavedModule):
         """Return probabilities of shape (rows, classes), on the module's device."""
         if len(self.seen) < 2:
             return self.prior.repeat(features.shape[0], 1)
-        rows = as_tensor(features, self.weight.device).to(self.weight.dtype)
-        return self._probabilities(rows @ self.weight + self.bias)
+        return self._probabilities(times(as_tensor(features, self.device), self.weight) + self.bias)
 
     @torch.no_grad()
     def predict_proba(self, features: Features) -> Tensor:
-        """As `forward`, but on the CPU and without gradients, which lets a SciPy matrix skip the conversion."""
-        if len(self.seen) < 2 or isinstance(features, Tensor):
-            return self(features).cpu()
-        return self._probabilities(multiply(features, self.weight.detach()) + self.bias).cpu()
-
-    def state(self) -> State:
-        return self.snapshot()
-
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        model = cls()
-        if "buffers" in state:  # Version 1.
-            model.C = state["C"]
-            model.load_state_dict(as_tensors(state["buffers"]), strict=False)
-        else:
-            model.restore(state)
-        return model
+        """As `forward`, but on the CPU and without gradients."""
+        return self(features).cpu()
 
     def _probabilities(self, scores: Tensor) -> Tensor:
         """A class without rows keeps the share that Laplace's rule gives it."""
@@ -122,7 +103,9 @@ class Logistic(SavedModule):
         # The cap keeps a class without rows from ever being the likeliest.
         unseen = self.prior.min().clamp(max=0.5 / len(self.prior))
         left = 1 - unseen * (len(self.prior) - len(self.seen))
-        return unseen.repeat(len(scores), len(self.prior)).index_copy(1, self.seen, among_seen * left)
+        probabilities = unseen.repeat(len(scores), len(self.prior))
+        probabilities[:, self.seen] = among_seen * left
+        return probabilities
 
     def _solve(self, solver: Solver, weight: Tensor, bias: Tensor) -> bool:
         raise NotImplementedError
@@ -136,6 +119,8 @@ class L1Logistic(Logistic):
     >>> model(torch.tensor([[0.5, 1.0], [4.5, 1.0]])).argmax(dim=1).tolist(), (model.weight != 0).flatten().tolist()
     ([0, 1], [True, False])
     """
+
+    usual_solver = "sgd"
 
     def _solve(self, solver: Solver, weight: Tensor, bias: Tensor) -> bool:
         return solver.l1(weight, bias)

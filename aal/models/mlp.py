@@ -50,6 +50,6 @@ class Mlp(LightningModule):
     @classmethod
     def from_state(cls, state: State) -> Self:
         with torch.device("meta"):  # Real layers would draw their first weights from the caller's global generator.
-            module = cls(*state["shape"], *state.get("training", ()))
+            module = cls(*state["shape"], *state["training"])
         module.load_state_dict(as_tensors(state["weights"]), assign=True)
         return module.eval()

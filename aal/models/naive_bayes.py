@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Self
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from aal.errors import AalError
-from aal.models.design import Features, as_matrix
-from aal.models.lookup import Lookup, softmax
-from aal.models.saved import SavedModule, as_tensors
-from aal.protocols import State
+from aal.models.lookup import Lookup
+from aal.models.saved import SavedModule
+from aal.models.tensors import Features, as_matrix, finest
 from aal.records import Array
 from aal.utils import checks
 
@@ -21,11 +18,13 @@ class NaiveBayes(SavedModule):
     """Takes bins from 0 to `categories` - 1, and -1 for a missing value.
 
     As in scikit-learn, the prior is spread over a feature's bins up to the highest that a labelled row has had.
+    Shapes: features are (items, columns), and probabilities (items, classes).
 
     Args:
         categories: The most bins that a feature may have.
         alpha: The Dirichlet prior's count for each bin.
         forget: The share of every count that is lost with each new row.
+        device: Where the counts live.
 
     >>> model = NaiveBayes(categories=2, alpha=1)
     >>> model.fit(torch.tensor([[0], [0], [1], [1]]), torch.tensor([0, 0, 1, 1]), 2)
@@ -41,14 +40,15 @@ class NaiveBayes(SavedModule):
     support: Tensor
     """Of shape (features, categories): 1 for the bins that are in use, of which there are at least two."""
 
-    def __init__(self, categories: int = 10, alpha: float = 0.5, forget: float = 0.0) -> None:
-        super().__init__()
+    def __init__(
+        self, categories: int = 10, alpha: float = 0.5, forget: float = 0.0, device: torch.device | str = "cpu"
+    ) -> None:
+        super().__init__(device)
         self.categories = checks.whole_number("model.categories", categories, least=2)
         self.alpha = checks.positive("model.alpha", alpha)
         self.forget = checks.number("model.forget", forget, 0, 0.999)
-        self.register_buffer("counts", torch.zeros(0, 0, categories, dtype=torch.float64))
-        self.register_buffer("support", torch.zeros(0, categories, dtype=torch.float64))
-        self.register_buffer("class_counts", torch.zeros(0, dtype=torch.float64))
+        for name, shape in {"counts": (0, 0, categories), "support": (0, categories), "class_counts": (0,)}.items():
+            self.register_buffer(name, self.place.new_zeros(shape, dtype=finest(self.device)))
 
     def fit(self, features: Features, targets: Tensor, classes: int, weights: Tensor | None = None) -> None:
         """Count the rows, oldest first, as if they had come one at a time."""
@@ -97,29 +97,12 @@ class NaiveBayes(SavedModule):
 
     def forward(self, features: Features) -> Tensor:
         """Return probabilities of shape (rows, classes), on the module's device."""
-        bins = torch.tensor(self._checked(features), device=self.counts.device)
-        # A missing value's -1 lands on a last slot, which adds nothing.
-        table = nn.functional.pad(self.likelihoods().log(), (0, 1)).permute(1, 2, 0)
-        log_likelihood = table[torch.arange(bins.shape[1], device=bins.device), bins].sum(dim=1)
+        log_likelihood = Lookup(self.likelihoods()[None])(self._checked(features))[0].T
         return torch.softmax(log_likelihood + self.log_prior(), dim=1)
 
     def predict_proba(self, features: Features) -> Tensor:
-        """As `forward`, but on the CPU, through the lookup that streams use."""
-        log_likelihood = Lookup(self.likelihoods()[None])(self._checked(features))[0]
-        return torch.from_numpy(softmax(log_likelihood + self.log_prior().cpu().numpy()[:, None]).T)
-
-    def state(self) -> State:
-        return self.snapshot()
-
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        model = cls()
-        if "buffers" in state:  # Version 1.
-            model.categories, model.alpha = state["buffers"]["counts"].shape[2], state["alpha"]
-            model.load_state_dict(as_tensors(state["buffers"]), strict=False)
-        else:
-            model.restore(state)
-        return model
+        """As `forward`, but on the CPU."""
+        return self(features).cpu()
 
     def _normalised(self, weights: Tensor) -> Tensor:
         return weights.div_((weights * self.support).sum(dim=-1, keepdim=True))

@@ -17,10 +17,10 @@ from torch import Tensor
 from torch.utils.data import DataLoader, TensorDataset
 
 from aal.errors import AalError
-from aal.models.design import Features, as_matrix
 from aal.models.devices import HALF_PRECISIONS, lightning_settings
 from aal.models.mlp import Mlp
 from aal.models.saved import SavedModule
+from aal.models.tensors import Features, as_matrix
 from aal.protocols import Matrix, State
 from aal.utils import checks
 
@@ -56,7 +56,7 @@ class LightningClassifier(SavedModule):
         device: torch.device | str = "cpu",
         precision: str = "32-true",
     ) -> None:
-        super().__init__()
+        super().__init__(device)
         if not callable(module) or isinstance(module, LightningModule):
             raise AalError("model.module must make a new LightningModule for each fit. Give it _partial_: true.")
         self.make, self.rng, self.precision = module, rng or np.random.default_rng(0), precision

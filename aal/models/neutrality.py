@@ -9,10 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from aal.capabilities import restored, snapshot_of
-from aal.models.design import Features
 from aal.models.saved import SavedModule
-from aal.protocols import Classifier, State
+from aal.models.tensors import Features, finest
+from aal.protocols import Classifier, State, restored, snapshot_of
 
 RECENT = 300  # Answers. An annotator changes over a long day.
 TYPICAL, LONGEST = 25, 400  # Words.
@@ -25,16 +24,15 @@ class ByContent(SavedModule):
 
     Args:
         classifier: Learns to tell the snippets that get a label from those that get "can't tell".
+        device: Where its chances are.
     """
 
     saved = ("informed",)
-    certain: Tensor
 
-    def __init__(self, classifier: Classifier) -> None:
-        super().__init__()
+    def __init__(self, classifier: Classifier, device: torch.device | str = "cpu") -> None:
+        super().__init__(device)
         self.classifier = classifier
         self.informed = False
-        self.register_buffer("certain", torch.ones(1), persistent=False)
 
     def fit(self, features: Features, sizes: Tensor, answered: Tensor) -> None:
         self.informed = 0 < int(answered.sum()) < len(answered)
@@ -43,8 +41,8 @@ class ByContent(SavedModule):
 
     def forward(self, features: Features, sizes: Tensor) -> Tensor:
         if not self.informed:
-            return self.certain.repeat(len(sizes))
-        return self.classifier.predict_proba(features)[:, 1].to(self.certain.device)
+            return self.place.new_ones(len(sizes))
+        return self.classifier.predict_proba(features)[:, 1].to(self.place)
 
     def snapshot(self) -> State:
         """The classifier may be a user's, which need not be a torch module."""
@@ -55,15 +53,18 @@ class ByContent(SavedModule):
 
 
 class BySize(SavedModule):
-    """The share of answers among earlier questions of about the same size, starting from one imagined answer."""
+    """The share of answers among earlier questions of about the same size, starting from one imagined answer.
+
+    Args:
+        device: Where it runs.
+    """
 
     log_sizes: Tensor
     answered: Tensor
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.register_buffer("log_sizes", torch.zeros(0))
-        self.register_buffer("answered", torch.zeros(0))
+    def __init__(self, device: torch.device | str = "cpu") -> None:
+        super().__init__(device)
+        self.register_empty("log_sizes", "answered")
 
     def fit(self, features: Features, sizes: Tensor, answered: Tensor) -> None:
         self.log_sizes, self.answered = sizes.to(self.log_sizes).log1p(), answered.to(self.answered)
@@ -77,14 +78,17 @@ class SizeCurve(SavedModule):
     """Bayesian logistic regression, by Laplace's approximation, on a snippet's log size and whether it is the whole.
 
     Unlike `BySize`, it expects more of longer snippets before it has tried one, and knows how sure it is.
+
+    Args:
+        device: Where it runs.
     """
 
     covariance: Tensor
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.tensor(CURVE_PRIOR, dtype=torch.float64))
-        self.register_buffer("covariance", torch.tensor(CURVE_SPREAD, dtype=torch.float64).square().diag())
+    def __init__(self, device: torch.device | str = "cpu") -> None:
+        super().__init__(device)
+        self.weight = nn.Parameter(self.place.new_tensor(CURVE_PRIOR, dtype=finest(self.device)))
+        self.register_buffer("covariance", self.weight.new_tensor(CURVE_SPREAD).square().diag())
 
     def fit(self, features: Features, sizes: Tensor, answered: Tensor) -> None:
         self.fit_lengths(sizes, torch.zeros_like(sizes), answered)
@@ -121,14 +125,17 @@ class SizeCurve(SavedModule):
 
 
 class AlwaysAnswers(SavedModule):
-    certain: Tensor
+    """Expects an answer to every snippet.
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.register_buffer("certain", torch.ones(1), persistent=False)
+    Args:
+        device: Where it runs.
+    """
+
+    def __init__(self, device: torch.device | str = "cpu") -> None:
+        super().__init__(device)
 
     def fit(self, features: Features, sizes: Tensor, answered: Tensor) -> None:
         """There is nothing to learn."""
 
     def forward(self, features: Features, sizes: Tensor) -> Tensor:
-        return self.certain.repeat(len(sizes))
+        return self.place.new_ones(len(sizes))

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from aal.models.design import Standardised
+from aal.models import tensors
 
 STEPS_BETWEEN_CHECKS = 10
 POWER_STEPS = 6
@@ -40,15 +40,38 @@ def link(scores: Tensor) -> Tensor:
     return torch.sigmoid(scores) if scores.shape[1] == 1 else torch.softmax(scores, dim=1)
 
 
+class Standardised:
+    """A matrix with centred, scaled columns and a last column of ones. A sparse one stays sparse.
+
+    Solvers take far fewer steps on it, since common words no longer all point the same way.
+    """
+
+    def __init__(self, rows: Tensor, mean: Tensor, scale: Tensor) -> None:
+        self.mean, self.scale, self.is_dense = mean, scale, tensors.is_dense(rows)
+        self.matrix = torch.nn.functional.pad((rows - mean.T) / scale.T, (0, 1), value=1.0) if self.is_dense else rows
+        self.transposed = tensors.transposed(self.matrix)
+
+    def times(self, weight: Tensor) -> Tensor:
+        if self.is_dense:
+            return torch.mm(self.matrix, weight)
+        plain = weight[:-1] / self.scale
+        return tensors.times(self.matrix, plain) + (weight[-1:] - self.mean.T @ plain)
+
+    def transposed_times(self, residual: Tensor) -> Tensor:
+        if self.is_dense:
+            return torch.mm(self.transposed, residual)
+        total = residual.sum(dim=0, keepdim=True)
+        return torch.cat([(tensors.times(self.transposed, residual) - self.mean * total) / self.scale, total])
+
+
 @dataclass(frozen=True)
 class Loss:
     design: Standardised
     targets: Tensor
-    weights: Tensor | None
+    weights: Tensor
 
     def residual(self, weight: Tensor) -> Tensor:
-        residual = link(self.design.times(weight)).sub_(self.targets)
-        return residual if self.weights is None else residual.mul_(self.weights)
+        return link(self.design.times(weight)).sub_(self.targets).mul_(self.weights)
 
     def gradient(self, weight: Tensor) -> Tensor:
         return self.design.transposed_times(self.residual(weight))
@@ -58,8 +81,8 @@ class Loss:
         vector = torch.cos(torch.arange(width, device=self.targets.device, dtype=torch.float32))[:, None] + 1
         for _ in range(POWER_STEPS):
             scores = self.design.times(vector / vector.norm())
-            vector = self.design.transposed_times(scores if self.weights is None else scores * self.weights)
-        total = len(self.targets) if self.weights is None else float(self.weights.sum())
+            vector = self.design.transposed_times(scores * self.weights)
+        total = float(self.weights.sum())
         return (4 if self.targets.shape[1] == 1 else 2) / (1.1 * max(float(vector.norm()), total))
 
 

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from aal.errors import AalError
-from aal.models.design import Features, as_matrix
 from aal.models.saved import SavedModule
+from aal.models.tensors import Features, as_matrix
 from aal.models.trees import Trees
 from aal.protocols import State
 from aal.records import Array
-from aal.storage.codec import TRUSTED, not_trusted
+from aal.storage.codec import READING, not_trusted
 
 FEW_ROWS = 64  # Below this, scikit-learn's overhead for each tree outweighs its speed.
 
@@ -98,7 +98,7 @@ class ScikitClassifier(SavedModule):
             from skops import io
 
             needed = io.get_untrusted_types(data=data.tobytes())
-            if unknown := [name for name in needed if name not in TRUSTED.get()]:
+            if unknown := [name for name in needed if name not in READING.get().trusted]:
                 raise not_trusted(unknown)
             self.fitted = io.loads(data.tobytes(), trusted=needed)
 
@@ -116,10 +116,7 @@ class ScikitClassifier(SavedModule):
     @classmethod
     def from_state(cls, state: State) -> Self:
         model = cls(estimator=None)
-        if "trees" in state:  # Version 1.
-            model.trees, model.seen, model.classes = state["trees"], state["seen"], state["classes"]
-        else:
-            model.restore(state)
+        model.restore(state)
         return model
 
     @staticmethod

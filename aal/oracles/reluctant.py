@@ -12,9 +12,9 @@ from torch import Tensor
 
 from aal.errors import AalError
 from aal.features.ngrams import Ngrams
-from aal.models.design import Features
 from aal.models.logistic import L1Logistic
 from aal.models.saved import SavedModule
+from aal.models.tensors import Features
 from aal.oracles.base import Experience, Knowledge
 from aal.oracles.calibration import calibrate
 from aal.protocols import State
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 SAMPLE = 5_000  # The number of pool documents on which "can't tell" rates are measured.
 NEARLY_ALL = 0.95
-SOLVER_VERSION = 3  # Another route ends a hair from the same optimum, and a run must not depend on its cache.
+SOLVER_VERSION = 5  # Another route ends a hair from the same optimum, and a run must not depend on its cache.
 
 
 class Reluctant(SavedModule):
@@ -57,7 +57,7 @@ class Reluctant(SavedModule):
         as_published: bool = False,
         mistakes: Mapping[int | str, float] | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(device)
         is_the_papers = checks.flag("oracle.as_published", as_published) and C is not None
         self.experience: Experience = "test" if is_the_papers else "own"
         if not isinstance(rates, Mapping) or not rates:
@@ -83,7 +83,7 @@ class Reluctant(SavedModule):
     def prepare(self, knowledge: Knowledge) -> dict[str, Any]:
         if kind_of(knowledge.pool) != "text" or knowledge.items is None:
             raise AalError("This oracle needs documents, and a held-out part to learn from. Use oracle=perfect.")
-        items, device, self.classes = knowledge.items, self.classifier.weight.device, knowledge.classes
+        items, device, self.classes = knowledge.items, self.device, knowledge.classes
         rows = self.features.fit(knowledge.pool)
 
         def learn() -> State:
@@ -121,9 +121,10 @@ class Reluctant(SavedModule):
             "target": list(self.rates.values()),
         }
 
+    @torch.no_grad()
     def forward(self, features: Features, truth: Tensor) -> Tensor:
         """Return a class index for each row of n-grams, or UNLABELLED for "can't tell"."""
-        confidence, guess = self.classifier.predict_proba(features).to(self.classifier.weight.device).max(dim=1)
+        confidence, guess = self.classifier(features).max(dim=1)
         given = guess if self.guesses else truth.to(guess)
         return torch.where(1 - confidence > self.threshold, UNLABELLED, given)
 

@@ -9,10 +9,11 @@ from typing import Protocol
 
 from aal.errors import AalError
 from aal.protocols import State
+from aal.storage import migrations
 from aal.storage.codec import check_format, read_state, write_state
 from aal.utils.randomness import Generators
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Recipe(Protocol):
@@ -47,4 +48,4 @@ def read_checkpoint(path: str | PathLike[str]) -> State:
             raise AalError(f"{path} is not a checkpoint. If it is a saved model, open it with aal.load_model.")
         check_format(path, state.get("format"), FORMAT)
 
-    return read_state(path, check=check)
+    return migrations.checkpoint(read_state(path, check))

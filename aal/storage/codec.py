@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 import pkgutil
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +19,33 @@ from safetensors.numpy import load, load_file, save
 from aal.errors import AalError
 from aal.protocols import State, Storable
 from aal.records import Array
-from aal.storage.tags import FORMAT_1_TAGS, TAGS
+from aal.storage.tags import TAGS
 from aal.utils.files import atomic_path
 
 _TAG_OF = {stored.home: tag for tag, stored in TAGS.items()}
-_MARKS = {"$array", "$tag", "$class", "$pairs"}
+_MARKS = {"$array", "$tag", "$class", "$type", "$pairs"}
 
-TRUSTED: ContextVar[frozenset[str]] = ContextVar("trusted", default=frozenset())
-"""While a file is read, the classes that its reader trusts, by name. A part in another format needs them too."""
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file is read. A part that is packed inside another needs to know too."""
+
+    trusted: Mapping[str, type]
+    """The classes that it may name beyond aal's own."""
+    device: str = "cpu"
+    migrate: Callable[[State], Any] = dict
+
+    @classmethod
+    @contextmanager
+    def of(cls, trusted: Iterable[type], device: str, migrate: Callable[[State], Any]) -> Iterator[None]:
+        outer = READING.set(cls({_name(kind): kind for kind in trusted}, device, migrate))
+        try:
+            yield
+        finally:
+            READING.reset(outer)
+
+
+READING = ContextVar("reading", default=Reading({}))  # noqa: B039
 
 
 class DamagedFileError(AalError):
@@ -37,12 +58,9 @@ def write_state(path: Path, state: State) -> None:
         scratch.write_bytes(data)
 
 
-def read_state(path: Path, trusted: Iterable[type] = (), check: Callable[[State], None] | None = None) -> State:
-    """Read a state back. It may name aal's own features and models, and the `trusted` classes, but no others.
-
-    `check` sees the plain JSON first, and can refuse the file before anything is built from it.
-    """
-    return _decoded(lambda: load_file(path), str(path), trusted, check)
+def read_state(path: Path, check: Callable[[State], None] | None = None) -> State:
+    """`check` sees the plain JSON first, and can refuse the file before anything is built from it."""
+    return _decoded(lambda: load_file(path), str(path), check)
 
 
 def check_format(source: object, found: Any, newest: int) -> None:
@@ -69,6 +87,9 @@ def pack(state: State) -> bytes:
             return {"$array": name}
         if isinstance(value, np.generic):
             return value.item()
+        if isinstance(value, type):
+            tag = _TAG_OF.get(_name(value))
+            return {"$type": tag or _name(value), "version": TAGS[tag].version if tag else 1}
         if not isinstance(value, Storable):
             raise AalError(f"{type(value).__name__} cannot be saved: give it the methods state() and from_state().")
         if tag := _TAG_OF.get(_name(type(value))):
@@ -81,12 +102,10 @@ def pack(state: State) -> bytes:
 
 
 def unpack(data: bytes) -> State:
-    return _decoded(lambda: load(data), "The state", (), None)
+    return _decoded(lambda: load(data), "The state", None)
 
 
-def _decoded(
-    read: Callable[[], dict[str, Array]], source: str, trusted: Iterable[type], check: Callable[[State], None] | None
-) -> State:
+def _decoded(read: Callable[[], dict[str, Array]], source: str, check: Callable[[State], None] | None) -> State:
     try:
         arrays = read()
         if arrays.pop("checksum")[0] != _checksum(arrays):
@@ -96,29 +115,38 @@ def _decoded(
         raise DamagedFileError(f"{source} is damaged, or was not saved by aal ({error}).") from error
     if check is not None:
         check(json.loads(text))
-    own_classes: dict[str, Any] = {_name(kind): kind for kind in trusted}
 
-    def decode(value: dict[str, Any]) -> Any:
-        match value:
+    def decode(stored: dict[str, Any]) -> Any:
+        match value := READING.get().migrate(stored):
             case {"$array": name}:
                 return arrays[name]
             case {"$pairs": pairs}:
                 return dict(pairs)
-            case {"$tag": tag, "version": version, "state": state}:
-                return _built_in(tag, version, state)
-            case {"$class": name, "state": state} if name in FORMAT_1_TAGS:
-                return _built_in(FORMAT_1_TAGS[name], 1, state)
-            case {"$class": name, "state": state} if name in own_classes:
-                return own_classes[name].from_state(state)
-            case {"$class": name}:
-                raise not_trusted([name])
+            case {"$type": name, "version": version}:
+                return class_of(name, version)
+            case {"$tag": name, "version": version, "state": state}:
+                return built(name, state, version)
+            case {"$class": name, "state": state}:
+                return built(name, state)
         return value
 
-    outer = TRUSTED.set(TRUSTED.get() | own_classes.keys())
-    try:
-        return json.loads(text, object_hook=decode)
-    finally:
-        TRUSTED.reset(outer)
+    return json.loads(text, object_hook=decode)
+
+
+def built(name: str, state: State, version: int = 1) -> Any:
+    part = class_of(name, version).from_state(state)
+    return part.to(READING.get().device) if hasattr(part, "state_dict") else part
+
+
+def class_of(name: str, version: int = 1) -> Any:
+    """Take the tag of one of aal's classes, or the name of a trusted one."""
+    if name in READING.get().trusted:
+        return READING.get().trusted[name]
+    if "." in name:
+        raise not_trusted([name])
+    if name not in TAGS or version > TAGS[name].version:
+        raise AalError(f"The file needs version {version} of {name}, which this aal does not have. Upgrade aal.")
+    return pkgutil.resolve_name(TAGS[name].home)
 
 
 def not_trusted(names: Sequence[str]) -> AalError:
@@ -127,12 +155,6 @@ def not_trusted(names: Sequence[str]) -> AalError:
         f"The file needs the class {' and '.join(names)}, which is not part of aal. If you trust it, "
         f"pass {flags}, or in Python trusted=[{classes}]."
     )
-
-
-def _built_in(tag: str, version: int, state: State) -> Any:
-    if tag not in TAGS or version > TAGS[tag].version:
-        raise AalError(f"The file needs version {version} of {tag}, which this aal does not have. Upgrade aal.")
-    return pkgutil.resolve_name(TAGS[tag].home).from_state(state)
 
 
 def _name(kind: type) -> str:

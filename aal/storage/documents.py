@@ -18,6 +18,7 @@ from aal.io.extract import FileItems
 from aal.io.table import Style, Table
 from aal.io.values import Joined
 from aal.items.kinds import stored_item_set
+from aal.storage import migrations
 from aal.utils.files import atomic_path
 from aal.utils.spool import Blocks, Spool, spooled
 
@@ -54,10 +55,11 @@ def read_documents(folder: Path) -> FileItems:
         rows, values = _opened(folder, stored["rows"]), _opened(folder, stored["items"])
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise AalError(f"Cannot read {folder / DOCUMENTS}: {error}. Restore it from a copy.") from error
-    style = Style(**stored.get("style", {}))
+    stored = migrations.documents(stored, values)
+    style = Style(**stored["style"])
     table = Table(stored["name"], stored["columns"], rows, range(1, len(rows) + 1), style=style)
-    items = stored_item_set(values, stored["item_columns"], stored.get("kind"))
-    return FileItems(table, items, list(map(from_stored, stored["labels"])), None, stored.get("multi_label", False))
+    items = stored_item_set(values, stored["item_columns"], stored["kind"])
+    return FileItems(table, items, list(map(from_stored, stored["labels"])), None, stored["multi_label"])
 
 
 def _kept(folder: Path, values: Any, files: dict[Blocks, str]) -> Any:

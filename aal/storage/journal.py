@@ -15,8 +15,7 @@ from aal.errors import AalError
 from aal.storage.codec import check_format
 from aal.utils.files import atomic_path
 
-# Earlier ones have fewer kinds of event, item and label, and format 1 stores only the overrides of the settings.
-FORMAT = 5
+FORMAT = 6
 SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
 CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, annotator TEXT NOT NULL, kind TEXT NOT NULL,

@@ -17,6 +17,7 @@ from aal.annotations.events import Answered, ClassAdded, Entry, ItemsAdded, body
 from aal.errors import AalError
 from aal.io.extract import FileItems
 from aal.records import MAX_CLASSES, NO_PHOTO
+from aal.storage import migrations
 from aal.storage.additions import Addition
 from aal.storage.documents import BLOCKS, DOCUMENTS, read_documents, write_documents
 from aal.storage.journal import Journal
@@ -25,8 +26,6 @@ from aal.utils.files import PRIVATE, keep_private, remove_scratch
 JOURNAL, LOCK, TURN, TOKEN, OPENER = "journal.sqlite", "server.lock", "write.lock", "token", "open.html"
 OWN = JOURNAL, f"{JOURNAL}-journal", DOCUMENTS, BLOCKS, LOCK, TURN, TOKEN, OPENER, "tensorboard"
 READER = 3  # Raise it when a file comes to give other items or labels than it did.
-LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None, "checks_seed": 0, "reader": 1, "inputs": []}
-"""What a workspace has that was made before there were these."""
 
 
 class Workspace:
@@ -40,7 +39,7 @@ class Workspace:
         self.source = first
         """With the rows that were added since."""
         self.log = EventLog(first.items, first.multi_label)
-        self.settings: dict[str, Any] = dict(LATER_SETTINGS)
+        self.settings: dict[str, Any] = {}
         self.unproven: list[dict[str, Any]] = []
         """The settings before each change that an earlier aal stored untried, and under which nothing was asked."""
         self.requests: dict[str, int] = {}
@@ -49,7 +48,7 @@ class Workspace:
         """The one that is being served."""
         self.last_entry = 0
         self._threads, self._processes = threading.Lock(), FileLock(folder / TURN, mode=PRIVATE, thread_local=False)
-        settings, *later = self.journal.read()
+        settings, *later = migrations.journal(self.journal.read())
         self._apply(settings)
         self.log.add_file_labels(first.labels)
         for entry in later:
@@ -92,7 +91,7 @@ class Workspace:
     def turn(self) -> Iterator[None]:
         """Keep out other threads and `aal add`, having taken up whatever that has stored."""
         with self._threads, self._processes:
-            for entry in self.journal.after(self.last_entry):
+            for entry in migrations.events(self.journal.after(self.last_entry)):
                 self._apply(entry)
             yield
 
@@ -135,7 +134,7 @@ class Workspace:
             addition = Addition(**entry.body | {"labels": list(map(from_stored, entry.body["labels"]))})
             self.log.replay(replace(entry, body=body_of(addition.event)))
             self.source = addition.after(self.source, self.log.items)
-        elif entry.kind != "score":  # Format 1 kept the checks' predictions, which a review now works out.
+        else:
             self.log.replay(entry)
         if entry.kind == Answered.kind:
             self.unproven = []
@@ -146,7 +145,7 @@ class Workspace:
         before, self.settings = _sought(self.settings), self.settings | entry.body
         self.log.goal_set = self.log.goal_set if _sought(self.settings) == before else entry.id
         names = entry.body.get("classes", ())
-        if len({*names, *self.log.classes}) <= MAX_CLASSES:  # Format 1 stored a list that it then refused.
+        if len({*names, *self.log.classes}) <= MAX_CLASSES:
             for name in names:
                 self.log.replay(replace(entry, kind=ClassAdded.kind, body=body_of(ClassAdded(name))))
 

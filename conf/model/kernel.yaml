@@ -1,7 +1,6 @@
-# Least squares with a Gaussian kernel. Above 3,000 labels it is logistic regression on kernel features.
-_target_: aal.models.kernel.KernelClassifier
+# Least squares with a Gaussian kernel.
+_target_: aal.models.kernel.KernelRidge
 C: 10.0
 balanced: false  # Whether each class weighs the same in all.
-solver: auto  # With sgd or accelerated, it is logistic regression at any size.
-tolerance: 0.01  # These two are the logistic regression's.
-max_steps: 20000
+gamma: 0.75  # Two unrelated rows are alike by exp(-2 × this).
+landmarks: 2000  # The most labelled rows that an item is compared with. Every label counts all the same.

@@ -3,4 +3,4 @@ C: 2.0
 balanced: true  # Whether each class weighs the same in all.
 tolerance: 0.01
 max_steps: 20000
-solver: auto  # sgd on mini-batches, accelerated on the full batch, or auto for the quickest, which may be Newton's method.
+solver: auto  # sgd on mini-batches, accelerated on the full batch, or auto, which chooses by the size.

@@ -4,8 +4,8 @@ defaults:
   - override /view: any
   - override /neutrality: size_curve
   - override /polish: self_training
-  - override /features: lsa
-  - override /model: kernel
+  - override /features: pretrained
+  - override /model: stacking
 
 names: true
 check_share: 0.1

@@ -17,7 +17,7 @@ CASES = {
     "features": [("text", "ngrams_aal"), ("text", "ngrams_scikit_learn")],
     "trial": [("text", "trial_aal"), ("text", "trial_liblinear")],
     "cold": [("cold", "aal"), ("cold", "scikit_learn")],
-    "refit": [("refit", "now"), ("refit", "released")],
+    "refit": [("refit", "timed")],
     "simulate": [("screening", "command", tool, review) for review in TIMED_REVIEWS for tool in ("aal", "asreview")],
     "round": [("rounds", name) for name in ("aal_round", "small_text", "scikit_activeml")],
     "decision": [("streams", "decision", name) for name in ("aal", "river", "scikit_activeml")],
@@ -65,7 +65,7 @@ CASES = {
         ("stopping", "estimate", "banking77", 4_000, 3_000, 300, 60),
     ],
     "calibration": [
-        ("stopping", "calibration", dataset, features)
+        ("student", "pool_calibration", dataset, features)
         for dataset in ("banking77", "agnews")
         for features in ("lsa", "pretrained")
     ],
@@ -77,7 +77,14 @@ CASES = {
         for features in ("lsa", "pretrained")
         for answers in (1_000, 10_000)
     ],
-    "latency": [("product", "next_question")],
+    "latency": [("product", "next_question", 100, 1.0), ("product", "next_question")],
+    "in_torch": [("student", "time_in_torch", *case) for case in (("banking77", 600), ("agnews", 300))],
+    "many_labels": [
+        ("student", f"many_labels_{where}", labels)
+        for where in ("on_the_page", "in_a_script")
+        for labels in (3_000, 30_000)
+    ],
+    "path": [("student", "one_answers_path")],
 }
 
 

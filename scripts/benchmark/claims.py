@@ -41,7 +41,7 @@ def find(condition: str, recall: float) -> dict:
     texts, is_hit = review("UrinaryIncontinence")
     ranking = "random" if condition == "useless" else "relevance"
     words = ["goal=find", "goal.label=1", f"goal.recall={recall}", f"goal.ranking={ranking}"]
-    assembler, results = Assembler.for_pool(pool_settings(words), "text"), []
+    assembler, results = Assembler.for_pool(pool_settings(["features=lsa", *words]), "text"), []
     pool = assembler.pool(item_set(texts))
     for seed in range(RUNS):
         labels = is_hit.astype(int)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from aal.capabilities import diagnostics_of
 from aal.config.assemble import Assembler, stream_settings
+from aal.protocols import diagnostics_of
 
 ROWS, COLUMNS, BUDGET, DRAWS = 3_000, 8, 100, 25
 OVERLAPPING, NEW = 3, 3

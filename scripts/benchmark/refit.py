@@ -1,15 +1,9 @@
-"""The wait after an answer, with 770 classes and 2,000 labels, now and in the first release."""
+"""The wait after an answer, with 770 classes and 2,000 labels."""
 
-import json
-import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 
-RELEASE = "a3fc0df"
 LABELS, ANSWERS, TEST, PARTS = 2_000, 100, 2_000, 10
 
 
@@ -32,12 +26,12 @@ def fine_classes():
     return [texts[item] for item in order], [labels[item] for item in order]
 
 
-def timed(texts, labels) -> dict:
-    """Uses only what both versions offer, with each one's defaults."""
+def timed() -> dict:
     import aal
 
+    texts, labels = fine_classes()
     known = labels[:LABELS] + [None] * (len(labels) - LABELS - TEST)
-    learner, seconds = aal.pool_learner(texts[:-TEST], sorted(set(labels)), labels=known), []
+    learner, seconds = aal.pool_learner(texts[:-TEST], sorted(set(labels)), ["features=lsa"], labels=known), []
     query = learner.ask()
     for _ in range(ANSWERS):
         start = time.perf_counter()
@@ -46,20 +40,3 @@ def timed(texts, labels) -> dict:
         seconds.append(time.perf_counter() - start)
     accuracy = np.mean(np.array(learner.predict(texts[-TEST:])) == labels[-TEST:])
     return {"seconds": float(np.mean(seconds)), "accuracy": float(accuracy), "classes": len(learner.classes)}
-
-
-def now() -> dict:
-    return timed(*fine_classes())
-
-
-def released() -> dict:
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).parents[2])
-        subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
-        (Path(folder) / "refit.py").write_text(Path(__file__).read_text())
-        data = json.dumps(fine_classes())
-        return json.loads(subprocess.check_output([sys.executable, "refit.py"], input=data, cwd=folder, text=True))
-
-
-if __name__ == "__main__":
-    print(json.dumps(timed(*json.load(sys.stdin)) | {"peak_mb": None}))

@@ -4,7 +4,6 @@ import numpy as np
 from sklearn.metrics import f1_score
 from tasks import task
 
-from aal.experiment.metrics import calibration_error
 from aal.experiment.pool_session import TestFeatures
 
 
@@ -12,9 +11,9 @@ class Tester:
     def __init__(self, job) -> None:
         self.features, self.truth = TestFeatures(job.test), job.test_labels
 
-    def predictions(self, learner, calibrated=False):
+    def predictions(self, learner):
         """Return the predicted labels, and how sure each is."""
-        model = learner.predictor(calibrated)
+        model = learner.predictor(calibrated=False)
         probabilities = model.from_features(self.features.under(model.features))
         return np.array(model.classes, dtype=object)[probabilities.argmax(axis=1)], probabilities.max(axis=1)
 
@@ -58,19 +57,6 @@ def estimate(name: str, size: int, test_size: int, answers: int, runs: int) -> d
         truth = np.mean(tester.predictions(learner)[0] == tester.truth)
         results.append([found["low"] <= truth <= found["high"], found["value"], truth, found["high"] - found["low"]])
     return {"runs": runs, **dict(zip(("covered", "estimate", "truth", "width"), np.mean(results, axis=0), strict=True))}
-
-
-def calibration(name: str, features: str, runs: int = 3) -> dict:
-    """At 600 labels, with no checks."""
-    job, results = task(name, 5_000, 2_000, "batch_size=10", "check_share=0", f"features={features}"), []
-    tester = Tester(job)
-    for learner in map(job.learner, range(runs)):
-        answer_until(job, learner, lambda it: labelled(it) >= 600)
-        both = [tester.predictions(learner, calibrated) for calibrated in (False, True)]
-        errors = [calibration_error(sureness, labels == tester.truth) for labels, sureness in both]
-        results.append([*errors, *(np.mean(labels == tester.truth) for labels, _ in both)])
-    names = ("error_before", "error", "accuracy_before", "accuracy")
-    return dict(zip(names, np.mean(results, axis=0), strict=True)) | {"worst_error": np.max(results, axis=0)[1]}
 
 
 def finish(name: str, size: int, runs: int, max_error: float = 0.05) -> dict:

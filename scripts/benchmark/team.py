@@ -11,6 +11,7 @@ from tasks import loaded
 
 import aal
 from aal.cli import label
+from aal.cli.reading import read_source
 from aal.records import ENCODER, WORDS, take
 from aal.storage.workspace import Workspace
 
@@ -81,7 +82,7 @@ def suspects(features: str, draws: int = 5) -> dict:
         for item, target in enumerate(given):
             learner.teach(item, news.classes[target])
         picks = {"aal": learner.suspects(200)}
-        readings = learner.pool.readings(np.arange(2_000), [WORDS, ENCODER][: 1 + (features == "pretrained")])
+        readings = learner.pool.views(np.arange(2_000), [WORDS, ENCODER][: 1 + (features == "pretrained")])
         for name, matrix in {**readings, "all": np.hstack(list(readings.values()))}.items():
             for strength in (1, 10):
                 model = LogisticRegression(C=strength, max_iter=1_000)
@@ -117,19 +118,19 @@ def labelled(pool: list[dict], test: list[dict], answers: int, suggest: str, fea
         words = [folder / "in.csv", "--classes", ",".join(STANCES), "--label", "none", "--suggest", suggest]
         options = label._parse([*map(str, words), f"features={features}", "logger=none"])
         (folder / "w").mkdir()
-        workspace, learning = label._open(folder / "w", label._read(options), options)
+        workspace, learning = label._open(folder / "w", read_source(options, None), None, options)
         learner = learning.assembler.pool_learner(learning.pool_of(workspace.log.items), log=workspace.log)
         learner.reviews_itself = False
         for _ in range(answers):
             query = learner.ask()
             learner.tell(query, pool[query.item]["Y"], 5 + query.size / 8)
         learner.close()
-        trained = learning.trained(Workspace.open(folder / "w"), waits=True)
-        guesses = trained.guesses(workspace.log.items)["aal_prediction"]
+        trained = learning.trained(Workspace.open(folder / "w"))
+        guesses = trained.guesses()["aal_prediction"]
         file = np.mean(
             [(own or guess) == row["Y"] for own, guess, row in zip(learner.labels, guesses, pool, strict=True)]
         )
         model = np.mean(
             np.array(trained.predictor.predict([row["text"] for row in test])) == [row["Y"] for row in test]
         )
-        return file, model, trained.blend and trained.blend.accuracy
+        return file, model, trained.estimator.suggestions_accuracy()

@@ -5,9 +5,11 @@ import threading
 import pytest
 
 import aal
+from aal.features.encoding import Encoding
 from aal.features.sentence_model import SentenceModel
 from aal.learners import training
-from aal.models.kernel import KernelClassifier
+from aal.learners.pace import Pace
+from aal.models import StackingClassifier
 from aal.storage.workspace import Workspace
 from tests.helpers import demo
 
@@ -30,7 +32,6 @@ def answer(client, **headers):
 @pytest.fixture
 def time_to_refit(monkeypatch):
     monkeypatch.setattr(training, "QUICK_REFIT", 60)
-    monkeypatch.setattr(training, "PATIENCE", 60)
 
 
 @pytest.mark.parametrize(
@@ -68,23 +69,25 @@ def test_the_page_goes_by_words_until_the_encoder_is_there_and_then_asks_as_the_
     arrived.set()
 
     client, service = open_service(TEXTS, CLASSES, *overrides, check_share=0)
-    service.interview.pool.encoding.work([], 60)
+    service.interview.pool.encoding.wait([], 60)
     assert client.get("/api/progress").json()["encoder"]["done"] == len(set(TEXTS))
     learner = aal.pool_learner(TEXTS, CLASSES, overrides)
+    learner.training.estimator.pace = Pace()  # The page uses all that is encoded, where a script goes by its answers.
+    monkeypatch.setattr(Encoding, "is_busy", False)
     for _ in range(20):
         query = learner.ask()
         learner.tell(query, *reply(query.item, query.size))
         assert answer(client) == query
-    assert service.interview.state().informed.encoded is not None
+    assert service.interview.state().estimator.encoded is not None
 
 
 def test_a_slow_refit_does_not_hold_up_the_next_question(open_service, monkeypatch):
     client, service = open_service(TEXTS, CLASSES, check_share=0)
     asked = [answer(client) for _ in range(8)]
     client.get("/api/next")
-    finish, fit = threading.Event(), KernelClassifier.fit
-    monkeypatch.setattr(training, "PATIENCE", 0.01)
-    monkeypatch.setattr(KernelClassifier, "fit", lambda *given: finish.wait() and fit(*given))
+    finish, fit = threading.Event(), StackingClassifier.fit_set
+    monkeypatch.setattr(training, "QUICK_REFIT", 0.01)
+    monkeypatch.setattr(StackingClassifier, "fit_set", lambda *given: finish.wait() and fit(*given))
     try:
         asked += [answer(client) for _ in range(8)]
         assert len(service.interview.state().targets) < len(service.log.labels.targets)
@@ -92,18 +95,20 @@ def test_a_slow_refit_does_not_hold_up_the_next_question(open_service, monkeypat
         finish.set()
     assert len({query.item for query in asked}) == 16
     monkeypatch.setattr(training, "QUICK_REFIT", 60)
-    monkeypatch.setattr(training, "PATIENCE", 60)
     assert service.interview.state().targets == service.log.labels.targets
 
 
-def test_a_model_that_cannot_be_copied_still_learns_and_one_that_fails_says_so(open_service, monkeypatch):
+def test_a_model_that_cannot_be_copied_still_learns_and_one_that_fails_says_so(
+    open_service, time_to_refit, monkeypatch
+):
     client, service = open_service(TEXTS, CLASSES, check_share=0)
-    service.interview.training.student.model.connection = threading.Lock()
+    service.interview.state()
+    service.interview.training.estimator.plain.connection = threading.Lock()
     for _ in range(6):
         answer(client)
     assert service.interview.state().targets == service.log.labels.targets != {}
 
-    monkeypatch.setattr(KernelClassifier, "fit", lambda *_: 1 / 0)
+    monkeypatch.setattr(StackingClassifier, "fit_set", lambda *_: 1 / 0)
     service.interview.teach(1, "delivery")
     assert "division by zero" in client.get("/api/next").json()["error"]
 

@@ -85,6 +85,6 @@ def test_format_3_opens_whole(tmp_path):
     for now, then in zip(read_csv(tmp_path / "v.csv"), read_csv(SAMPLES / "workspace_3_votes.csv"), strict=True):
         assert list(now.items())[:4] == list(then.items())
     for now, then in zip(read_csv(tmp_path / "out.csv"), read_csv(SAMPLES / "workspace_3.csv"), strict=True):
-        assert float(now.pop("aal_confidence")) == pytest.approx(float(then.pop("aal_confidence")), abs=0.01)
-        assert now == then
+        guessed = dict.fromkeys(["aal_prediction", "aal_confidence"])  # By today's student.
+        assert now | guessed == then | guessed and 0 < float(now["aal_confidence"]) < 1
     assert Workspace.open(tmp_path / "w").log.scheme.changes

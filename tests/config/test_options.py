@@ -5,8 +5,8 @@ import pytest
 from aal import conformance
 from aal.config.build import target_of
 from aal.config.compose import compose
+from aal.config.kinds import for_kind
 from aal.config.settings import GROUPS, options
-from aal.config.suitability import in_use
 from tests.helpers import ROOT
 
 # The real data sets are checked with their files, and a GPU where there is one.
@@ -77,7 +77,7 @@ def test_a_users_file_with_a_built_in_name_gets_a_warning(tmp_path, caplog):
     "typed, model, C", [([], "l2_logistic", 2), (["model.C=7"], "l2_logistic", 7), (["model=kernel"], "kernel", 10)]
 )
 def test_on_a_table_recommended_has_a_linear_model_unless_the_kernel_is_named(typed, model, C):
-    settings = in_use(compose(["strategy=recommended", *typed]), "table")
+    settings = for_kind(compose(["strategy=recommended", *typed]), "table")
     assert (settings.choices["model"], settings.components["model"]["C"]) == (model, C)
 
 

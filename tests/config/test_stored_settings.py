@@ -1,29 +1,29 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from aal import AalError
 from aal.config.assemble import pool_settings
 from aal.config.build import Builder
-from aal.config.compose import compose
-from aal.config.format_1 import CONF_1, composed_as_released
-from aal.config.settings import Settings
+from aal.config.compose import compose, compose_tree
+from aal.config.kinds import for_kind
 from aal.config.stored import changed, from_stored, to_stored
-from aal.config.suitability import in_use
+from aal.storage.migrations import CONF_1
 
 
 def stored(*overrides, config_dir=None):
     """Return settings as an earlier release might have stored them, whose defaults were others."""
     tree = json.loads(json.dumps(to_stored(pool_settings(overrides, config_dir), config_dir)))
     tree["features"]["terms"], tree["polish"]["mix"] = 123, 0.1
-    del tree["model"]["solver"]
+    tree["model"].pop("tag_C", None)
     return tree
 
 
 def test_stored_values_outlast_the_defaults_and_a_new_key_stays_out():
     tree = stored()
     components = from_stored(tree, None).components
-    assert "_target_" not in json.dumps(tree) and "solver" not in components["model"]
+    assert "_target_" not in json.dumps(tree) and "tag_C" not in components["model"]
     assert (components["features"]["terms"], components["polish"]["mix"]) == (123, 0.1)
 
 
@@ -31,7 +31,7 @@ def test_stored_values_outlast_the_defaults_and_a_new_key_stays_out():
     "earlier, words, expected",
     [
         ("model.C=5", "model.balanced=false", {"model.C": 5, "model.balanced": False, "features.terms": 123}),
-        ("model.C=5", "model.C=7 model.solver=sgd", {"model.C": 7, "model.solver": "sgd", "polish.mix": 0.1}),
+        ("model.C=5", "model.C=7 model.tag_C=2", {"model.C": 7, "model.tag_C": 2, "polish.mix": 0.1}),
         ("", "features.terms=50000", {"features.terms": 50_000}),
         ("features=lsa", "features=lsa strategy=recommended", {"features.terms": 123}),
         ("", "features.stemmer=german", {"reducer.stemmer": "german", "features.terms": 123}),
@@ -45,13 +45,13 @@ def test_new_words_change_what_they_name_and_nothing_else(earlier, words, expect
     settings = changed(stored(*earlier.split()), words.split(), None)
     tree = from_stored(to_stored(settings, None), None).tree()
     assert {key: tree[key.split(".")[0]][key.split(".")[1]] for key in expected} == expected
-    Builder(in_use(settings, "text"))("features")
+    Builder(for_kind(settings, "text"))("features")
 
 
 def test_sizes_stay_numbers_and_a_key_can_be_taken_out():
     settings = changed(stored("cost=study_sraa"), ["~model.balanced"], None)
     build = Builder(from_stored(json.loads(json.dumps(to_stored(settings, None))), None))
-    assert (build("cost").sizes.tolist(), build("model").logistic.balanced) == ([10, 25, 50, 75, 100], False)
+    assert (build("cost").sizes.tolist(), build("model").balanced) == ([10, 25, 50, 75, 100], False)
 
 
 def test_an_edit_to_ones_own_option_counts_once_it_is_named_again(tmp_path):
@@ -71,20 +71,22 @@ def test_a_stored_choice_cannot_lead_out_of_the_config_folders():
 
 
 @pytest.mark.parametrize("name", [name for name in json.loads(CONF_1.read_text()) if name.count("/") == 1])
-def test_a_copy_of_a_released_option_still_builds_and_each_of_its_keys_can_be_set(name):
+def test_a_released_options_keys_still_build_and_each_of_its_keys_can_be_set(name, tmp_path):
     group, option = name.removesuffix(".yaml").split("/")
     words = [f"{group}={option}", *(["dataset.path=x"] if option == "file" else [])]
-    released, today = Settings.of(composed_as_released(words, None)), compose(words)
-    assert all(
-        released.components[key].keys() <= today.components[key].keys() for key in [group] if key != "experiment"
-    )
+    for file, text in json.loads(CONF_1.read_text()).items():
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).write_text(text)
+    released, today = compose_tree(words, None, conf=tmp_path), compose(words)
+    assert group == "experiment" or released[group].keys() <= today.components[group].keys()
     if group not in ("experiment", "device"):
-        Builder(released)(group)
+        node = released[group] | {"_target_": today.components[group]["_target_"]}  # Which is not public.
+        Builder(replace(today, components=today.components | {group: node}))(group)
 
 
 @pytest.mark.parametrize("strategy", ["stream_recommended", "uncertainty model=naive_bayes features=lsa"])
 def test_the_stemmer_reaches_whatever_reads_the_documents(strategy):
-    settings = in_use(compose([*f"strategy={strategy}".split(), "dataset=demo", "features.stemmer=german"]), "text")
+    settings = for_kind(compose([*f"strategy={strategy}".split(), "dataset=demo", "features.stemmer=german"]), "text")
     assert Builder(settings).reducer().tfidf.ngrams.tokenizer.stemmer == "german"
 
 
@@ -100,4 +102,4 @@ def test_the_stemmer_reaches_whatever_reads_the_documents(strategy):
 )
 def test_what_is_typed_is_used_or_refused(words, kind, message):
     with pytest.raises(AalError, match=message):
-        in_use(compose(words.split()), kind)
+        for_kind(compose(words.split()), kind)

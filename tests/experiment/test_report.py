@@ -46,7 +46,7 @@ def test_runs_are_named_by_what_differs_and_other_data_is_kept_apart(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "summary, message", [(None, "no finished run"), ("{", "damaged"), (json.dumps({"format": 2}), "Upgrade")]
+    "summary, message", [(None, "no finished run"), ("{", "damaged"), (json.dumps({"format": 99}), "Upgrade")]
 )
 def test_what_cannot_be_read_is_named(tmp_path, capsys, summary, message):
     if summary:

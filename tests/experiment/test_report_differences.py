@@ -7,7 +7,7 @@ import pytest
 
 from aal.cli.main import main
 from aal.config.compose import compose
-from aal.config.suitability import in_use
+from aal.config.kinds import for_kind
 from tests.helpers import RELEASE_1, ROOT, read_csv, simulate
 
 SMALL = ("dataset.documents=60", "oracle=perfect", "budget=40")
@@ -30,7 +30,7 @@ def test_different_students_are_named_before_the_results_with_a_command_that_men
     for page in pages(tmp_path / "mixed"):
         before = page.partition("Results")[0]
         assert "different students" in before and "experiment=one_student" in before
-        assert "(kernel) for recommended; L1 logistic regression (l1_logistic) for uncertainty" in before
+        assert "(stacking) for recommended; L1 logistic regression (l1_logistic) for uncertainty" in before
         assert "(lsa) for recommended; word n-grams (ngrams) for uncertainty" in before
         assert "features.min_documents" in page
 
@@ -50,7 +50,7 @@ def test_different_students_are_named_before_the_results_with_a_command_that_men
 )
 def test_one_student_is_one_student(kind, typed, strategies):
     def student(*words):
-        tree = in_use(compose([*words, *typed]), kind).tree()
+        tree = for_kind(compose([*words, *typed]), kind).tree()
         return [tree[key] for key in ("model", "features", "polish", "reducer", "names")], tree["stream"]["drift"]
 
     words = [f"strategy={name}" for name in strategies.split()]

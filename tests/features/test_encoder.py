@@ -23,7 +23,7 @@ def test_it_starts_from_descriptions_encodes_lazily_and_saves(chosen, tmp_path, 
     monkeypatch.setenv("AAL_CACHE", str(tmp_path))
     learner = aal.pool_learner(TEXTS, overrides=[*chosen, *DESCRIBED, f"names={names}"])
     assert learner.ask() is not None
-    assert learner.pool.features.model.is_cached(TEXTS).sum() == encoder.FIRST_DOCUMENTS
+    assert len(learner.pool.features.model.vectors.get(TEXTS)) == encoder.FIRST_DOCUMENTS
     assert accuracy(learner, TEXTS, [f"{label.upper()}_1" for label in LABELS]) > 0.6
 
     learner.save(tmp_path / "model.aal")

@@ -8,9 +8,9 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 import aal
-from aal.features import encoding, sentence_model
+from aal.experiment import slow_core
+from aal.features import encoding
 from aal.features.sentence_model import SentenceModel
-from aal.learners.predictor import prediction_columns
 from tests.helpers import TOPICS, accuracy, read_csv, simulate, topical, write_csv
 
 TEXTS, LABELS = topical(500, named=False)
@@ -34,9 +34,9 @@ def answer(learner, count):
     return asked
 
 
-def test_the_default_encoder_knows_the_names_and_gets_its_own_prompt(caplog):
+def test_the_default_encoder_knows_the_names_and_gets_its_own_prompt(caplog, default_encoder):
     texts = [f"{opinion} Seen on day {day}." for day in range(8) for opinion in ("Wonderful.", "Dreadful.")]
-    learner = aal.pool_learner(texts, ["negative", "positive"], ["features=pretrained"])
+    learner = aal.pool_learner(texts, ["negative", "positive"])
     assert learner.predict(["What a delight.", "Boring and awful."]) == ["positive", "negative"]
     model = learner.pool.encoding.encoder().model
     assert model.prefix == "query: " and not caplog.text
@@ -65,7 +65,8 @@ def test_an_unsuitable_encoder_loses_its_say(static_encoder, apt):
     for learner in (poor, good, words):
         answer(learner, 80)
     assert accuracy(poor, NEW, TRUTH) > accuracy(words, NEW, TRUTH) - 0.03 > 0.7
-    shares = [learner.training.student.diagnostics()["encoder_share"] for learner in (poor, good)]
+    weights = [learner.training.estimator.diagnostics() for learner in (poor, good)]
+    shares = [1 / (1 + own["weight/kernel/words"] / own["weight/kernel/encoder"]) for own in weights]
     assert shares[0] < 0.3 < shares[1]
 
 
@@ -73,7 +74,7 @@ def test_a_resumed_learner_asks_the_same(apt, tmp_path):
     learner = learner_with(apt)
     answer(learner, 12)
     learner.checkpoint(tmp_path / "c.aal")
-    assert learner.state().informed.encoded is not None
+    assert learner.state().estimator.encoded is not None
     assert answer(aal.resume(tmp_path / "c.aal"), 10) == answer(learner, 10)
 
 
@@ -87,27 +88,29 @@ def test_the_first_question_does_not_wait_for_the_encoder(apt, monkeypatch):
 
 
 def test_a_simulation_encodes_no_more_than_a_core_could_have(apt, tmp_path, monkeypatch):
-    monkeypatch.setattr(sentence_model, "MOST_TOKENS_PER_SECOND", 50)
+    monkeypatch.setattr(slow_core, "MOST_TOKENS_PER_SECOND", 50)
     read, encode = set(), SentenceModel.encode
     monkeypatch.setattr(SentenceModel, "encode", lambda self, texts: read.update(texts) or encode(self, texts))
     file = write_csv(tmp_path / "in.csv", [["text", "label"], *zip(*topical(1_000), strict=True)])
     run = ["dataset=file", f"dataset.path='{file}'", "oracle=perfect", "strategy=recommended", "features=pretrained"]
     simulate(tmp_path, *run, f"features.name='{apt}'", "budget=100", "test_limit=20")
-    seconds = sum(sentence_model.TOKENS_PER_TEXT + len(text) / 4 for text in read if len(text) > 20) / 50
+    seconds = sum(slow_core.TOKENS_PER_TEXT + len(text) / 4 for text in read if len(text) > 20) / 50
     assert 120 < seconds * (1 - 20 / len(read)) < 100 + 120
     assert read_csv(tmp_path / "diagnostics.csv")[0]["encoded"] == "0"
 
 
-def test_an_export_goes_by_words_for_rows_that_are_not_encoded(static_encoder, monkeypatch):
-    monkeypatch.setattr(encoding, "MOST", 100)
-    learner = learner_with(static_encoder([*TEXTS, *TOPICS], TOPICS, seed=5))
-    model, read = learner.predictor(), learner.pool.encoding.order[:100]
-    learner.close()
-    monkeypatch.setattr(SentenceModel, "_run", lambda *_: pytest.fail("nothing more should be encoded"))
-    found = np.array(prediction_columns(model, TEXTS, encodes=False)["aal_confidence"])
-    by_words = model.words_only().predict_proba(TEXTS).max(axis=1)
-    assert found[read] == pytest.approx(model.predict_proba([TEXTS[n] for n in read]).max(axis=1), abs=1e-5)
-    assert 300 < np.isclose(found, by_words, atol=1e-5).sum() < 450
+def test_a_prediction_takes_what_this_machine_can_encode_and_then_repeats(apt, monkeypatch):
+    monkeypatch.setattr(slow_core, "MOST_TOKENS_PER_SECOND", 1)
+    learner = learner_with(apt)
+    assert learner.clone().labels.encoded == len(TEXTS)
+
+    monkeypatch.setattr(encoding.Encoding, "run_ahead", lambda *_: None)
+    hurried = learner_with(apt, "features.head_start=0")
+    first = hurried.predict_proba(NEW)
+    hurried.pool.encoding.wait([], 60)
+    assert hurried.clone().labels.encoded == encoding.FEWEST and (hurried.predict_proba(NEW) == first).all()
+    answer(hurried, 1)
+    assert hurried.clone().labels.encoded == len(TEXTS)
 
 
 def damaged(folder, how):

@@ -6,6 +6,7 @@ import aal
 from aal.features import tfidf
 from aal.features.characters import CharacterGrams
 from aal.features.tfidf import Tfidf
+from aal.utils.digests import digests
 from tests.helpers import TOPICS, topical
 
 
@@ -13,8 +14,11 @@ def test_runs_of_characters_are_scikit_learns():
     texts = ["Card not working", "my cards work", "working abroad", "", "Überweisung fehlt", "überweisen"]
     theirs = CountVectorizer(analyzer="char_wb", ngram_range=(3, 5), min_df=2, binary=True).fit(texts)
     ours = CharacterGrams.found_in(texts)
-    assert list(ours.columns) == theirs.get_feature_names_out().tolist()
-    assert np.array_equal(ours.transform(["carded worker"]).toarray(), theirs.transform(["carded worker"]).toarray())
+    order = np.argsort(grams := digests(theirs.get_feature_names_out()))
+    assert ours.grams.tolist() == grams[order].tolist()
+    assert np.array_equal(
+        ours.transform(["carded worker"]).toarray(), theirs.transform(["carded worker"]).toarray()[:, order]
+    )
 
 
 def test_only_short_texts_get_them_and_then_a_slip_is_understood():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from sklearn.metrics import f1_score, precision_score, recall_score
 
 from aal.experiment.metrics import calibration_error, final_scores, score, screening_loss
@@ -10,7 +11,7 @@ from aal.goals import error_bound
 from aal.goals.error_bound import most_wrong
 from aal.goals.finish_plan import cheapest
 from aal.goals.quality import Checks, share_of
-from aal.learners.calibration import fitted_sharpness
+from aal.models.calibration import Temperature
 
 
 def test_the_bound_on_wrong_labels_holds_however_often_it_is_looked_at(monkeypatch):
@@ -75,7 +76,8 @@ def test_calibration_finds_the_power_that_made_the_labels():
     rng = np.random.default_rng(0)
     scores = rng.normal(size=(3_000, 5))
     targets = (3 * scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
-    sharpness = fitted_sharpness(scores, targets, spread=1.5)
+    (temperature := Temperature(spread=1.5)).fit(torch.tensor(scores), torch.eye(5)[targets], len(targets))
+    sharpness = float(temperature.scale)
     assert sharpness == pytest.approx(3, rel=0.07)
     raised = np.exp(sharpness * scores)
     assert calibration_error(raised.max(axis=1) / raised.sum(axis=1), scores.argmax(axis=1) == targets) < 0.03

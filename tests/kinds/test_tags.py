@@ -3,17 +3,15 @@
 import krippendorff
 import numpy as np
 import pytest
+import torch
 from sklearn import metrics
-from sklearn.kernel_ridge import KernelRidge
 
 import aal
 from aal.annotations.events import ClassDeleted, ClassRenamed, Labelled, Reverted
 from aal.experiment.metrics import score
 from aal.experiment.session import Predictions
 from aal.goals.quality import checks_of
-from aal.learners.tag_odds import best_thresholds
-from aal.models.kernel import SHARPNESS
-from aal.models.tagger import TagKernel
+from aal.models.calibration import Thresholds
 from aal.records import Tags
 from tests.helpers import TOPICS, answer_all, orders, simulate, tagged, write_csv
 
@@ -76,30 +74,12 @@ def test_a_snippet_is_weak_evidence_that_a_tag_is_absent():
     assert chances(["strategy=static_const", "strategy.k=2"]) > 1.3 * chances(["strategy=random"])
 
 
-def test_the_kernel_is_scikit_learns_with_each_tags_own_rows_and_weights():
-    rng = np.random.default_rng(0)
-    rows, wanted, weights = (
-        rng.normal(size=(20, 5)).astype(np.float32),
-        rng.normal(size=(20, 3)),
-        rng.choice([0, 0.25, 1], (20, 3)),
-    )
-    held_out = (model := TagKernel()).fit_tags(rows, wanted, weights)
-
-    def by_scikit_learn(tag, without):
-        kept = np.setdiff1d(np.flatnonzero(weights[:, tag]), without)
-        ridge = KernelRidge(1, kernel="rbf", gamma=SHARPNESS / (rows**2).sum(axis=1).mean())
-        return ridge.fit(rows[kept], wanted[kept, tag], weights[kept, tag]).predict(rows)
-
-    for tag in range(3):
-        assert model.scores(rows)[:, tag] == pytest.approx(by_scikit_learn(tag, []), abs=1e-4)
-        assert held_out[:4, tag] == pytest.approx([by_scikit_learn(tag, [row])[row] for row in range(4)], abs=1e-4)
-
-
 def test_each_threshold_is_near_the_one_with_the_best_f1():
     rng = np.random.default_rng(0)
     chances = rng.beta([0.1, 0.5, 2], [3, 2, 1], (20_000, 3))
     has_it = np.repeat([True, False], len(chances))
-    for own, threshold in zip(chances.T, best_thresholds(chances), strict=True):
+    (thresholds := Thresholds()).fit(torch.tensor(chances))
+    for own, threshold in zip(chances.T, thresholds.cuts.tolist(), strict=True):
         both, weights = np.tile(own, 2), np.append(own, 1 - own)  # Each item counts on both sides, by its chance.
         precision, recall, _ = metrics.precision_recall_curve(has_it, both, sample_weight=weights)
         best = (2 * precision * recall / (precision + recall + 1e-9)).max()

@@ -8,6 +8,7 @@ import pytest
 import aal
 from aal.learners import sample, stream
 from aal.storage.cache import cache_folder
+from aal.utils.digests import digest
 from tests.helpers import TOPICS, accuracy, read_csv, simulate, topical, write_csv
 
 TEXTS, LABELS = topical(900)
@@ -64,7 +65,7 @@ def test_what_it_holds_does_not_grow_and_its_words_follow_the_stream(monkeypatch
     assert sizes[1] < 1.1 * sizes[0]
     for text in TEXTS[:200]:
         learner.wants(f"{text} novelty")
-    assert "novelti" in learner.features.tfidf.ngrams.stems
+    assert digest("novelti") in learner.features.tfidf.ngrams.stems
 
 
 def test_an_encoder_knows_the_topics_from_a_few_labels_and_fills_no_disk(static_encoder, tmp_path, monkeypatch):

@@ -7,8 +7,8 @@ import pytest
 import aal
 from aal import AalError
 from aal.config.compose import compose
+from aal.config.kinds import is_stream
 from aal.config.settings import options
-from aal.config.suitability import is_stream
 from aal.storage.codec import read_state, write_state
 from tests.helpers import RELEASE_1, ROOT, SAMPLES, demo
 
@@ -119,7 +119,7 @@ def test_an_estimator_that_cannot_be_saved_is_refitted(tmp_path):
 
 
 def test_the_model_is_refitted_where_the_features_come_out_otherwise(tmp_path):
-    learner = aal.pool_learner(TEXTS, labels=[*LABELS[:40], *[None] * 80])
+    learner = aal.pool_learner(TEXTS, overrides=["strategy=uncertainty"], labels=[*LABELS[:40], *[None] * 80])
     expected = learner.predict(TEXTS)
     learner.checkpoint(path := tmp_path / "learner.aal")
     checkpoint = read_state(path)
@@ -169,6 +169,6 @@ def test_a_checkpoint_names_no_class_and_cannot_choose_one(tmp_path):
     write_state(path, checkpoint)
     aal.resume(path)
 
-    learner = aal.pool_learner(TEXTS[:20], overrides=["model._target_=aal.models.L1Logistic"])
+    learner = aal.pool_learner(TEXTS[:20], overrides=["model=l2_logistic", "model._target_=aal.models.L1Logistic"])
     with pytest.raises(AalError, match="Put it in a YAML file"):
         learner.checkpoint(path)

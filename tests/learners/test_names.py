@@ -2,13 +2,10 @@
 
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime
-from scipy.special import softmax
+import torch
 
 import aal
-from aal.learners import trust
-from aal.learners.voices import Voice
-from aal.models.mix import Mix
+from aal.models.weak_supervision import trust
 from tests.helpers import TOPICS, accuracy, topical
 
 TEXTS, LABELS = topical(600)
@@ -99,31 +96,6 @@ def test_a_class_of_3_percent_is_neither_lost_nor_inflated():
 
 
 def test_two_swapped_names_lose_only_their_own_trust():
-    targets = np.repeat(np.arange(8), 5)
-    found = trust.trust_in_names(3.0 * np.eye(8)[[1, 0, *range(2, 8)]][targets], targets)
+    targets = torch.arange(8).repeat_interleave(5)
+    found = trust(3.0 * torch.eye(8)[[1, 0, *range(2, 8)]][targets], torch.eye(8)[targets])
     assert found[:2].max() < 0.1 and found[2:].min() > 0.95
-
-
-def voices_for(scores):
-    return [Voice(Mix(np.zeros(scores.shape[2])), part, part) for part in scores]
-
-
-def test_the_weights_that_made_the_answers_are_found():
-    rng = np.random.default_rng(0)
-    scores = rng.normal(size=(3, 4_000, 5))
-    targets = np.array([rng.choice(5, p=row) for row in softmax(2 * scores[0] + 0.5 * scores[1], axis=1)])
-    targets = np.where(rng.random(4_000) < 0.2, rng.integers(5, size=4_000), targets)
-    _, weights = trust.weighed(voices_for(scores), targets, np.ones(3), 1.0)
-    assert weights == pytest.approx([2, 0.5, 0], abs=0.15)
-
-
-def test_the_weights_gradient_is_that_of_their_loss(monkeypatch):
-    rng, minimize = np.random.default_rng(0), trust.minimize
-
-    def checked(loss, start, **options):
-        at = start + rng.random(len(start)) / 10
-        assert loss(at)[1] == pytest.approx(approx_fprime(at, lambda x: loss(x)[0]), abs=1e-3)
-        return minimize(loss, start, **options)
-
-    monkeypatch.setattr(trust, "minimize", checked)
-    trust.weighed(voices_for(rng.normal(size=(2, 30, 3))), rng.integers(3, size=30), np.ones(2), np.array([0.5, 2]))

@@ -13,6 +13,7 @@ from aal import AalError
 from aal.config.assemble import Assembler, pool_settings
 from aal.items.kinds import item_set
 from aal.models.logistic import Logistic
+from aal.models.members import Member, Standardised
 from aal.protocols import Storable
 from aal.storage.codec import write_state
 from aal.storage.tags import TAGS
@@ -150,7 +151,7 @@ def test_loading_runs_no_code_and_names_what_is_wrong(tmp_path):
         (lambda: path.write_bytes(pickle.dumps({"format": 1})), "not saved by aal"),
         (lambda: path.write_bytes((SAMPLES / "model_1/recommended.aal").read_bytes()[:-5]), "damaged"),
         (lambda: write_state(path, {"format": 1, "model": Foreign()}), "If you trust it"),
-        (lambda: write_state(path, {"format": 3}), "Upgrade aal"),
+        (lambda: write_state(path, {"format": 99}), "Upgrade aal"),
     ]:
         write()
         with pytest.raises(AalError, match=message):
@@ -176,7 +177,15 @@ def test_many_questions_are_answered_in_any_order_and_asked_once():
 def test_every_storable_class_has_a_tag_and_a_saved_model_holds_no_import_path(tmp_path):
     modules = (pkgutil.resolve_name(found.name) for found in pkgutil.walk_packages(aal.__path__, "aal."))
     classes = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
-    storable = {kind for kind in classes if issubclass(kind, Storable)} - {Storable, Logistic}
+    never_saved = (
+        "aal.models.neutrality",
+        "aal.oracles.reluctant",
+        "aal.oracles.recorded",
+        "aal.models.saved",
+        "aal.protocols",
+    )
+    storable = {kind for kind in classes if issubclass(kind, Storable) and kind.__module__ not in never_saved}
+    storable -= {Logistic, Member, Standardised}
     assert storable == {pkgutil.resolve_name(stored.home) for stored in TAGS.values()}
     aal.pool_learner(TEXTS[:30], labels=[*LABELS[:9], *[None] * 21]).save(tmp_path / "model.aal")
     assert b"aal." not in (tmp_path / "model.aal").read_bytes()

@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from aal import AalError
 from aal.models.devices import choose
 from aal.models.scikit import ScikitClassifier
-from aal.storage.codec import read_state, write_state
+from aal.storage.codec import Reading, read_state, write_state
 from tests.helpers import simulate
 
 ROWS, TARGETS = load_iris(return_X_y=True)
@@ -42,9 +42,10 @@ def test_an_estimator_that_skops_does_not_trust_opens_only_for_whoever_does(tmp_
     with pytest.raises(AalError, match=r"--trust sklearn\.neighbors\._kd_tree\.KDTree") as refusal:
         read_state(tmp_path / "near")
     trusted = list(map(pkgutil.resolve_name, re.findall(r"--trust ([\w.]+)", str(refusal.value))))
-    assert read_state(tmp_path / "near", trusted)["model"].predict_proba(ROWS).equal(model.predict_proba(ROWS))
-    with pytest.raises(AalError, match="--trust"):
-        read_state(tmp_path / "near", trusted[:1])
+    with Reading.of(trusted, "cpu", dict):
+        assert read_state(tmp_path / "near")["model"].predict_proba(ROWS).equal(model.predict_proba(ROWS))
+    with pytest.raises(AalError, match="--trust"), Reading.of(trusted[:1], "cpu", dict):
+        read_state(tmp_path / "near")
 
 
 def test_a_users_lightning_module_is_trained_and_global_randomness_is_left_alone():

@@ -3,11 +3,13 @@ import pytest
 import torch
 from scipy import sparse
 from scipy.special import log_softmax
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 
 from aal import ConvergenceWarning
+from aal.goals.ridge import ridge
 from aal.models import proximal
 from aal.models.logistic import L1Logistic, L2Logistic
+from tests.helpers import simulate
 
 
 def problem(rows, columns, classes, is_sparse):
@@ -104,3 +106,48 @@ def test_warns_when_it_does_not_converge(solver):
     features, targets = problem(100, 60, 2, is_sparse=False)
     with pytest.warns(ConvergenceWarning):
         L1Logistic(100, max_steps=10, solver=solver).fit(features, torch.from_numpy(targets), 2)
+
+
+def reaches_the_optimum(model, features, targets, power):
+    best = reference(features, targets, model.C, power)
+    ours = objective(features, targets, model.weight.numpy(force=True), model.bias.numpy(force=True), model.C, power)
+    return ours <= 1.001 * objective(features, targets, best.coef_.T, best.intercept_, model.C, power)
+
+
+@pytest.mark.parametrize("kind, power", [(L1Logistic, 1), (L2Logistic, 2)])
+def test_it_follows_the_optimum_answer_by_answer(kind, power):
+    (features, targets), model = problem(120, 300, 2, is_sparse=True), kind(solver="sgd")
+    for count in range(60, 121, 3):
+        model.fit(features[:count], torch.from_numpy(targets[:count]), 2)
+    assert reaches_the_optimum(model, features, targets, power)
+
+
+@pytest.mark.parametrize("kind, power", [(L1Logistic, 1), (L2Logistic, 2)])
+@pytest.mark.parametrize("solver", ["accelerated", "sgd"])
+def test_copied_and_unscaled_columns_that_stay_sparse(monkeypatch, kind, power, solver):
+    monkeypatch.setattr("aal.models.solver.SMALL", 0)
+    features, targets = problem(200, 30, 2, is_sparse=True)
+    features = sparse.hstack([features, features, features[:, :5] * 30, features[:, 5:9] / 100], format="csr")
+    (model := kind(solver=solver)).fit(features, torch.from_numpy(targets), 2)
+    assert reaches_the_optimum(model, features, targets, power)
+
+
+def test_rows_are_weighed_as_in_scikit_learn():
+    (features, targets), weights = problem(300, 60, 2, is_sparse=True), np.linspace(0, 3, 300)
+    (model := L2Logistic()).fit(features, torch.from_numpy(targets), 2, torch.from_numpy(weights))
+    expected = LogisticRegression(tol=1e-8).fit(features.toarray(), targets, weights).predict_proba(features)
+    assert model.predict_proba(features).numpy() == pytest.approx(expected, abs=0.005)
+
+
+def test_the_ridge_of_a_search_is_scikit_learns():
+    (features, targets), weights = problem(80, 300, 2, is_sparse=True), np.linspace(0.1, 3, 80)
+    expected = Ridge(2.0).fit(features.toarray(), targets, weights).coef_
+    assert ridge(features, targets == 1, weights, 2.0) == pytest.approx(expected, abs=2e-3)
+
+
+@pytest.mark.parametrize("strategy", ["dynamic_unc", "static_const"])
+def test_the_first_papers_presets_train_by_proximal_sgd(monkeypatch, tmp_path, strategy):
+    monkeypatch.setenv("AAL_CACHE", str(tmp_path))
+    monkeypatch.setattr(proximal, "accelerated", lambda *_: pytest.fail("It used the full batch"))
+    summary = simulate(tmp_path, f"strategy={strategy}", "dataset.documents=200", "budget=150")
+    assert summary["final"]["auc"][0] > 0.6

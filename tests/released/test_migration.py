@@ -50,7 +50,7 @@ def later_defaults(tmp_path, monkeypatch):
     """Stand in for a later release, by changing the defaults under conf/."""
     conf, load = shutil.copytree(CONF, tmp_path / "conf"), hydra_internals.load
     for name, old, new in [
-        ("strategy/recommended.yaml", "features: lsa", "features: ngrams"),
+        ("strategy/recommended.yaml", "features: pretrained", "features: ngrams"),
         ("features/lsa.yaml", "longest: 2", "longest: 1"),
         ("features/ngrams.yaml", "longest: 3", "longest: 1"),
         ("model/l2_logistic.yaml", "balanced: true", "balanced: false"),
@@ -71,14 +71,15 @@ def start(monkeypatch):
 
 
 @pytest.mark.parametrize("name", WORKSPACES)
-def test_a_changed_default_changes_no_workspace_before_or_after_its_migration(tmp_path, later_defaults, start, name):
+def test_a_changed_default_changes_no_workspace_before_or_after_its_migration(tmp_path, request, start, name):
     folder, expected = copied(name, tmp_path)
-    before = Journal(folder / "journal.sqlite").read()
-    assert_exports_as_it_did(folder, expected)
+    before, rows = Journal(folder / "journal.sqlite").read(), assert_exports_as_it_did(folder, expected)
+    request.getfixturevalue("later_defaults")
+    assert assert_exports_as_it_did(folder, expected) == rows
     command = ["study"] if name == "study" else ["label", "logger=none", "--config-dir", RELEASE_1 / "own"]
     assert (start(*command, "--workspace", folder), format_of(folder)) == (0, FORMAT)
     assert Journal(folder / "journal.sqlite").read()[: len(before)] == before
-    assert_exports_as_it_did(folder, expected)
+    assert assert_exports_as_it_did(folder, expected) == rows
 
 
 def test_starting_again_with_the_same_words_stores_nothing(tmp_path, start):

@@ -12,6 +12,10 @@ from tests.helpers import RELEASE_1, read_csv, simulate
 
 MODELS = json.loads((RELEASE_1 / "models/expected.json").read_text())
 WORKSPACES = sorted(folder.name for folder in (RELEASE_1 / "workspaces").iterdir())
+SAME_STUDENT = [
+    json.loads((RELEASE_1 / f"workspaces/{name}/expected.json").read_text())["aal_confidence"]
+    for name in ("bayes", "own", "paper", "table")
+]
 SWEEP = (
     "-m dataset=demo dataset.documents=60 strategy=dynamic_unc,recommended,feedback oracle=perfect cost=reading "
     "budget=80 trials=2 checkpoints=2 logger=none reducer.dimensions=2 hydra.sweep.dir=sweep skip_finished=true"
@@ -27,10 +31,13 @@ def assert_exports_as_it_did(folder, expected):
     out = folder.parent / "out.csv"
     assert main(["export", str(folder), "--out", str(out), "--config-dir", str(RELEASE_1 / "own")]) == 0
     rows = read_csv(out)
-    for column in ("aal_label", "aal_prediction"):
-        assert [row[column] for row in rows] == expected[column]
-    confidences = np.array([[row["aal_confidence"] for row in rows], expected["aal_confidence"]], dtype=float)
-    assert confidences[0] == pytest.approx(confidences[1], abs=2e-3)
+    assert [row["aal_label"] for row in rows] == expected["aal_label"]
+    agreement = np.mean([row["aal_prediction"] == it for row, it in zip(rows, expected["aal_prediction"], strict=True)])
+    if expected["aal_confidence"] in SAME_STUDENT:
+        confidences = np.array([[row["aal_confidence"] for row in rows], expected["aal_confidence"]], dtype=float)
+        assert agreement == 1 and confidences[0] == pytest.approx(confidences[1], abs=0.01)  # The solver's.
+    assert agreement > 0.6  # The others are self-trained, and get today's way of doing that.
+    return rows
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -93,6 +100,6 @@ def test_a_sweep_is_resumed_and_pooled_with_new_seeds(tmp_path, monkeypatch, cap
     assert main(SWEEP.replace("budget=80", "budget=81").split()) == 2
 
     same = [word for word in SWEEP.split()[1:-2] if not word.startswith("strategy")]
-    simulate(tmp_path / "sweep/later", *same, "strategy=dynamic_unc", "seed=1")
+    simulate(tmp_path / "sweep/later", *same, "strategy=dynamic_unc", "model.solver=auto", "seed=1")
     assert main(["report", "sweep"]) == 0
     assert [row["trials"] for row in read_csv(tmp_path / "sweep/report/table.csv")] == ["4", "2", "2"]

@@ -48,6 +48,7 @@ MEANINGS = {
         "l1_logistic": "L1 logistic regression",
         "l2_logistic": "L2 logistic regression",
         "kernel": "least squares with a Gaussian kernel",
+        "stacking": "a stack of base models",
         "naive_bayes": "naive Bayes",
         "forest": "a random forest",
         "mlp": "a small neural network",

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from aal.features.views import AnyOf, views_in
-from aal.protocols import State, View
+from aal.protocols import Matrix, State, View
 from aal.records import WHOLE, Array, Query
 from aal.strategies.pool.annotator import AnnotatorModel, Snippets
 from aal.strategies.pool.distances import Coverage
-from aal.strategies.pool.fidelity import PROBE_DOCUMENTS, Fidelity
 from aal.strategies.pool.state import PoolState
 from aal.utils import checks
 
@@ -24,6 +24,7 @@ LABELS_TO_COMPARE_VIEWS = 10
 TRIAL_SHARE = 0.2  # Of questions whose size is drawn from what may be best, and not what seems so.
 SEARCHING = 4  # It explores this many times as often while a class has no label.
 RELEARN = 1.03  # The annotator and the views are judged again when the answers have grown by this factor.
+PROBE_DOCUMENTS, PROBE_WORDS = 400, 25
 
 
 class Recommended:
@@ -91,13 +92,13 @@ class Recommended:
     def restore(self, snapshot: State) -> None:
         self.annotator.restore(snapshot["annotator"])
         self._probes = snapshot["probes"]
-        self._best_view, self._labels_then = snapshot.get("view", (0, 0))
+        self._best_view, self._labels_then = snapshot["view"]
 
     def _items(self, state: PoolState, count: int) -> Array:
         items = state.subsample(max(self.subsample, 4 * count), self.rng)
         asked = np.array([*state.unanswered[-MOST_LANDMARKS:], *list(state.targets)[-MOST_LANDMARKS:]], dtype=np.int64)
         coverage = Coverage(state.pool.rows[items], state.pool.rows[asked])
-        seen = sorted({*state.targets.values(), *(state.informed.named.tolist() if state.informed else ())})
+        seen = sorted({*state.targets.values(), *(state.estimator.named.tolist() if state.estimator else ())})
         explore = self.explore * (SEARCHING if len(seen) < state.classes and state.thresholds is None else 1)
         worth = None
         if state.thresholds is not None:
@@ -144,8 +145,8 @@ def _doubt_in_classes(state: PoolState, items: Array, seen: list[int]) -> Array:
     probabilities = state.probabilities(items).numpy()
     doubt = _doubt(probabilities[:, seen])
     doubt += UNANSWERED * np.delete(probabilities, list(set(state.targets.values())), axis=1).sum(axis=1)
-    if state.informed is not None:
-        doubt += DISPUTED * state.informed.disputed(items)
+    if state.estimator is not None:
+        doubt += DISPUTED * state.estimator.disputed(items)
     return doubt
 
 
@@ -167,3 +168,25 @@ def _second_looks(state: PoolState, count: int) -> list[Query]:
     seen_whole = {query.item for query, _ in state.history if query.view == WHOLE}
     items = [item for item in state.unanswered.tolist() if item not in seen_whole]
     return [state.pool.query(item) for item in items[:count]]
+
+
+class Fidelity:
+    """The correlation between what the student makes of a view's snippets and of the whole documents.
+
+    It is taken over many documents. Choosing each document's most telling window would only confirm the student.
+    """
+
+    def __init__(self, state: PoolState, views: Sequence[View], items: Array) -> None:
+        self.wholes = state.pool.rows[items]
+        self.snippets = [state.pool.snippets(items, view, [PROBE_WORDS])[0] for view in views]
+
+    def __call__(self, state: PoolState) -> Array:
+        whole = _reading(state, self.wholes)
+        return np.array([whole @ _reading(state, snippets) for snippets in self.snippets])
+
+
+def _reading(state: PoolState, rows: Matrix) -> Array:
+    scores = np.log(state.student.predict_proba(rows).numpy() + 1e-4)
+    scores -= scores.mean(axis=1, keepdims=True)
+    scores -= scores.mean(axis=0)
+    return scores.ravel() / max(float(np.linalg.norm(scores)), 1e-9)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -12,21 +12,30 @@ from scipy.special import expit, logit
 from torch import Tensor
 
 from aal.features.pool import Pool
-from aal.protocols import Predicts
+from aal.models.stacking import StackingClassifier
+from aal.protocols import Predicts, Transforms
 from aal.records import Answer, Array, Query
 
 
-class Knows(Protocol):
-    """What class names and an encoder add to the student."""
+class Fitted(Protocol):
+    """The student with all its feature views. `PoolEstimator` explains each."""
 
-    encoded: Array | None
+    new_stack: Callable[[], StackingClassifier]
+
+    @property
+    def encoded(self) -> Array | None: ...
 
     @property
     def named(self) -> Array: ...
 
+    @property
+    def stack(self) -> StackingClassifier | None: ...
+
     def probabilities(self, items: Array) -> Tensor: ...
 
     def disputed(self, items: Array) -> Array: ...
+
+    def fitted(self, stack: StackingClassifier) -> StackingClassifier: ...
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,7 @@ class PoolState:
         history: Every question and its answer, oldest first. An undo removes one, and a correction replaces its answer.
         unasked: The items that are neither labelled nor asked about yet.
         unanswered: The items that got nothing but "can't tell", which may be asked again with more text.
-        informed: The student together with what it knows besides the labels, such as the class names.
+        estimator: The student together with what it knows besides the labels, such as the class names.
         thresholds: Where an item may have several tags, the probability above which it gets each. A target then stands
             for a combination of tags, and the probabilities of an item need not sum to 1.
     """
@@ -54,19 +63,20 @@ class PoolState:
     history: Sequence[tuple[Query, Answer]]
     unasked: Array
     unanswered: Array
-    informed: Knows | None = None
+    estimator: Fitted | None = None
     thresholds: Array | None = None
 
     def probabilities(self, items: Array) -> Tensor:
         """Return the student's probabilities for whole items, of shape (items, classes)."""
-        if len(parts := self.pool.in_parts(items)) > 1:
-            return torch.cat([self.probabilities(part) for part in parts])
-        if self.informed is not None:
-            return self.informed.probabilities(items)
-        # Scoring every row is quicker than copying most of them.
-        if 2 * len(items) > len(self.pool) and self.pool.lazy_rows is None and self.pool.fitted_on is None:
-            return self.student.predict_proba(self.pool.all_rows).index_select(0, torch.from_numpy(items))
-        return self.student.predict_proba(self.pool.rows[items])
+        if self.estimator is None:
+            return self.student.predict_proba(self.pool.rows[items])
+        return self.estimator.probabilities(items)
+
+    def as_it_is(self) -> tuple[Transforms, Predicts]:
+        """Return the student with the features that it takes, as a `polish` that does nothing would."""
+        if self.estimator is None or self.estimator.stack is None:
+            return self.pool.features, self.student
+        return self.pool.feature_views(self.estimator.encoded is not None), self.student
 
     def leanings(self, items: Array) -> Array:
         """Return each tag's probability, shifted so that it is a half at the tag's threshold."""
@@ -85,8 +95,8 @@ class PoolState:
     def subsample(self, size: int | None, rng: np.random.Generator) -> Array:
         """Return `size` unasked items in random order, or with None all whose features are at hand."""
         items = self.pool.at_hand(self.unasked, len(self.history))
-        if self.informed is not None and self.informed.encoded is not None:
-            encoded = items[np.isin(items, self.informed.encoded)]
+        if self.estimator is not None and (sample := self.estimator.encoded) is not None:
+            encoded = items[np.isin(items, sample)]
             items = encoded if size is not None and len(encoded) >= size else items
         return rng.choice(items, len(items) if size is None else min(size, len(items)), replace=False)
 

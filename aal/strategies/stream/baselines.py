@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import torch
 
-from aal.models.lookup import Lookup, softmax
+from aal.models.lookup import Lookup
 from aal.models.naive_bayes import NaiveBayes
 from aal.protocols import State
 from aal.records import Array
@@ -88,13 +88,15 @@ class MinimalVariance:
 
     def refresh(self, state: StreamState) -> None:
         model = as_bayesian(state.model)
+        self.log_prior = model.log_prior()[:, None]
         recent = np.argsort(state.times)[-self.members * self.chunk :]
         features, targets = state.features[recent], state.targets[recent]
-        ensemble = [NaiveBayes(model.categories, model.alpha) for _ in range(self.members)]
+        ensemble = [
+            NaiveBayes(model.categories, model.alpha, device=self.log_prior.device) for _ in range(self.members)
+        ]
         for member, chunk in zip(ensemble, np.array_split(np.arange(len(recent)), self.members), strict=True):
             member.fit(features[chunk], torch.from_numpy(targets[chunk]), state.classes)
         self.lookup = Lookup(torch.stack([member.likelihoods() for member in ensemble]))
-        self.log_prior = model.log_prior().cpu().numpy()[:, None]
         # Weights in inverse proportion to the members' error variances give the ensemble its least variance.
         errors = self._votes(features) - (targets == np.arange(state.classes)[:, None])
         precision = 1 / ((errors**2).mean(axis=(1, 2)) + 1e-9)
@@ -105,4 +107,4 @@ class MinimalVariance:
         return (self.weights * (votes - (self.weights * votes).sum(axis=0)) ** 2).sum(axis=(0, 1))
 
     def _votes(self, features: Array) -> Array:
-        return softmax(self.lookup(features) + self.log_prior)
+        return (self.lookup(features) + self.log_prior).softmax(dim=1).numpy(force=True)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from aal.errors import AalError
-from aal.models.lookup import Lookup, softmax
+from aal.models.lookup import Lookup
 from aal.protocols import State
 from aal.records import Array
 from aal.strategies.stream import criteria
@@ -47,12 +47,13 @@ class Committee:
 
     def draw(self, state: StreamState) -> None:
         model = as_bayesian(state.model)
-        self.likelihoods, self.log_prior = model.likelihoods().cpu(), model.log_prior().cpu().numpy()[:, None]
-        self.in_use, self.log_counts = model.bins_in_use(), self.log_prior + math.log(len(state.targets))
+        own, self.log_prior, self.in_use = model.likelihoods(), model.log_prior()[:, None], model.bins_in_use()
+        self.likelihoods = own.numpy(force=True)
+        self.log_counts = self.log_prior.numpy(force=True) + math.log(len(state.targets))
         self._before_draw = self.generator.get_state()
-        drawn, own = model.committee(self.members, self.gamma, self.generator).cpu(), self.likelihoods
+        drawn = model.committee(self.members, self.gamma, self.generator)
         if self.exploration == "surprise":
-            own = torch.from_numpy(criteria.against_typical(own.numpy(), self.in_use))
+            own = own.new_tensor(criteria.against_typical(self.likelihoods, self.in_use))
         self.lookup = Lookup(torch.cat([own[None], drawn]))
 
     def snapshot(self) -> State:
@@ -66,7 +67,7 @@ class Committee:
     def __call__(self, bins: Array) -> tuple[Array, Array]:
         """Return each row's score for exploration, and each member's p(class | row)."""
         sums = self.lookup(bins)
-        own, votes = sums[0], softmax(sums[1:] + self.log_prior)
+        own, votes = sums[0].numpy(force=True), (sums[1:] + self.log_prior).softmax(dim=1).numpy(force=True)
         if self.exploration == "surprise":
             return criteria.surprise(own, self.log_counts), votes
         if self.exploration == "literal":

@@ -67,7 +67,7 @@ class Feedback:
 
     def refresh(self, state: StreamState) -> None:
         self.committee.draw(state)
-        before, after = self._before, self.committee.likelihoods.numpy()
+        before, after = self._before, self.committee.likelihoods
         self._before = after
         if before is None or not state.is_feedback:
             return
@@ -92,7 +92,7 @@ class Feedback:
     def restore(self, snapshot: State) -> None:
         self.beta, self.reward = snapshot["beta"], snapshot["reward"]
         self._least, self._most = snapshot["changes"]
-        self._recent = deque(snapshot.get("recent", ()), RECENT_CHANGES)
+        self._recent = deque(snapshot["recent"], RECENT_CHANGES)
         self.committee.restore(snapshot["committee"])
 
     def _reward(self, change: float, labels: int) -> float:
