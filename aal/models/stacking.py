@@ -140,18 +140,15 @@ class StackingClassifier(Member):
     def is_disputed(self, views: dict[str, Any]) -> Array:
         """Return whether the base models that learn from labels put each item in different classes."""
         members = self.for_views(views).members.values()
-        votes = torch.stack([it.logits(views) for it in members if it.learns_from_labels])
+        votes = torch.stack([it.logits(views) for it in [it for it in members if it.learns_from_labels] or members])
         likeliest, has_one = votes.argmax(dim=2), votes.any(dim=2)
         return ((likeliest != likeliest[0]) & has_one).any(dim=0).numpy(force=True)
 
     def diagnostics(self) -> dict[str, float]:
-        weights = {
-            name: float(own.mean()) for (name, _), own in zip(self.members.items(), self.combiner.weight, strict=True)
-        }
-        numbers = {f"weight/{name}": weight for name, weight in weights.items()}
-        return numbers | {
-            name: value for member in self.members.values() for name, value in diagnostics_of(member).items()
-        }
+        numbers: dict[str, float] = {}
+        for (name, member), weight in zip(self.members.items(), self.combiner.weight, strict=True):
+            numbers |= {f"weight/{name}": float(weight.mean()), **diagnostics_of(member)}
+        return numbers
 
     def for_views(self, views: Mapping[str, Any]) -> Self:
         return self if ENCODER in views else self._modules.get("words_alone", self)  # type: ignore[return-value]

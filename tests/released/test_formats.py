@@ -13,7 +13,7 @@ from aal.storage.workspace import Workspace
 from tests.helpers import SAMPLES, read_csv
 from tests.released.test_stored import assert_exports_as_it_did
 
-MODELS = ("model_1", "model_2", "model_2_mixed", "model_2_rare")
+MODELS = ("model_1", "model_2", "model_2_mixed", "model_2_rare", "model_3")
 
 
 def expected_in(folder):
@@ -42,9 +42,10 @@ def test_workspace_format_2(tmp_path):
     assert_exports_as_it_did(shutil.copytree(SAMPLES / "workspace_2", tmp_path / "w"), expected_in("workspace_2"))
 
 
-def test_run_format_1(tmp_path):
-    assert main(["report", str(SAMPLES / "run_1"), "--out", str(tmp_path)]) == 0
-    final = json.loads((SAMPLES / "run_1/summary.json").read_text())["final"]
+@pytest.mark.parametrize("run", ["run_1", "run_2"])
+def test_run_formats(tmp_path, run):
+    assert main(["report", str(SAMPLES / run), "--out", str(tmp_path)]) == 0
+    final = json.loads((SAMPLES / run / "summary.json").read_text())["final"]
     assert float(read_csv(tmp_path / "table.csv")[0]["auc"]) == pytest.approx(np.mean(final["auc"]))
 
 
@@ -112,3 +113,24 @@ def test_checkpoint_format_2():
     pool, stream = (aal.resume(SAMPLES / f"checkpoint_2/{name}.aal") for name in expected)
     assert (pool.labels, pool.standing().figures["stage"]) == (expected["pool"]["labels"], "check")
     assert_predicts(stream, expected["stream"], 2e-3)
+
+
+def test_checkpoint_format_3():
+    expected = expected_in("checkpoint_3")
+    pool, stream = (aal.resume(SAMPLES / f"checkpoint_3/{name}.aal") for name in expected)
+    assert (pool.labels, vars(pool.ask())) == (expected["pool"]["labels"], expected["pool"]["open"])
+    assert_predicts(stream, expected["stream"], 1e-4)
+
+
+def test_workspace_format_6(tmp_path):
+    folder, out = shutil.copytree(SAMPLES / "workspace_6", tmp_path / "w"), tmp_path / "out.csv"
+    assert main(["export", str(folder), "--out", str(out), "--model", str(tmp_path / "m.aal")]) == 0
+    for now, then in zip(read_csv(out), read_csv(SAMPLES / "workspace_6.csv"), strict=True):
+        assert then.items() <= now.items() and now["aal_prediction"]
+    members = dict(aal.load_model(tmp_path / "m.aal").model.members.items())
+    assert members.keys() == {"teacher", "naive_bayes/terms"} and members["teacher"].C == 3
+
+
+def test_an_old_model_that_is_saved_again_holds_no_vocabulary(tmp_path):
+    aal.load_model(old := SAMPLES / "model_2_rare/reordered.aal").save(tmp_path / "m.aal")
+    assert b'"wx' in old.read_bytes() and b'"wx' not in (tmp_path / "m.aal").read_bytes()
