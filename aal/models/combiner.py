@@ -12,7 +12,7 @@ from aal.models.saved import SavedModule
 from aal.models.training_set import Link, Rows
 from aal.utils import checks
 
-MOST_STEPS = 25
+MOST_STEPS, TAG_STEPS = 25, 4
 NOISE_EVIDENCE = 10  # Answers that `noise` counts for.
 LEAST_WEIGHT = 0.01  # Of the expected one. A model that answers cannot yet tell from chance must still rank the items.
 
@@ -28,6 +28,7 @@ class LogisticCombiner(SavedModule):
         bias_tails: The degrees of freedom of that prior. With few, a handful of answers can show a class to be rare.
         noise: The share of answers that are expected to be given at random. It is learned, so wrong ones cost little.
         tag_weight: For tags, the expected weights are multiplied by this.
+        tag_spread: How far one tag's weights may be from those of the others.
         shared_spread: How far all the weights may move together, which makes the model surer or less so.
     """
 
@@ -42,12 +43,14 @@ class LogisticCombiner(SavedModule):
         bias_tails: float = 2.0,
         noise: float = 0.1,
         tag_weight: float = 0.3,
+        tag_spread: float = 0.2,
         shared_spread: float = 0.4,
     ) -> None:
         super().__init__()
         self.spread, self.bias_spread = checks.positive("spread", spread), checks.positive("bias_spread", bias_spread)
         self.bias_tails, self.noise = checks.positive("bias_tails", bias_tails), checks.number("noise", noise, 0, 0.5)
         self.tag_weight = checks.positive("tag_weight", tag_weight)
+        self.tag_spread = checks.number("tag_spread", tag_spread)
         self.shared_spread = checks.number("shared_spread", shared_spread)
         self.register_empty("weight", "bias")
 
@@ -91,3 +94,19 @@ class LogisticCombiner(SavedModule):
                 break  # The rest is within the labels' own noise.
         self.weight = weight.maximum(LEAST_WEIGHT * expected)[:models, None].repeat(1, classes)
         self.bias = bias - weight[models:].sum()
+        if link.multi_label and self.tag_spread and labels.weights.any():
+            self._fit_each_tag(logits[:models], labels)
+
+    def _fit_each_tag(self, logits: Tensor, labels: Rows) -> None:
+        """A tag's name may say much and its few answers little, or the reverse, so each may depart from the rest."""
+        inputs = torch.cat([logits, torch.ones_like(logits[:1])]).permute(2, 0, 1)
+        shared = found = torch.cat([self.weight, self.bias[None]]).T[..., None]
+        prior = logits.new_tensor([self.tag_spread] * len(logits) + [self.bias_spread]).pow(-2).diag()
+        weights, targets = (part.T[:, None] for part in (labels.weights.expand_as(labels.targets), labels.targets))
+        for _ in range(TAG_STEPS):
+            chances = torch.sigmoid(found.mT @ inputs)
+            slope = inputs @ (weights * (chances - targets)).mT + prior @ (found - shared)
+            hessian = inputs * weights * chances * (1 - chances) @ inputs.mT + prior
+            found = found - cholesky_solve(torch.linalg.cholesky(hessian), slope).clamp(-1, 1)
+            found[:, :-1] = found[:, :-1].maximum(LEAST_WEIGHT * shared[:, :-1])
+        self.weight, self.bias = found[:, :-1, 0].T.contiguous(), found[:, -1, 0].contiguous()

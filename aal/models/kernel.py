@@ -196,7 +196,7 @@ def whitened(root: Tensor, rows: Tensor) -> Tensor:
 def cholesky_solve(root: Tensor, columns: Tensor) -> Tensor:
     """Torch's own came to MPS much later than triangular solves did."""
     halfway = torch.linalg.solve_triangular(root, columns, upper=False)
-    return torch.linalg.solve_triangular(root.T, halfway, upper=True)
+    return torch.linalg.solve_triangular(root.mT, halfway, upper=True)
 
 
 def balance(targets: Tensor, weights: Tensor) -> Tensor:

@@ -36,6 +36,7 @@ combiner:
   bias_tails: 2.0  # With few degrees of freedom, a handful of answers can show a class to be rare.
   noise: 0.1  # The share of random answers to expect. It is then learned.
   tag_weight: 0.3  # For tags, the expected weights are multiplied by this.
+  tag_spread: 0.2  # How far one tag's weights may be from those of the others.
 
 calibration:
   _target_: aal.models.calibration.Temperature
