@@ -113,7 +113,7 @@ class Encoding:
             self._thread.start()
 
     def close(self) -> None:
-        """Wait for the encoder, which would abort a process that ends under it, but not for a download."""
+        """Stop encoding, after the documents that are under way."""
         self._is_closed = True
         with self._working:
             pass
@@ -138,7 +138,7 @@ class Encoding:
             return CentredEncoder.around(model, first)
 
     def _run(self) -> None:
-        atexit.register(self.close)
+        atexit.register(self._before_exit)
         try:
             yield_to_others()
             while self.encoder() is not None and self._step(*self._wanted):
@@ -146,7 +146,13 @@ class Encoding:
         except Exception as error:  # Labelling must go on, whatever befalls the encoder.
             log.error("Encoding failed: %s", error)
         finally:
-            atexit.unregister(self.close)
+            atexit.unregister(self._before_exit)
+
+    def _before_exit(self) -> None:
+        """A process that ends while torch is at work in a thread aborts. A download is not worth waiting for."""
+        self.close()
+        while self.is_busy and self._thread and self.name not in DOWNLOADING:
+            self._thread.join(0.1)
 
     def _step(self, labelled: Collection[int], count: int) -> bool:
         """Encode a few more documents, labelled ones first. Return whether there were any."""

@@ -77,7 +77,7 @@ CASES = {
         for features in ("lsa", "pretrained")
         for answers in (1_000, 10_000)
     ],
-    "latency": [("product", "next_question", 100, 1.0), ("product", "next_question")],
+    "latency": [("product", "next_question", 100, 0.5), ("product", "next_question", 1_000)],
     "in_torch": [("student", "time_in_torch", *case) for case in (("banking77", 600), ("agnews", 300))],
     "many_labels": [
         ("student", f"many_labels_{where}", labels)

@@ -86,4 +86,4 @@ def next_question(answers: int = 2_000, thinking: float = 0.1) -> dict:
             finally:
                 server.send_signal(signal.SIGINT)
                 server.communicate()
-    return {"p95_ms": float(np.percentile(waits, 95)), "p95_ms_last_200": float(np.percentile(waits[-200:], 95))}
+    return {"median_ms": float(np.median(waits)), "p95_ms": float(np.percentile(waits, 95)), "most_ms": max(waits)}

@@ -1,6 +1,8 @@
 """`features=pretrained`, on small models of word vectors, and once on the real default."""
 
 import shutil
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -150,3 +152,12 @@ def test_the_cache_goes_by_content_and_the_prompt_by_the_model(static_encoder, a
 def test_a_saved_encoder_holds_only_data_in_its_own_folder(name):
     with pytest.raises(aal.AalError, match="cannot hold"):
         SentenceModel.from_state({"files": {name: np.zeros(1, np.uint8)}, "prefix": "", "max_tokens": 8})
+
+
+def test_a_script_that_ends_while_the_encoder_loads_waits_for_it_and_ends_well(apt):
+    script = (
+        "import aal, atexit; atexit.register(lambda: print(learner.pool.encoding.is_busy)); "
+        f"learner = aal.pool_learner(['an ant', 'a bee'], overrides=['features.name={apt}'])"
+    )
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout.split()[-1]) == (0, "False")
