@@ -20,6 +20,7 @@ from aal.learners.names import class_text
 from aal.learners.pace import Pace
 from aal.learners.predictor import Predictor
 from aal.models.calibration import Calibrated
+from aal.models.combiner import LogisticCombiner
 from aal.models.stacking import StackingClassifier
 from aal.protocols import Classifier, Predicts, State, Transforms, restored, snapshot_of
 from aal.records import ENCODER, Array, Label
@@ -119,7 +120,9 @@ class PoolEstimator:
         """Return kernel models with leave-one-out logits for every label. Some are wrong, so none is fitted closely."""
         usual = self.new_stack()
         shared: dict[str, Any] = {"views": usual.views, "row_weights": usual.row_weights, "device": usual.device}
-        stack = StackingClassifier(C=LOOSE, held_out_labels=max(1, len(labels.targets)), **shared)
+        stack = StackingClassifier(
+            combiner=LogisticCombiner(1.0), C=LOOSE, held_out_labels=max(1, len(labels.targets)), **shared
+        )
         return self.fitted(stack, replace(labels, suggested=None))
 
     def probabilities(self, items: Array) -> Tensor:

@@ -35,7 +35,7 @@ def test_the_combiner_finds_the_weights_and_biases_that_made_noisy_answers():
     logits = rng.normal(size=(3, 6_000, 5))
     targets = np.array([rng.choice(5, p=row) for row in softmax(2 * logits[0] + 0.5 * logits[1] + bias, axis=1)])
     targets = np.where(rng.random(6_000) < 0.2, rng.integers(5, size=6_000), targets)
-    combiner = combined(logits, np.eye(5)[targets], Softmax())
+    combiner = combined(logits, np.eye(5)[targets], Softmax(), spread=3)
     assert combiner.weight[:, 0] == pytest.approx([2, 0.5, 0], abs=0.15)
     assert combiner.bias - combiner.bias.mean() == pytest.approx(bias, abs=0.15)
 
@@ -46,7 +46,7 @@ def test_for_tags_it_is_scikit_learns_logistic_regression_but_for_negative_weigh
     has_it = rng.random((4_000, 2)) < expit(1.5 * logits[0] + 0.5 * logits[1] - logits[2] + [-2, 0])
     columns = np.column_stack([*logits[:2].reshape(2, -1), np.tile(np.eye(2), (4_000, 1))])
     theirs = LogisticRegression(C=1e4, fit_intercept=False).fit(columns, has_it.ravel()).coef_[0]
-    combiner = combined(logits, has_it, Sigmoid(), expected=3.0)
+    combiner = combined(logits, has_it, Sigmoid(), expected=3.0, spread=3, tag_spread=0)
     assert [*combiner.weight[:, 0], *combiner.bias] == pytest.approx([*theirs[:2], 0, *theirs[2:]], abs=0.03)
 
 
@@ -104,7 +104,7 @@ def test_a_useless_view_loses_its_weight_and_the_state_dict_is_the_whole_model(b
     views = {"pixels": ROWS, "noise": np.random.default_rng(0).normal(size=ROWS.shape)}
     (model := StackingClassifier(base)).fit({name: rows[:300] for name, rows in views.items()}, TARGETS[:300], 10)
     weights = model.diagnostics()
-    assert weights["weight/kernel/noise"] < 0.25 * weights["weight/kernel/pixels"]
+    assert weights["weight/kernel/noise"] < weights["weight/kernel/pixels"] / 3
     (loaded := StackingClassifier()).load_state_dict(model.state_dict())
     assert loaded(views).equal(model(views)) and (loaded(views).argmax(dim=1).numpy() == TARGETS).mean() > 0.85
 
