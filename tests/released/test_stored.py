@@ -35,7 +35,11 @@ def assert_exports_as_it_did(folder, expected):
     agreement = np.mean([row["aal_prediction"] == it for row, it in zip(rows, expected["aal_prediction"], strict=True)])
     if expected["aal_confidence"] in SAME_STUDENT:
         confidences = np.array([[row["aal_confidence"] for row in rows], expected["aal_confidence"]], dtype=float)
-        assert agreement == 1 and confidences[0] == pytest.approx(confidences[1], abs=0.03)  # L1 has ties.
+        # Under L1, which of two identical columns gets a weight depends on their order.
+        apart = np.abs(confidences[0] - confidences[1])
+        assert agreement == 1 and (
+            apart.mean() < 0.01 if expected["aal_confidence"] == SAME_STUDENT[2] else apart.max() < 2e-3
+        )
     assert agreement > 0.6  # The others are self-trained, and get today's way of doing that.
     return rows
 
