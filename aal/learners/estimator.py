@@ -132,6 +132,8 @@ class PoolEstimator:
         if len(parts := self.pool.in_parts(items)) > 1:
             return torch.cat([self.probabilities(part) for part in parts])
         if (stack := self.stack) is None or self.labels is None:
+            if 2 * len(items) > len(self.pool) and self.pool.lazy_rows is None and self.pool.fitted_on is None:
+                return self.model.predict_proba(self.pool.all_rows)[items]  # Quicker than copying most of the rows.
             return self.model.predict_proba(self.pool.rows[items])
         probabilities, is_encoded = torch.empty(len(items), stack.classes), self._is_encoded(items)
         for rows in (rows for rows in (is_encoded, ~is_encoded) if rows.any()):
