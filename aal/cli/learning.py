@@ -30,7 +30,7 @@ from aal.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-DOWNLOAD_SECONDS, HOLD_SECONDS = 30, 1_800
+SECONDS_TO_A_HINT, DOWNLOAD_SECONDS, HOLD_SECONDS = 5, 30, 1_800
 TRIAL_LABELS = 4
 MOST_PHOTOS = 1_000  # That a download from the page encodes.
 NO_MODEL = "There is no model to save, because nothing is labelled yet. Label some items first."
@@ -104,13 +104,13 @@ class Learning:
         predictor = estimator.predictor(estimator.labels_for(labels, predicting=True), said=labels)
         return Trained(predictor, estimator) if estimator.has_evidence else None
 
-    def too_slow(self, workspace: Workspace) -> str | None:
-        """Say why a download from the page, which cannot show a progress bar, would take too long."""
+    def too_slow(self, workspace: Workspace, seconds: float) -> str | None:
+        """Encode for so long. If that is not enough, say so in the words for a download from the page."""
         items, remedy = workspace.log.items, "Download it again later, or use aal export, which waits."
         if items.kind == "photo" and len(items) > MOST_PHOTOS and not self.assembler.goal().reads_all:
             return f"Encoding {len(items):,} photos takes long. To wait for it, use aal export."
         encoding = self.pool_of(items).encoding
-        if encoding and not encoding.wait(list(workspace.log.labels.targets), DOWNLOAD_SECONDS, encoding.exported):
+        if encoding and not encoding.wait(list(workspace.log.labels.targets), seconds, encoding.exported):
             return f"The encoder has read {encoding.progress()['done']:,} of {encoding.exported:,} documents. {remedy}"
         return None
 
@@ -123,7 +123,7 @@ class Learning:
             return " ".join([*notes, *[f"The file has no predictions. {attempt.failure}"] * bool(attempt.failure)])
         if what == "votes":
             export_votes(workspace, path)
-        elif self.pool_of(workspace.log.items).encoding and (reason := self.too_slow(workspace)):
+        elif self.pool_of(workspace.log.items).encoding and (reason := self.too_slow(workspace, DOWNLOAD_SECONDS)):
             raise AalError(reason)
         elif trained := self.trained(workspace):
             trained.predictor.save(path, light=what == "light")
@@ -152,7 +152,9 @@ class Attempt:
         self.failure: str | None = None
         try:
             self.goal = (made := learning()).assembler.goal()
-            self.failure = None if waits else made.too_slow(workspace)
+            if waits and guesses and made.too_slow(workspace, SECONDS_TO_A_HINT):
+                log.info("The predictions wait for the encoder. Ctrl-C writes the labels without them.")
+            self.failure = None if waits else made.too_slow(workspace, DOWNLOAD_SECONDS)
             self.trained = None if self.failure else made.trained(workspace)
             self.guesses = self.trained.guesses() if self.trained and guesses else None
         except KeyboardInterrupt:

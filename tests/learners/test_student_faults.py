@@ -128,3 +128,22 @@ def test_an_export_waits_for_the_encoder_and_so_repeats(static_encoder, tmp_path
     assert exported("second.csv") == first and len(Workspace.open(tmp_path / "w").log.items) == 300
     is_encoded = np.isclose([float(row["aal_confidence"]) for row in first], by_encoder, atol=1e-5)
     assert 100 <= is_encoded.sum() <= 115 if most else is_encoded.all()
+
+
+def test_ctrl_c_while_an_export_waits_writes_the_labels(static_encoder, tmp_path, monkeypatch, caplog):
+    texts, labels = topical(100)
+    file = write_csv(tmp_path / "in.csv", [["text", "label"], *zip(texts, labels, strict=True)])
+    monkeypatch.setattr("aal.app.server.serve", lambda service, *_: service.close())
+    encoder = f"features.name='{static_encoder(texts)}'"
+    assert main(["label", str(file), "--workspace", str(tmp_path / "w"), "--port", "0", encoder, "logger=none"]) == 0
+
+    def interrupted(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(encoding.Encoding, "wait", lambda *_: False)
+    monkeypatch.setattr(encoding.Encoding, "largest", interrupted)
+    assert main(["export", str(tmp_path / "w"), "--out", str(tmp_path / "out.csv")]) == 0
+    assert [(row["aal_label"], row["aal_prediction"]) for row in read_csv(tmp_path / "out.csv")] == [
+        (label, "") for label in labels
+    ]
+    assert "Ctrl-C writes the labels" in caplog.text and "no predictions" in caplog.text
