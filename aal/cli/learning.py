@@ -111,7 +111,8 @@ class Learning:
             return f"Encoding {len(items):,} photos takes long. To wait for it, use aal export."
         encoding = self.pool_of(items).encoding
         if encoding and not encoding.wait(list(workspace.log.labels.targets), seconds, encoding.exported):
-            return f"The encoder has read {encoding.progress().get('done', 0):,} of {encoding.exported:,} documents. {remedy}"
+            done = encoding.progress().get("done", 0)
+            return f"The encoder has read {done:,} of {encoding.exported:,} documents. {remedy}"
         return None
 
     def download(self, served: Workspace, what: str, path: Path) -> str | None:
