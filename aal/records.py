@@ -28,6 +28,8 @@ WHOLE = "whole"
 WORDS, TERMS, ENCODER, SUGGESTIONS = "words", "terms", "encoder", "suggestions"
 """The feature views of an item: the featurizer's rows, the weighted words behind them, an encoder's vector, and the
 class that another model gave it."""
+SHOWN = "shown"
+"""A labelled item's terms, of the part that its annotator was shown."""
 UNLABELLED = -1
 MAX_CLASSES = 1_000
 

@@ -9,8 +9,8 @@ defaults:
   - polish: none
   - features: ngrams
   - model: l1_logistic
-  - oracle: calibrated
-  - cost: reading
+  - oracle: perfect
+  - cost: unit
   - reader: expected
   - dataset: demo
   - strategy: dynamic_unc
@@ -26,7 +26,7 @@ budget_share: null  # Under cost=unit: the budget as a share of the training ite
 default_seconds: 3600
 rate: null  # For a stream: the share of rows to ask about, in place of the default budget.
 batch_size: 1  # Questions between refits.
-seed_labels: commonest  # Free labels: one from each of the two commonest classes. Or none, one, each.
+seed_labels: commonest  # Free labels: one from each of the two commonest classes. Or none, one, each, or a number.
 limit: null  # Use at most this many training items, and this many test items.
 test_limit: null  # Test on at most this many items, whatever limit is.
 names: false  # Whether class names are evidence about documents.

@@ -126,3 +126,17 @@ def photos(folder, count, in_class_folders=True, seed=0):
         paths[-1].parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray((COLOURS[name] + rng.integers(-30, 30, (24, 32, 3))).astype(np.uint8)).save(paths[-1])
     return paths, names
+
+
+def buried(count, seed=0):
+    """Return documents of 20 sentences of which one decides between up and down, their labels, and those sentences."""
+    rng, rows = np.random.default_rng(seed), []
+
+    def sentence(stem, words):
+        return " ".join(f"{stem}{letters(n)}" for n in rng.integers(words, size=8)) + "."
+
+    for label in rng.choice(["up", "down"], count).tolist():
+        sentences = [sentence("w", 600) for _ in range(19)]
+        sentences.insert(rng.integers(20), deciding := sentence(label, 12))
+        rows.append((" ".join(sentences), label, deciding))
+    return map(list, zip(*rows, strict=True))

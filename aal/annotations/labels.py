@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -43,6 +43,8 @@ class TrainingLabels:
     suggested: ModelLabels | None = None
     tag_sets: tuple[Tags, ...] | None = None
     """Where an item may have several tags, these are what `targets` index."""
+    snippets: Mapping[int, str] = field(default_factory=dict)
+    """What was shown of the items that were labelled without being seen whole."""
 
 
 class FirstLooks(NamedTuple):
@@ -170,7 +172,13 @@ class Labels:
             self._merged = None
 
     def for_training(self) -> TrainingLabels:
-        return TrainingLabels(tuple(self.classes), dict(self.targets), suggested=self.suggested)
+        targets, last = dict(self.targets), ((item, *self.history[at]) for item, at in self._last_answer.items())
+        snippets = {
+            item: query.text
+            for item, query, answer in last
+            if query.view != WHOLE and item in targets and answer.label == self.outcomes[targets[item]]
+        }
+        return TrainingLabels(tuple(self.classes), targets, suggested=self.suggested, snippets=snippets)
 
     def label_of(self, item: int) -> Any:
         target = self.targets.get(int(self.items.original[item]))

@@ -6,6 +6,7 @@ from typing import Any
 
 from aal.annotations.said import Question
 from aal.io.table import as_text
+from aal.items.words import GAP
 from aal.learners.pool import PoolLearner
 from aal.records import WHOLE, Label, Query, Tags
 from aal.storage.workspace import Workspace
@@ -41,8 +42,8 @@ class Cards:
             "item": query.item,
             "view": query.view,
             "size": query.size,
-            "cut_before": query.view != "ends" and not whole.startswith(text),
-            "cut_after": query.view != "ends" and not whole.endswith(text),
+            "cut_before": not whole.lstrip().startswith(text.partition(GAP)[0].lstrip()),
+            "cut_after": not whole.rstrip().endswith(text.rpartition(GAP)[2].rstrip()),
             "has_more": can_grow(question),
             "row": self.workspace.source.fields(query.item),
             "fields": shown_fields(self.workspace, query.item),

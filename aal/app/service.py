@@ -17,7 +17,7 @@ from aal.app.effects import effect_of
 from aal.app.study import Study
 from aal.app.summary import summary
 from aal.errors import AalError
-from aal.features.views import BUILT_IN, First
+from aal.features.views import BUILT_IN, First, Passage
 from aal.io.extract import Wanted
 from aal.io.table import Table
 from aal.learners.interview import Interview
@@ -107,7 +107,7 @@ class Service:
             question = self._open_question(annotator, number)
             shown = question.query
             if can_grow(question) and size in (None, shown.size):
-                view = BUILT_IN.get(shown.view, First())
+                view = Passage.around(shown.text) if shown.view == Passage.name else BUILT_IN.get(shown.view, First())
                 longer = self.log.items.query(shown.item, view, GROWTH * max(1, shown.size))
                 before = question.too_short[-1][1] - (question.seconds or 0) if question.too_short else 0.0
                 self.interview.record(ShownMore(number, max(seconds, before), longer), annotator)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import logging
 import time
+from functools import partial
 from typing import TYPE_CHECKING
 
 from aal.cli.arguments import Parser, path
@@ -26,6 +27,8 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("--votes", type=path, metavar="FILE", help="every answer, with who gave it")
     parser.add_argument("--model", type=path, metavar="FILE", help="save the model too")
     parser.add_argument("--light", action="store_true", help="make it small and quick, with no encoder")
+    tune = "train the encoder on the labels too, and keep it if held-out labels show that it is better"
+    parser.add_argument("--finetune", action="store_true", help=tune)
     parser.add_argument("--verbatim", action="store_true", help="put no apostrophe before a cell such as =1+1")
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="the one that aal label was given")
     options = parser.parse_args(arguments)
@@ -33,6 +36,8 @@ def run(arguments: list[str]) -> None:
         parser.error("name a file to write, such as --out labels.csv")
     if options.light and not options.model:
         parser.error("--light is a kind of saved model, so name its file with --model")
+    if options.finetune and (options.light or not (options.out or options.model)):
+        parser.error("--finetune trains the encoder, so it takes --out or --model, and not --light")
 
     from aal.app.export import export_votes
     from aal.io.replacing import refuse_to_replace_data
@@ -59,9 +64,8 @@ def _export(workspace: Workspace, options: argparse.Namespace) -> None:
     from aal.cli.learning import NO_MODEL, Attempt, Learning
 
     items = workspace.log.items
-    attempt = Attempt(
-        workspace, lambda: Learning.of(workspace, [], options.config_dir), waits=True, guesses=bool(options.out)
-    )
+    learning = partial(Learning.of, workspace, [], options.config_dir)
+    attempt = Attempt(workspace, learning, waits=True, guesses=bool(options.out), tunes=options.finetune)
     if options.out:
         whose, notes = export(workspace, options.out, attempt.guesses, attempt.goal, options.verbatim)
         log.info("Wrote %s rows to %s. %s", f"{len(items):,}", options.out, whose)

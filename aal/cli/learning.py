@@ -93,14 +93,14 @@ class Learning:
         tensorboard = self.assembler.settings.choices["logger"] != "none"
         return Service(workspace, Coach(workspace, team, self.assembler.goal(), self.pool_of, learner_on, tensorboard))
 
-    def trained(self, workspace: Workspace) -> Trained | None:
+    def trained(self, workspace: Workspace, tunes: bool = False) -> Trained | None:
         """Return None if there is nothing to go by. It waits for the encoder, so that it repeats."""
         labels = workspace.log.labels
         if not (
             labels.targets or labels.suggested or self.assembler.settings.names or any(labels.descriptions.values())
         ):
             return None
-        estimator = self.assembler.estimator_on(self.pool_of(workspace.log.items))
+        estimator = self.assembler.estimator_on(self.pool_of(workspace.log.items), tunes)
         predictor = estimator.predictor(estimator.labels_for(labels, predicting=True), said=labels)
         return Trained(predictor, estimator) if estimator.has_evidence else None
 
@@ -145,7 +145,12 @@ class Attempt:
     """What the model adds to an export. People's labels are written whatever befalls it."""
 
     def __init__(
-        self, workspace: Workspace, learning: Callable[[], Learning], waits: bool, guesses: bool = True
+        self,
+        workspace: Workspace,
+        learning: Callable[[], Learning],
+        waits: bool,
+        guesses: bool = True,
+        tunes: bool = False,
     ) -> None:
         self.goal: Goal | None = None
         self.trained: Trained | None = None
@@ -156,7 +161,7 @@ class Attempt:
             if waits and guesses and made.too_slow(workspace, SECONDS_TO_A_HINT):
                 log.info("The predictions wait for the encoder. Ctrl-C writes the labels without them.")
             self.failure = None if waits else made.too_slow(workspace, DOWNLOAD_SECONDS)
-            self.trained = None if self.failure else made.trained(workspace)
+            self.trained = None if self.failure else made.trained(workspace, tunes)
             self.guesses = self.trained.guesses() if self.trained and guesses else None
         except KeyboardInterrupt:
             self.failure = "You stopped the wait for the model. What is encoded is kept for next time."

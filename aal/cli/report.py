@@ -16,8 +16,10 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("--out", type=path, metavar="DIR", help="by default report/ in the first folder")
     metrics = ("auc", "accuracy", "balanced_accuracy", "macro_f1", "micro_f1")
     parser.add_argument("--metric", choices=metrics, help="for the area, the target and the tests; by default auc")
-    reach = "report the time taken to reach this score; by default, where the weakest run that beats chance ends"
+    reach = "report the time taken to reach this score; by default, where the baseline or the weakest run ends"
     parser.add_argument("--target", type=float, metavar="SCORE", help=reach)
+    against = "test each run against this one, such as random, and say what share of its spending each needs"
+    parser.add_argument("--baseline", metavar="NAME", help=against)
     options = parser.parse_intermixed_args(arguments)
     target = None if options.target is None else checks.number("--target", options.target, 0, 1)
 
@@ -25,5 +27,5 @@ def run(arguments: list[str]) -> None:
     from aal.experiment.report.write import write_report
 
     out = options.out or options.folders[0] / "report"
-    table = write_report(comparisons(find_runs(options.folders)), out, options.metric, target)
+    table = write_report(comparisons(find_runs(options.folders)), out, options.metric, target, options.baseline)
     log.info("%s\n\nThe figures and the tests are in %s", table, out / "report.html")

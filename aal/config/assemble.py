@@ -23,6 +23,7 @@ from aal.features.pretrained import Pretrained
 from aal.items.base import ItemSet
 from aal.learners.budget import BudgetManager
 from aal.learners.estimator import PoolEstimator, Student
+from aal.learners.finetuning import Finetuning
 from aal.learners.goal import Goal
 from aal.learners.pace import ByAnswers, Pace, WhatIsReady
 from aal.learners.pool import PoolLearner
@@ -120,9 +121,12 @@ class Assembler:
             _ = pool.all_rows  # Now, with a progress bar, since photos have no quick features to go by meanwhile.
         return pool
 
-    def estimator_on(self, pool: Pool) -> PoolEstimator:
-        """One that waits for the encoder, as an export must."""
-        return _estimator(Builder(self.settings), pool, Pace())
+    def estimator_on(self, pool: Pool, tunes: bool = False) -> PoolEstimator:
+        """One that waits for the encoder, as an export must. With `tunes` it trains that, as model=finetuned does."""
+        estimator = _estimator(build := Builder(self.settings), pool, Pace())
+        if tunes and estimator.finetuning is None:
+            estimator.finetuning = Finetuning(precision=build("device").precision)
+        return estimator
 
     def pool_learner(self, pool: Pool, classes: Iterable[Label] = (), log: EventLog | None = None) -> PoolLearner:
         """It has random checks only if they are asked for."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from pathlib import Path
 
 import torch
@@ -22,6 +23,14 @@ from aal.features.pool import Pool
 from aal.items.kinds import item_set
 from aal.oracles.base import Oracle, experience_of
 from aal.oracles.readers import Reader
+from aal.strategies.pool.anytime import Anytime
+
+log = logging.getLogger(__name__)
+
+NO_CLOCK = (
+    "strategy=%s saves seconds by showing snippets, but here the budget counts labels. Add oracle=calibrated "
+    "cost=reading for a simulated reader, or use strategy=recommended."
+)
 
 
 def run_job(composed: Settings, folder: Path, plots: bool = True, request: str | None = None) -> None:
@@ -41,6 +50,8 @@ def run_job(composed: Settings, folder: Path, plots: bool = True, request: str |
     cost, sizes = build("cost"), (settings.limit, settings.test_limit)
     if cost.unit != "seconds" and _is_typed(settings, "reader"):
         raise AalError("reader changes the seconds that a question takes, and cost=unit counts none. Leave one out.")
+    if cost.unit == "labels" and isinstance(build("strategy"), Anytime):
+        log.warning(NO_CLOCK, settings.choices["strategy"])
     has_own_part = experience_of(build("oracle")) == "own"
     source = Trials(dataset, build("split"), settings.seed, settings.seed_labels, *sizes, has_own_part)
     limits = settings.budget, settings.budget_share, settings.rate, settings.default_seconds

@@ -42,7 +42,7 @@ class Settings:
     default_seconds: float
     rate: float | None
     batch_size: int
-    seed_labels: str
+    seed_labels: str | int
     limit: int | None
     test_limit: int | None
     names: bool

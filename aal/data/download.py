@@ -30,8 +30,9 @@ def locate(name: str, url: str, sha256: str | None = None, path: str | None = No
             raise AalError(f"There is no file {found}. Point dataset.path at {name}, or leave it out to download it.")
         return found
     data_folder = os.environ.get("AAL_DATA")
-    if data_folder and (found := Path(data_folder).expanduser() / name).is_file():
-        return found
+    for found in (Path(data_folder).expanduser() / it for it in (name, f"{name}.gz")) if data_folder else ():
+        if found.is_file():
+            return found
     return _download(name, url, sha256)
 
 

@@ -24,14 +24,16 @@ class Trials:
         dataset: Dataset,
         splitter: Splitter,
         seed: int,
-        seed_labels: str,
+        seed_labels: str | int,
         limit: int | None,
         test_limit: int | None = None,
         oracle_has_own_part: bool = False,
     ) -> None:
         """An oracle's own part is half of what the split holds out. The other half is the test part."""
         self.dataset, self.splitter, self.seed, self.oracle_has_own_part = dataset, splitter, seed, oracle_has_own_part
-        self.seed_classes = SEED_LABELS[checks.one_of("seed_labels", seed_labels, tuple(SEED_LABELS))]
+        self.seed_labels = seed_labels
+        if seed_labels not in tuple(SEED_LABELS) and not (type(seed_labels) is int and seed_labels >= 0):
+            raise AalError(f"seed_labels must be a whole number or one of {', '.join(SEED_LABELS)}: not {seed_labels}.")
         self.limit = None if limit is None else checks.whole_number("limit", limit, least=2)
         self.test_limit = self.limit if test_limit is None else checks.whole_number("test_limit", test_limit, least=2)
         self._last: TrialData | None = None
@@ -46,8 +48,12 @@ class Trials:
         data = self._last
         count = len(data.train_targets)
         order = np.arange(count) if data.test is None else generator(self.seed, trial, "order").permutation(count)
+        if isinstance(self.seed_labels, int):  # The first of a stream, and random items of a pool.
+            if self.seed_labels >= count:
+                raise AalError(f"seed_labels={self.seed_labels} leaves none of the {count:,} items to ask about.")
+            return replace(data, order=order, seeds=order[: self.seed_labels])
         members = data.memberships(data.train_targets[order])
-        commonest = np.argsort(-members.sum(axis=0), kind="stable")[: self.seed_classes]
+        commonest = np.argsort(-members.sum(axis=0), kind="stable")[: SEED_LABELS[self.seed_labels]]
         firsts = dict.fromkeys(order[members[:, target].argmax()] for target in commonest if members[:, target].any())
         return replace(data, order=order, seeds=np.array(list(firsts), dtype=np.int64))
 

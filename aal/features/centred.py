@@ -31,7 +31,11 @@ class CentredEncoder:
         return len(self.centre)
 
     def transform(self, items: Items) -> Array:
-        return unit_length(self.model.encode(_ends(self.model, items)) - self.centre)
+        return unit_length(self.model.encode(self.read(items)) - self.centre)
+
+    def read(self, items: Items) -> list[str]:
+        """Return what the model gets of each document."""
+        return _ends(self.model, items)
 
     def state(self) -> State:
         return dict(vars(self))

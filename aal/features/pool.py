@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Container, Sequence
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
 from aal.features.encoder import EncodedRows, Encoder
+from aal.features.encoding import Encoding
 from aal.features.feature_views import FeatureViews
 from aal.features.ngrams import NgramRows
 from aal.features.pretrained import Pretrained
 from aal.features.sampled import SampledRows, beginnings, sample_to_fit
+from aal.features.sentence_model import SentenceModel
 from aal.features.tfidf import Lsa
 from aal.features.views import First
 from aal.items.base import ItemSet
 from aal.protocols import Featurizer, Matrix, Rows, Transforms, View
 from aal.records import ENCODER, TERMS, WHOLE, WORDS, Array, Items, Query, take
 from aal.utils.spool import Spool
+
+MOST_SNIPPETS = 50_000
 
 
 class Pool:
@@ -40,6 +45,7 @@ class Pool:
         """Those of classes that the settings give."""
         self.lazy_rows = self.rows if isinstance(self.rows, EncodedRows) else None
         self._feature_views: dict[bool, FeatureViews] = {}
+        self._snippets: dict[str, tuple[Array, Array]] = {}
         self._last_read: tuple[object, dict[str, Matrix]] = None, {}
 
     def __len__(self) -> int:
@@ -89,6 +95,14 @@ class Pool:
         size = len(items) if self.fitted_on is None else len(self.fitted_on)
         return [items[start : start + size] for start in range(0, len(items), size)] if len(items) else [items]
 
+    def with_encoder(self, model: SentenceModel) -> Pool:
+        """Return a pool with the same words, and another encoder."""
+        assert self.encoding is not None
+        other = copy.copy(self)
+        other.encoding = Encoding(self.item_set, self.encoding.name, lambda: model, self.encoding.head_start)
+        other._feature_views, other._last_read = {}, (None, {})
+        return other
+
     def feature_views(self, encoded: bool) -> FeatureViews:
         """It is the same object each time, so that a test set is transformed once."""
         if encoded not in self._feature_views:
@@ -96,6 +110,23 @@ class Pool:
                 self.features, self.encoding.encoder() if encoded and self.encoding else None
             )
         return self._feature_views[encoded]
+
+    def terms_of(self, snippets: Sequence[str]) -> csr_array:
+        """Remember them, since each refit wants those of the answered snippets again."""
+        known = self._snippets = self._snippets if len(self._snippets) < MOST_SNIPPETS else {}
+        if new := [text for text in snippets if text not in known]:
+            rows = csr_array(
+                (self.features.terms_of if isinstance(self.features, Lsa) else self.features.transform)(new)
+            )
+            parts = (np.split(it, rows.indptr[1:-1]) for it in (rows.data, rows.indices))
+            known.update(zip(new, zip(*parts, strict=True), strict=True))
+        values, columns = zip(*(known[text] for text in snippets), strict=True)
+        entries = np.concatenate(values), np.concatenate(columns), np.cumsum([0, *map(len, values)])
+        return csr_array(entries, (len(snippets), self.term_count))
+
+    @cached_property
+    def term_count(self) -> int:
+        return 0 if self.terms is None else self.terms[np.zeros(0, np.int64)].shape[1]
 
     def read_texts(self, texts: tuple[str, ...], encoded: bool) -> dict[str, Matrix]:
         """Remember the last, since each refit wants the class names again."""

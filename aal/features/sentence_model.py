@@ -63,7 +63,7 @@ class SentenceModel:
 
     def encode(self, texts: Iterable[str]) -> Array:
         """Return a unit vector for each text, from the cache where it has one."""
-        prompted = self._prompted(texts)
+        prompted = self.prompted(texts)
         known = self.vectors.get(prompted)
         new = sorted(
             set(prompted) - set(known), key=lambda text: (len(text), text)
@@ -103,7 +103,7 @@ class SentenceModel:
                 content.tofile(path)
             return cls.named(folder, state["prefix"], state["max_tokens"], str(READING.get().device))
 
-    def _prompted(self, texts: Iterable[str]) -> list[str]:
+    def prompted(self, texts: Iterable[str]) -> list[str]:
         cut = (self.prefix + text[: CHARACTERS_PER_TOKEN * self.max_tokens] for text in texts)
         return [text.encode(errors="replace").decode() for text in cut]
 

@@ -39,10 +39,15 @@ def rows_to_label(log: EventLog) -> Array:
 
 @dataclass(frozen=True)
 class Audit:
-    """A row that the person cannot label counts as wrong. One that they do label is right from then on."""
+    """A row that the person cannot label counts as wrong. One that they do label is right from then on.
+
+    Doubtful rows may be set aside from the draw, to be answered first. The checks so far then keep their worth.
+    """
 
     log: EventLog
     frozen: Assessment
+    later: list[Assessment]
+    """The reviews since."""
     alpha: float
     now: OpenRows
     is_hopeful: bool = False
@@ -66,10 +71,31 @@ class Audit:
         return (~self.now.is_open | self.now.is_undecided)[self.rows]
 
     @cached_property
+    def weights(self) -> Array:
+        """With which the order was drawn."""
+        return np.array(self.frozen.findings.get("weights", [1.0] * len(self.rows)))
+
+    @cached_property
+    def is_aside(self) -> Array:
+        return self._leaves < len(self.rows)
+
+    @cached_property
+    def checks(self) -> Array:
+        """Their places. Those beyond a gap must wait, as the order is what makes them fair."""
+        places = np.flatnonzero(~self.is_aside)
+        return places[np.logical_and.accumulate(self.is_checked[places])]
+
+    @property
     def outcomes(self) -> Array:
-        """Whether each check found a mistake. Those beyond a gap must wait, as the order is what makes them fair."""
-        count = len(self.rows) if self.is_checked.all() else int(self.is_checked.argmin())
-        return self._differs[:count]
+        """Whether each check found a mistake."""
+        return self._differs[self.checks]
+
+    @cached_property
+    def reached(self) -> int:
+        """The place from which on nothing is known of the order."""
+        asked = [it.item for it in self.log.answered.values() if it.purpose == "sample" and it.id > self.frozen.entry]
+        items, firsts = np.unique(self.log.items.original[self.rows], return_index=True)
+        return int(np.append(firsts[np.isin(items, asked)], self.checks).max(initial=-1)) + 1
 
     @cached_property
     def others(self) -> Array:
@@ -79,10 +105,29 @@ class Audit:
     @cached_property
     def most_wrong(self) -> int:
         """The bound, for the file as it is now."""
-        is_open = self._is_open[self.rows]
-        mended = int((self._differs & ~is_open).sum())
-        among_frozen = min(max(0, most_wrong(self.outcomes, len(self.rows), self.alpha) - mended), int(is_open.sum()))
-        return among_frozen + len(self.others)
+        is_open, checks, count = self._is_open[self.rows], self.checks, len(self.rows)
+        is_undrawn = ~self.is_aside
+        is_undrawn[checks] = False
+        last_chance = np.where(self.is_aside, self._leaves - 1, np.arange(count))
+
+        def among_those_left(values: Array) -> Array:
+            return np.bincount(last_chance + 1, values, count + 1)[::-1].cumsum()[::-1][checks + 1]
+
+        left, found = among_those_left(self.weights), among_those_left(self._differs & self.is_checked & ~is_undrawn)
+        bound = most_wrong(self.outcomes, self.weights[checks], left, found, int(is_undrawn.sum()), self.alpha)
+        mended = int((self._differs & ~is_open & is_undrawn).sum())
+        among_undrawn = min(max(0, bound - mended), int((is_open & is_undrawn).sum()))
+        return among_undrawn + int((is_open & ~is_undrawn).sum()) + len(self.others)
+
+    @cached_property
+    def _leaves(self) -> Array:
+        """For each row, the place in the order from which on it could no longer be drawn."""
+        leaves = np.full(len(self.rows), len(self.rows))
+        for found in (review.findings for review in self.later if "aside" in review.findings):
+            leaves[found["aside"]] = np.minimum(leaves[found["aside"]], found["reached"])
+        # A review takes a while, so some rows were answered before the order was known.
+        was_answered = self.log.labels.last_spoken[self.log.items.original[self.rows]] < self.frozen.entry
+        return np.where(was_answered & ~self.now.is_open[self.rows], 0, leaves)
 
     @cached_property
     def _is_open(self) -> Array:

@@ -13,8 +13,8 @@ from aal.annotations.event_log import Assessment, EventLog
 from aal.annotations.events import Asked, Purpose, Reviewed
 from aal.annotations.task import Task
 from aal.goals.audit import Audit, OpenRows, rows_to_label
-from aal.goals.error_bound import share_to_check
-from aal.goals.finish_plan import cheapest
+from aal.goals.error_bound import checks_needed
+from aal.goals.finish_plan import cheapest, weights_for
 from aal.goals.schedule import is_outdated, labels_between_reviews
 from aal.goals.team import doubt_about_people, guesser_warnings
 from aal.goals.wording import COME_BACK, at_most, percent
@@ -30,7 +30,7 @@ LABELS_PER_EXTRA_QUESTION = 50  # Between refits.
 FEWEST_LABELS, FEWEST_PER_CLASS = 30, 3  # Before the model's doubts are believed.
 CHECKS_BETWEEN_REVIEWS = 25
 MISTAKES_EXPECTED = 5  # The model's doubts weigh as much as the checks that find so many, at the allowed error.
-WORTH_A_NEW_START, NEARLY_ALL = 0.8, 0.8
+NEARLY_ALL = 0.8
 FAR_OFF = 2  # With so many times the mistakes expected, the model has something to learn from the checks.
 STAGES = ("teach", "check", "done")
 WORTH_SAYING = 2  # A bound that is further from the target says only that the checks are few.
@@ -62,7 +62,8 @@ class Finish(Goal):
             queue = [(np.flatnonzero(now.comes_back), self.purpose)]
         elif audit is not None:
             lost = audit.others[~now.is_undecided[audit.others]]
-            queue = [(lost, self.purpose), (audit.rows[~audit.is_checked], "sample")]
+            doubtful = audit.rows[audit.is_aside & ~audit.is_checked]
+            queue = [(np.append(lost, doubtful), self.purpose), (audit.rows[~audit.is_checked], "sample")]
         waiting = ((item, purpose) for rows, purpose in queue for item in log.items.original[rows].tolist())
         return next((Asked(log.items.query(item), purpose) for item, purpose in waiting if item not in held), None)
 
@@ -84,8 +85,7 @@ class Finish(Goal):
         if (audit := self._audit(log)) is not None:
             if abs(labels - reviews[-1].labels) < CHECKS_BETWEEN_REVIEWS or audit.most_wrong <= self._allowed(log):
                 return None
-            verdict = self._reconsidered(audit)
-            return lambda: verdict
+            return None if _is_mending(audit) else self._reconsidered(audit, learner)
         if not is_outdated(reviews, labels):
             return None
         now = OpenRows.of(log)
@@ -109,7 +109,7 @@ class Finish(Goal):
             counts |= {"Random checks": len(audit.outcomes), "Mistakes that they found": int(audit.outcomes.sum())}
         if earlier := sum(review.findings.get("checks", 0) for review in log.reviews_by(self.name)):
             counts["Checks of earlier attempts"] = earlier
-        stage = "done" if done else "teach" if audit is None else "check"
+        stage = "done" if done else "teach" if audit is None or _is_mending(audit) else "check"
         figures = {"stages": STAGES, "stage": stage, "error_at_most": error, "answers_needed": needed}
         message = self._claim(audit, error, left) if done else self._next_step(log, audit, error, needed)
         warnings = [*filter(None, [doubt]), *guesser_warnings(log.labels), *self._warnings(log, now, needed)]
@@ -150,33 +150,51 @@ class Finish(Goal):
             length = max(LEAST_SHORTLIST, round(SHORTLIST * labels_between_reviews(labels)))
             doubtful = original[rows][np.argsort(confidences, kind="stable")[:length]]
             return Reviewed(self.name, labels, {"answers": plan.answers, "doubtful": doubtful.tolist()})
-        order = np.random.default_rng([self._seed, labels]).permutation(len(rows))
+        weights = weights_for(doubts, allowed, alpha)
+        order = np.argsort(np.random.default_rng([self._seed, labels]).exponential(1 / weights))
         frozen = {"rows": rows.tolist(), "targets": guesses, "confidences": confidences.round(4).tolist()}
+        frozen["weights"] = weights.tolist()
         findings = {key: [values[place] for place in order.tolist()] for key, values in frozen.items()}
         return Reviewed(self.name, labels, {"answers": plan.answers, **findings})
 
-    def _reconsidered(self, audit: Audit) -> Reviewed:
-        """Drop an attempt whose checks find so many mistakes that a new one, after more teaching, would end sooner."""
-        log, checked, allowed = audit.log, len(audit.outcomes), max(0, self._room(audit.log, audit.now))
-        planned, weight = max(audit.doubts.mean(), 1e-6), MISTAKES_EXPECTED * len(audit.rows) / max(allowed, 1)
-        error = (audit.outcomes.sum() + weight * planned) / (checked + weight)
-        surprise = float(error / planned)
+    def _reconsidered(self, audit: Audit, learner: PoolLearner) -> Review:
+        """Go on checking, or answer doubtful rows first, or drop an attempt whose model has much to learn."""
+        log, allowed, labels = audit.log, max(0, self._room(audit.log, audit.now)), _complete(audit.log)
+        checked, mistakes = len(audit.outcomes), int(audit.outcomes.sum())
+        planned = max(np.average(audit.doubts, weights=audit.weights), 1e-6)
+        weight = MISTAKES_EXPECTED * len(audit.rows) / max(allowed, 1)
+        surprise = float((mistakes + weight * planned) / (audit.doubts[audit.checks].sum() + weight * planned))
         # Mistakes that are far beyond the model's doubts may be anywhere.
-        doubts = np.minimum(1, min(surprise, FAR_OFF) * audit.doubts + max(0, error - FAR_OFF * planned))
-        share = share_to_check(np.array([doubts.sum()]), np.array([allowed]), audit.alpha)[0]
-        going_on = max(CHECKS_BETWEEN_REVIEWS, math.ceil(share * len(doubts)) - checked)
-        anew = cheapest(doubts[~audit.is_checked], allowed, self._alpha(self._attempts(log))).answers
-        is_far_off = surprise > FAR_OFF and going_on > FAR_OFF * audit.frozen.findings["answers"]
-        if (is_far_off or anew < WORTH_A_NEW_START * going_on) and going_on > CHECKS_BETWEEN_REVIEWS:
-            found = {"surprise": min(surprise, FAR_OFF), "checks": checked, "mistakes": int(audit.outcomes.sum())}
-            return Reviewed(self.name, _complete(log), {"answers": anew, **found})
-        return Reviewed(self.name, _complete(log), {"answers": going_on})
+        doubts = np.minimum(1, min(surprise, FAR_OFF) * audit.doubts + max(0, surprise - FAR_OFF) * planned)
+        drawn = np.flatnonzero(~audit.is_aside)[np.argsort(doubts[~audit.is_aside], kind="stable")]
+        going_on = checks_needed(doubts[drawn], audit.weights[drawn], allowed, audit.alpha) - checked
+        if surprise > FAR_OFF and going_on > max(CHECKS_BETWEEN_REVIEWS, FAR_OFF * audit.frozen.findings["answers"]):
+            anew = cheapest(doubts[~audit.is_checked], allowed, self._alpha(self._attempts(log))).answers
+            found = {"answers": anew, "surprise": FAR_OFF, "checks": checked, "mistakes": mistakes}
+            return partial(Reviewed, self.name, labels, found)
+        plan = cheapest(doubts[drawn], allowed, audit.alpha, audit.weights[drawn], checked=checked)
+        places = np.argsort(audit.rows)  # By row, since nothing here may go by the order that is still to come.
+        places = places[(places >= audit.reached) & ~(audit.is_aside | audit.is_checked)[places]]
+        if not (plan.doubtful and len(places)) or plan.answers > going_on - CHECKS_BETWEEN_REVIEWS:
+            return partial(Reviewed, self.name, labels, {"answers": max(CHECKS_BETWEEN_REVIEWS, going_on)})
+        clone, reached = learner.clone(), audit.reached
+        items, frozen = log.items.original[audit.rows[places]], [audit.guesses[place] for place in places.tolist()]
+
+        def with_rows_set_aside() -> Reviewed:
+            """The model has learned from the checks, so it knows better which of its frozen labels are wrong."""
+            guesses, confidences = log.task.safest(clone.completing(items))
+            is_same = np.array([now == then for now, then in zip(guesses, frozen, strict=True)])
+            aside = places[np.argsort(np.where(is_same, confidences, -confidences), kind="stable")[: plan.doubtful]]
+            return Reviewed(self.name, labels, {"answers": plan.answers, "aside": aside.tolist(), "reached": reached})
+
+        return with_rows_set_aside
 
     def _audit(self, log: EventLog) -> Audit | None:
         """Return the attempt that is under way, in its hopeful form."""
         if (turn := _last_turn(self._reviews(log))) is None or "rows" not in turn.findings:
             return None
-        return Audit(log, turn, self._alpha(self._attempts(log, turn.regrouped) - 1), OpenRows.of(log), True)
+        later = [review for review in self._reviews(log) if review.entry > turn.entry]
+        return Audit(log, turn, later, self._alpha(self._attempts(log, turn.regrouped) - 1), OpenRows.of(log), True)
 
     def _attempts(self, log: EventLog, regrouped: int | None = None) -> int:
         """Those with other classes were at another claim."""
@@ -237,6 +255,11 @@ class Finish(Goal):
             return "The model's part is within the target. What is still open is below."
         if needed == 0:
             return "Every row has been asked about, and too many have no label."
+        if audit is not None and _is_mending(audit):
+            return (
+                f"{audit.outcomes.sum():,} of {len(audit.outcomes):,} checks found a mistake, so you first answer the "
+                f"rows that the model doubts most. The checks still count. About {needed:,} more answers are needed."
+            )
         if audit is not None:
             bound = f" {self._bound(error)}" * (error <= WORTH_SAYING * self.max_error)
             return (
@@ -261,6 +284,10 @@ class Finish(Goal):
 def _last_turn(reviews: list[Assessment]) -> Assessment | None:
     """An attempt begins with a review that has rows, and is dropped by one that has a surprise."""
     return next((review for review in reversed(reviews) if {"rows", "surprise"} & review.findings.keys()), None)
+
+
+def _is_mending(audit: Audit) -> bool:
+    return bool((audit.is_aside & ~audit.is_checked).any())
 
 
 def _complete(log: EventLog) -> int:

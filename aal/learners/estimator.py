@@ -19,11 +19,12 @@ from aal.learners.clone import Clone
 from aal.learners.names import class_text
 from aal.learners.pace import Pace
 from aal.learners.predictor import Predictor
+from aal.models import tensors
 from aal.models.calibration import Calibrated
 from aal.models.combiner import LogisticCombiner
 from aal.models.stacking import StackingClassifier
 from aal.protocols import Classifier, Predicts, State, Transforms, restored, snapshot_of
-from aal.records import ENCODER, Array, Label
+from aal.records import ENCODER, WORDS, Array, Label
 from aal.storage.cache import fingerprint
 from aal.strategies.pool.state import PoolState
 
@@ -53,6 +54,8 @@ class PoolEstimator:
     """Any model is fitted on the labels alone while there is nothing else to learn from, and otherwise in a stack."""
 
     def __init__(self, pool: Pool, student: Student, pace: Pace, model: Classifier | None = None) -> None:
+        self.finetuning = getattr(model, "finetuning", None)
+        """A clone on a new model has none, since a review makes many."""
         self.pool, self.student, self.pace = pool, student, pace
         self.plain = self.model = student.new_model() if model is None else model
         self.new_stack = student.new_stack
@@ -141,13 +144,16 @@ class PoolEstimator:
             probabilities[torch.from_numpy(rows)] = stack.link(stack.corrected_logits(views)).cpu()
         return probabilities
 
-    def disputed(self, items: Array) -> Array:
-        """Return whether two feature views, such as the words and the encoder, put each item in different classes."""
-        differ = self._is_encoded(items) | bool(self.labels and self.labels.suggested)
-        if self.stack and differ.any():
-            has_encoder = bool(self._is_encoded(items[differ]).all())
-            differ[differ] = self.stack.is_disputed(self._views(items[differ], has_encoder))
-        return differ
+    def embeddings(self, items: Array) -> Tensor:
+        """Each feature view counts as much as the kernel model expects of it."""
+        assert self.labels is not None
+        stack = self.stack or self.new_stack()
+        is_read = self._is_encoded(items) | np.isin(items, list(self.labels.targets))
+        wanted = [WORDS, ENCODER] if self.labels.encoded and is_read.all() else [WORDS]
+        views = training_sets.views_of(self.pool, self.labels, items, wanted, stack.device)
+        weights = stack.views.get("kernel", {})
+        parts = [weights.get(view, 1.0) ** 0.5 * _of_unit_size(tensors.sketched(rows)) for view, rows in views.items()]
+        return _of_unit_size(torch.cat([part.to(stack.device) for part in parts], dim=1))
 
     def suggestions_accuracy(self) -> float | None:
         """Return the share of the unanswered items' suggestions that are expected to be right."""
@@ -169,9 +175,10 @@ class PoolEstimator:
         if labels.suggested and self.stack:  # A new item has no suggestion, so its model learns from corrected ones.
             items = training_sets.suggested_items(self.pool, labels)
             corrected = dict(zip(items.tolist(), self.probabilities(items).argmax(dim=1).tolist(), strict=True))
-            return self.clone().predictor(
-                replace(labels, targets=corrected | labels.targets, suggested=None), calibrated
-            )
+            (other := self.clone()).finetuning = self.finetuning
+            return other.predictor(replace(labels, targets=corrected | labels.targets, suggested=None), calibrated)
+        if False not in self._predictors and self.finetuning and (tuned := self.finetuning(self, labels)):
+            self._predictors[False] = tuned
         if False not in self._predictors:
             held, state = self.pool.item_set, self.state(said or Labels.of(self.pool.item_set, labels))
             features, model = self.student.polish(state) if labels.tag_sets is None else state.as_it_is()
@@ -227,3 +234,7 @@ class PoolEstimator:
     def _probe(self, items: Iterable[int]) -> str:
         rows = self.pool.rows[np.array(list(items)[:PROBE_ROWS], dtype=np.int64)]
         return fingerprint(rows.shape, np.asarray(rows.sum(axis=0)))
+
+
+def _of_unit_size(rows: Tensor) -> Tensor:
+    return rows * (len(rows) / rows.square().sum().clamp(min=1e-12)).sqrt()

@@ -39,6 +39,7 @@ class SelfTraining:
         mix: The weight to expect for what the guesses teach, where the student has the rest.
         zero_shot_rounds: How often the class names' own guesses teach those base models first, with no label.
         sample: The most items that get a pseudo-label.
+        halving: With so many labels, `mix` is halved.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class SelfTraining:
         mix: float = 0.7,
         zero_shot_rounds: int = 2,
         sample: int = 20_000,
+        halving: int = 1_000,
     ) -> None:
         if base is None:
             base = {"naive_bayes": MultinomialNB(), "discriminant": LinearDiscriminant()}
@@ -62,22 +64,23 @@ class SelfTraining:
         }
         self.pseudo_labels, self.mix = pseudo_labels, checks.number("polish.mix", mix, 0, 1)
         self.zero_shot_rounds = checks.whole_number("polish.zero_shot_rounds", zero_shot_rounds, least=0)
+        self.halving = checks.whole_number("polish.halving", halving)
         self.around(StackingClassifier())  # Which checks the rest.
 
     def __call__(self, state: PoolState) -> tuple[Transforms, Predicts]:
         if state.estimator is None or state.classes < 2 or state.pool.item_set.kind not in ("text", "photo"):
             return state.as_it_is()
-        model = state.estimator.fitted(self.around(state.estimator.new_stack()))
+        model = state.estimator.fitted(self.around(state.estimator.new_stack(), len(state.targets)))
         return state.pool.feature_views(state.estimator.encoded is not None), model
 
-    def around(self, student: StackingClassifier) -> SelfTrained:
-        def taught_by(teacher: Member, rounds: int) -> SelfTrained:
+    def around(self, student: StackingClassifier, labels: int = 0) -> SelfTrained:
+        def taught_by(teacher: Member, rounds: int, mix: float) -> SelfTrained:
             own = copy.deepcopy(self.stack | {"calibration": student.calibration})
             shared = {"held_out_labels": student.held_out_labels, "balanced": student.balanced}
-            return SelfTrained(teacher, self.pseudo_labels, self.mix, rounds, device=student.device, **own, **shared)
+            return SelfTrained(teacher, self.pseudo_labels, mix, rounds, device=student.device, **own, **shared)
 
         for name, model in student.base.items():
             if isinstance(model, ZeroShot) and self.zero_shot_rounds:
                 names = student.base[name] = copy.deepcopy(model)
-                names.model = taught_by(names.model, self.zero_shot_rounds)
-        return taught_by(student, 1)
+                names.model = taught_by(names.model, self.zero_shot_rounds, self.mix)
+        return taught_by(student, 1, self.mix / (1 + labels / self.halving))

@@ -6,16 +6,18 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from aal.annotations.labels import TrainingLabels
 from aal.annotations.tag_labels import ABSENT, PRESENT, UNSEEN, cells_of
 from aal.errors import AalError
 from aal.features.pool import Pool
 from aal.learners.names import placed
+from aal.models import tensors
 from aal.models.stacking import StackingClassifier
 from aal.models.tensors import as_tensor
 from aal.models.training_set import Rows, TrainingSet, Views, link_for, one_hot
-from aal.records import ENCODER, SUGGESTIONS, TERMS, UNLABELLED, WORDS, Array
+from aal.records import ENCODER, SHOWN, SUGGESTIONS, TERMS, UNLABELLED, WORDS, Array
 
 MOST_SUGGESTIONS = 2_500
 
@@ -34,9 +36,12 @@ def training_set(pool: Pool, labels: TrainingLabels, model: StackingClassifier) 
     views = views_of(pool, labels, sample, wanted, device)
     suggested = views.get(SUGGESTIONS, targets.new_zeros(len(sample), classes))
     say = model.row_weights.suggestion * (torch.arange(len(sample), device=device) < len(taught))[:, None]
+    labelled = views_of(pool, labels, items, wanted, device)
+    if TERMS in wanted:
+        labelled[SHOWN] = _shown(pool, labels, labelled[TERMS])
     return TrainingSet(
         link_for(labels.tag_sets is not None),
-        labels=Rows(views_of(pool, labels, items, wanted, device), targets, weights),
+        labels=Rows(labelled, targets, weights),
         names=_names(pool, labels.texts or ("",) * classes, wanted, device),
         pool=Rows(views, suggested, say),
         is_unlabelled=torch.as_tensor(~np.isin(sample, items), device=device),
@@ -48,7 +53,7 @@ def views_for(pool: Pool, labels: TrainingLabels, model: StackingClassifier) -> 
     """Return the feature views that are to be had. The terms are slow to gather, so only if they are read."""
     for view in {view for views in model.views.values() for view in views} - {WORDS, TERMS, ENCODER}:
         raise AalError(f"There is no feature view {view!r}. Choose from: {WORDS}, {TERMS}, {ENCODER}.")
-    has_terms = pool.terms is not None and any(TERMS in views for views in model.views.values())
+    has_terms = pool.terms is not None and any(TERMS in model.views.get(name, ()) for name in model.base)
     return [WORDS, *[TERMS] * has_terms, *[ENCODER] * bool(labels.encoded), *[SUGGESTIONS] * bool(labels.suggested)]
 
 
@@ -73,6 +78,15 @@ def suggested_items(pool: Pool, labels: TrainingLabels) -> Array:
     order = pool.encoding.order if pool.encoding else pool.sample(len(labels.targets))
     items = order[labels.suggested.targets[order] != UNLABELLED][:MOST_SUGGESTIONS]
     return items[~np.isin(items, list(labels.targets))]
+
+
+def _shown(pool: Pool, labels: TrainingLabels, whole: Tensor) -> Tensor:
+    cut = {place: labels.snippets[item] for place, item in enumerate(labels.targets) if item in labels.snippets}
+    if not cut:
+        return whole
+    places = torch.arange(whole.shape[0])
+    places[list(cut)] = len(places) + torch.arange(len(cut))
+    return tensors.take(tensors.joined([whole, as_tensor(pool.terms_of([*cut.values()]), whole.device)]), places)
 
 
 def _names(pool: Pool, texts: Sequence[str], wanted: Collection[str], device: torch.device) -> Rows:

@@ -34,7 +34,6 @@ class Member(Composite):
 
     held_out: Logits
     """Of the training set that it last learned."""
-    learns_from_labels = True
 
     def suits(self, data: TrainingSet) -> bool:
         """Whether the training set has what it learns from."""

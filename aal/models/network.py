@@ -6,7 +6,7 @@ import logging
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -74,13 +74,9 @@ class LightningClassifier(SavedModule):
             return
         weights = torch.ones(len(targets)) if weights is None else weights.cpu().float()
         rows = TensorDataset(self._dense(features), targets, weights)
-        hardware = lightning_settings(self.prior.device.type, self.precision)
-        with _seeded(int(self.rng.integers(2**63))), warnings.catch_warnings(action="ignore"):
+        with seeded(int(self.rng.integers(2**63))):
             module = self.make(inputs=len(self.columns), classes=classes)
-            trainer = Trainer(max_steps=self.steps, max_epochs=-1, barebones=True, **hardware)
-            with _interruptible():
-                trainer.fit(module, DataLoader(rows, self.batch_size, shuffle=True))
-        module.trainer = None  # It holds the training rows, and would be copied with the module.
+            train(module, DataLoader(rows, self.batch_size, shuffle=True), self.steps, self.device, self.precision)
         self.module = module.to(self.prior).eval()
 
     def forward(self, features: Features) -> Tensor:
@@ -111,7 +107,7 @@ class LightningClassifier(SavedModule):
     def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *arguments: Any) -> None:
         self.module = None
         if any(name.startswith(f"{prefix}module.") for name in state_dict):
-            with _seeded(0):
+            with seeded(0):
                 made = self.make(inputs=len(state_dict[f"{prefix}columns"]), classes=len(state_dict[f"{prefix}prior"]))
             self.module = made.to(self.prior).eval()
         super()._load_from_state_dict(state_dict, prefix, *arguments)
@@ -121,8 +117,15 @@ class LightningClassifier(SavedModule):
         return torch.tensor(used if isinstance(used, np.ndarray) else used.toarray(), dtype=torch.float32)
 
 
+def train(module: LightningModule, batches: Iterable, steps: int, device: torch.device, precision: str) -> None:
+    with warnings.catch_warnings(action="ignore"), _interruptible():
+        hardware = lightning_settings(device.type, precision)
+        Trainer(max_steps=steps, max_epochs=-1, barebones=True, **hardware).fit(module, batches)
+    module.trainer = None  # It holds the training rows, and would be copied with the module.
+
+
 @contextmanager
-def _seeded(seed: int) -> Iterator[None]:
+def seeded(seed: int) -> Iterator[None]:
     """Layers draw their first weights from torch's global generator, which is put back afterwards."""
     with _SEEDING, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)

@@ -21,7 +21,7 @@ from aal.models.members import Member, Members, OnView
 from aal.models.tensors import as_tensor
 from aal.models.training_set import Link, Rows, RowWeights, TrainingSet, link_for, one_hot
 from aal.protocols import Classifier, diagnostics_of
-from aal.records import ENCODER, SUGGESTIONS, TERMS, WORDS, Array
+from aal.records import ENCODER, SUGGESTIONS, TERMS, WORDS
 from aal.utils import checks
 
 
@@ -44,6 +44,7 @@ class StackingClassifier(Member):
         sample: The most items of the pool on which the base models are put on one scale.
         held_out_labels: How many of the last labels the combiner and the calibration go by.
         device: Where it is fitted, and scores.
+        finetuning: In a pool of documents, trains the encoder whose view it reads, before it predicts.
 
     >>> model = StackingClassifier()
     >>> corners = torch.tensor([[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]])
@@ -70,8 +71,10 @@ class StackingClassifier(Member):
         sample: int = 300,
         held_out_labels: int = 1_000,
         device: torch.device | str = "cpu",
+        finetuning: Any = None,
     ) -> None:
         super().__init__()
+        self.finetuning = finetuning
         base = {"kernel": KernelRidge()} if base is None else base
         self.base = {name: model for name, model in base.items() if model is not None}
         """They stay unfitted. Each fit starts from copies, so that it depends on its training set alone."""
@@ -137,13 +140,6 @@ class StackingClassifier(Member):
         model = self.for_views(views)
         return model.logits(views) - model.optimism(views)
 
-    def is_disputed(self, views: dict[str, Any]) -> Array:
-        """Return whether the base models that learn from labels put each item in different classes."""
-        members = self.for_views(views).members.values()
-        votes = torch.stack([it.logits(views) for it in [it for it in members if it.learns_from_labels] or members])
-        likeliest, has_one = votes.argmax(dim=2), votes.any(dim=2)
-        return ((likeliest != likeliest[0]) & has_one).any(dim=0).numpy(force=True)
-
     def diagnostics(self) -> dict[str, float]:
         numbers: dict[str, float] = {}
         for (name, member), weight in zip(self.members.items(), self.combiner.weight, strict=True):
@@ -190,7 +186,11 @@ class StackingClassifier(Member):
 
     def _members_from(self, name: str, model: Any, data: TrainingSet) -> dict[str, tuple[Member, float]]:
         if isinstance(model, Member):
-            return {name: (copy.deepcopy(model), 1.0)} if model.suits(data) else {}
+            return (
+                {name: (copy.deepcopy(model), max(self.views.get(name, {}).values(), default=1.0))}
+                if model.suits(data)
+                else {}
+            )
         wanted = self.views.get(name, {view: 1.0 for view in data.pool.views if view not in (TERMS, SUGGESTIONS)})
         weights = {view: weight for view, weight in wanted.items() if view in data.pool.views}
         # Without its best view, the next best is expected to count as much.

@@ -149,6 +149,16 @@ def class_sums(rows: Tensor, members: Tensor, weights: Tensor, classes: int) -> 
     return values.new_zeros(rows.shape[1] * classes).index_add_(0, places, weighted).view(-1, classes).to(weights)
 
 
+def sketched(rows: Tensor, width: int = 512) -> Tensor:
+    """Return dense rows. Sparse ones are folded into `width` columns with random signs, which keeps their distances."""
+    if is_dense(rows):
+        return rows.float()
+    owners, columns, values = entries(rows)
+    mixed = (columns + 1) * 2_654_435_761 % (2**31 - 1)
+    places, signs = owners * width + mixed // 2 % width, mixed % 2 * 2 - 1
+    return values.new_zeros(rows.shape[0] * width).index_add_(0, places, values * signs).view(-1, width)
+
+
 def signatures(rows: Tensor) -> Tensor:
     """Return a number for each row that tells which of its columns are positive. It is 0 if none is.
 

@@ -26,6 +26,10 @@ class Softmax:
     def __call__(self, logits: Tensor) -> Tensor:
         return torch.softmax(logits, dim=1)
 
+    def loss(self, logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        """Return the sum of the weighted log losses."""
+        return -(weights * targets * torch.log_softmax(logits, dim=1)).sum()
+
     def centred(self, targets: Tensor, weights: Tensor) -> Tensor:
         """Return the targets for least squares, in which 0 is what an item far from every label should get."""
         return targets - 1 / targets.shape[1]
@@ -55,6 +59,9 @@ class Sigmoid:
 
     def __call__(self, logits: Tensor) -> Tensor:
         return torch.sigmoid(logits)
+
+    def loss(self, logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        return torch.nn.functional.binary_cross_entropy_with_logits(logits, targets, weights, reduction="sum")
 
     def centred(self, targets: Tensor, weights: Tensor) -> Tensor:
         hits, total = (weights * targets).sum(dim=0), weights.sum(dim=0)

@@ -34,7 +34,6 @@ class ZeroShot(Standardised):
         views: The weight of each feature view. With None, they weigh the same.
     """
 
-    learns_from_labels = False
     trust: Tensor
 
     def __init__(self, views: Mapping[str, float | None] | None = None) -> None:

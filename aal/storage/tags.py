@@ -33,6 +33,7 @@ TAGS = {
     "combiner": Stored("aal.models.combiner.LogisticCombiner"),
     "discriminant": Stored("aal.models.linear.LinearDiscriminant"),
     "kernel": Stored("aal.models.kernel.KernelRidge", version=2),
+    "keywords": Stored("aal.models.keywords.Keywords"),
     "l1_logistic": Stored("aal.models.logistic.L1Logistic", version=2),
     "l2_logistic": Stored("aal.models.logistic.L2Logistic", version=2),
     "lightning": Stored("aal.models.network.LightningClassifier"),

@@ -2,7 +2,6 @@
 # News items in 4 classes, with people's answers, of which a fifth are wrong.
 defaults:
   - override /oracle: recorded
-  - override /cost: unit
 
 dataset:
   _target_: aal.data.short_texts.AgNews

@@ -2,8 +2,6 @@
 # Short messages to a bank, in 77 classes.
 defaults:
   - override /split: published
-  - override /oracle: perfect
-  - override /cost: unit
 
 dataset:
   _target_: aal.data.short_texts.Banking77

@@ -2,8 +2,6 @@
 # 336 proteins, 7 columns, 8 classes of which two have 2 rows.
 defaults:
   - override /split: holdout
-  - override /oracle: perfect
-  - override /cost: unit
 
 dataset:
   _target_: aal.data.uci.Ecoli

@@ -2,8 +2,6 @@
 # 45,312 half-hours of an electricity market in time order, 8 columns, 2 classes, with drift.
 defaults:
   - override /split: time_order
-  - override /oracle: perfect
-  - override /cost: unit
 
 dataset:
   _target_: aal.data.electricity.Electricity

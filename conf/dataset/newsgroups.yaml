@@ -1,6 +1,8 @@
 # @package _global_
 defaults:
   - override /split: published
+  - override /oracle: calibrated
+  - override /cost: reading
 
 dataset:
   _target_: aal.data.usenet.Newsgroups

@@ -2,8 +2,6 @@
 # 5,473 blocks of document pages, 10 columns, 5 classes of which four are rare.
 defaults:
   - override /split: holdout
-  - override /oracle: perfect
-  - override /cost: unit
 
 dataset:
   _target_: aal.data.uci.Pageblocks

@@ -2,8 +2,6 @@
 # 7,200 patients, 21 columns, 3 classes of which two are rare.
 defaults:
   - override /split: holdout
-  - override /oracle: perfect
-  - override /cost: unit
 
 dataset:
   _target_: aal.data.uci.Thyroid

@@ -15,6 +15,10 @@ base:  # Set one to null to leave it out. Any classifier can be added.
     _target_: aal.models.kernel.KernelRidge
     gamma: 0.75  # Two unrelated items are alike by exp(-2 × this).
     landmarks: 2000  # The most labelled items that one is compared with. Every label counts all the same.
+  keywords:  # It learns from the words that were shown.
+    _target_: aal.models.keywords.Keywords
+    share: 0.01  # Of the terms, that are expected to tell the classes apart.
+    smoothing: 1.0
   suggestions:  # Another model's labels, from --suggest.
     _target_: aal.models.weak_supervision.WeakLabels
     odds: 3.0  # That one is right, before any answer.
@@ -22,6 +26,7 @@ base:  # Set one to null to leave it out. Any classifier can be added.
 
 views:  # What a base model reads, with the weight to expect for it before any answer.
   kernel: {words: 0.5, encoder: 1.0}
+  keywords: {terms: 0.5}
 
 row_weights:  # Where a label weighs 1.
   _target_: aal.models.training_set.RowWeights

@@ -1,6 +1,7 @@
 # When it predicts, the student's guesses about unlabelled documents or photos teach more base models.
 _target_: aal.learners.polish.SelfTraining
 mix: 0.7  # The weight to expect for those, where the student has the rest.
+halving: 1000  # With so many labels it is halved, since they leave less to gain.
 zero_shot_rounds: 2  # Before that, the class names' own guesses teach them this often. More rounds drift.
 sample: 20000  # The most items that get a pseudo-label.
 

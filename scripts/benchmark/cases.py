@@ -7,6 +7,11 @@ from pathlib import Path
 LIMITS = "bytes long_documents rows numbers columns mixed mixed_text json_value simulation find workbook added"
 CONDITIONS = ("true", "cant_tell", "guesser", "useless")
 TIMED_REVIEWS = ("Kitchenham_2010", "Bannach-Brown_2019")
+HALF = "device.precision=bf16-mixed"  # Three times as fast, on a processor that has it.
+ENCODERS = (
+    "intfloat/e5-small-v2",
+    *(f"sentence-transformers/{it}" for it in ("all-MiniLM-L6-v2", "all-MiniLM-L12-v2")),
+)
 READINGS = [
     *(f"strategy={name}" for name in ("feedback", "low_likelihood", "qbc_entropy", "low_lik_qbc", "stream_random")),
     "strategy=feedback strategy.threshold=0.5",
@@ -36,6 +41,13 @@ CASES = {
         for dataset in ("banking77", "agnews")
         for contender in ("aal_words", "aal_pretrained", "setfit", "small_text")
     ],
+    "encoders": [("encoders", "encoder", name, HALF) for name in ENCODERS],
+    "finetune": [
+        ("finetune", contender, dataset, HALF)
+        for dataset in ("banking77", "suite/emotions", "stance")
+        for contender in ("aal", "setfit")
+    ],
+    "passages": [("passages", "trap", dataset) for dataset in ("suite/newsgroups", "suite/imdb")],
     "sraa": [("sraa", "rehearsal")],
     "start": [("product", "start_up")],
     "scale": [("size", "first_question", rows, it) for it in ("pretrained", "lsa") for rows in (20_000, 1_000_000)],

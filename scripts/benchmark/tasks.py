@@ -49,7 +49,7 @@ def task(name: str, size: int, test_size: int, *overrides: str, draw: int = 0) -
         rows = rows[~is_last | (np.random.default_rng(draw).random(len(rows)) < chance)]
     train, test = rows[:size], rows[size : size + test_size]
     items, labels = item_set(take(dataset.items, train)), np.array(dataset.classes, dtype=object)[dataset.targets]
-    words = [*["features=lsa"] * (items.kind == "text"), *overrides]
+    words = [*["features=lsa"] * (items.kind == "text" and "features=pretrained" not in overrides), *overrides]
     assembler = Assembler.for_pool(pool_settings(words), items.kind)
     pool = assembler.pool(items)
     return Task(pool, assembler, list(dataset.classes), labels[train], take(dataset.items, test), labels[test])

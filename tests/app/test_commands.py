@@ -130,3 +130,12 @@ def test_a_newer_format_is_refused(tmp_path):
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(aal.AalError, match=r"format 99.*Upgrade"):
         Workspace.open(tmp_path / "w")
+
+
+def test_an_export_says_whether_it_kept_a_fine_tuned_encoder(project, static_encoder, caplog):
+    texts, labels = topical(200)
+    rows = [["text", "label"], *zip(texts, labels, strict=True)]
+    project(rows, f"features.name={static_encoder(texts)}", classes=",".join(TOPICS), features="pretrained")
+    assert main(["export", "w", "--model", "m.aal"]) == 0 and "fine-tuned" not in caplog.text
+    assert main(["export", "w", "--model", "m.aal", "--out", "out.csv", "--finetune"]) == 0
+    assert "On 30 held-out labels, the log loss is" in caplog.text

@@ -3,10 +3,12 @@ import tarfile
 
 import numpy as np
 import pytest
+import yaml
 
 from aal import AalError, conformance
 from aal.config.build import Builder
 from aal.config.compose import compose
+from aal.config.settings import CONF
 from aal.data.imdb import Imdb
 from aal.data.splits import CrossValidation, Holdout
 from aal.data.usenet import Newsgroups, Sraa
@@ -29,6 +31,11 @@ def archive(path, members):
         ("newsgroups", "20news-bydate.tar.gz", 18_846, 20, 628),
         ("banking77", "banking77/train.csv", 13_083, 77, 75),
         ("agnews", "noisy-agnews/samples10000valMed.csv", 10_000, 4, 2_463),
+        ("clinc", "clinc/data_imbalanced.json", 15_025, 150, 55),
+        ("stance", "stance.csv", 2_299, 3, 441),
+        ("screening", "screening/Kitchenham_2010.csv.gz", 1_704, 2, 45),
+        ("suite/bannach", "screening/Bannach-Brown_2019.csv.gz", 1_993, 2, 280),
+        ("suite/agnews", "noisy-agnews/samples10000valMed.csv", 10_000, 4, 2_463),
         ("thyroid", "ann-train.data", 7_200, 3, 166),
         ("pageblocks", "page-blocks.data.Z", 5_473, 5, 28),
         ("ecoli", "ecoli.data", 336, 8, 2),
@@ -100,3 +107,25 @@ def test_the_folds_test_every_item_once():
     dataset = Dataset(np.arange(50.0)[:, None], np.arange(50) % 3, ("a", "b", "c"), "")
     tested = np.concatenate([CrossValidation(10).split(dataset, 0, trial).test for trial in range(10)])
     assert sorted(tested) == list(range(50))
+
+
+def test_goemotions_as_a_few_classes_keeps_the_comments_with_one_tag(real_data):
+    real_data("goemotions/train.tsv")
+    dataset = Builder(compose(["dataset=suite/emotions"]))("dataset").load()
+    assert np.bincount(dataset.targets[~dataset.is_test]).tolist() == [2_710, 1_451, 1_025, 817, 586, 389]
+
+
+def test_the_suite_has_ten_tasks_and_one_student_for_every_strategy():
+    swept = yaml.safe_load((CONF / "experiment/suite.yaml").read_text())["hydra"]["sweeper"]["params"]
+    tasks = sorted(f"suite/{file.stem}" for file in (CONF / "dataset/suite").iterdir())
+    assert sorted(swept["dataset"].split(",")) == tasks and len(tasks) == 10
+    trees = [
+        compose(["experiment=suite", f"dataset={tasks[0]}", f"strategy={it}"]).tree() for it in ("recommended", "badge")
+    ]
+    assert {key for key in trees[0] if trees[0][key] != trees[1][key]} <= {
+        "strategy",
+        "view",
+        "neutrality",
+        "choices",
+        "overrides",
+    }

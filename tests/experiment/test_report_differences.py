@@ -94,3 +94,9 @@ def test_a_released_run_had_no_tails_and_pools_with_one_that_says_so(tmp_path):
     table = {row["run"]: row["trials"] for row in read_csv(tmp_path / "report/table.csv")}
     assert table == {"feedback features.tails=True": "1", "feedback features.tails=False": "3"}
     assert "(features.tails): yes or no" in said and said.count("\n- ") == 1
+
+
+def test_a_key_that_two_strategies_share_is_named_before_the_results(tmp_path):
+    for strategy in ("uncertainty", "entropy"):
+        simulate(tmp_path / strategy, *DIGITS, f"strategy={strategy}", "model=naive_bayes")
+    assert "for each question (strategy.subsample): all for entropy; 250 for uncertainty" in opening(tmp_path)

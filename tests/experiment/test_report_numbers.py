@@ -58,11 +58,11 @@ def report(tmp_path, figures):
 @pytest.mark.parametrize(
     "metric, facts, weakest, target",
     [
-        ("auc", {}, 0.625, "0.62"),
-        ("auc", {}, 0.505, "0.87"),
-        ("accuracy", {}, 0.345, "0.34"),
-        ("accuracy", {}, 0.335, "0.87"),
-        ("accuracy", {"chance": {"accuracy": 0.8}}, 0.75, "0.87"),
+        ("auc", {}, 0.625, "0.625"),
+        ("auc", {}, 0.505, "0.875"),
+        ("accuracy", {}, 0.345, "0.345"),
+        ("accuracy", {}, 0.335, "0.875"),
+        ("accuracy", {"chance": {"accuracy": 0.8}}, 0.75, "0.875"),
         ("accuracy", {"chance": {"accuracy": 0.9}}, 0.75, ""),
     ],
 )
@@ -149,3 +149,28 @@ def test_figures_name_the_people_and_are_legible_on_a_phone(tmp_path, report, fi
         figure.draw_without_rendering()
         drawn = figure.get_tightbbox()
         assert np.all(drawn.min >= 0) and np.all(drawn.max <= figure.get_size_inches())
+
+
+def test_a_baseline_sets_the_target_the_ratios_and_the_tests(tmp_path, report):
+    """From 0.2, a line that ends at 0.8 passes 0.5 halfway."""
+    for data, fast in (("one", 0.8), ("two", 1.4)):
+        (tmp_path / data).mkdir()
+        facts = {"data": {"description": data, "classes": list("abc"), "fingerprint": data}}
+        for name, end in (("random", 0.5), ("fast", fast), ("slow", 0.4)):
+            made_up(tmp_path / data, name, [end - 0.01, end, end + 0.01], **facts)
+    table, page = report("--baseline", "random")
+    assert {row["target"] for row in table} == {"0.5"} and "reaches 0.500" in page
+    found = {(row["data"].split(":")[0], row["run"]): row for row in read_csv(tmp_path / "report/savings.csv")}
+    for data, ratio in {"one": 0.5, "two": 0.25, "Geometric mean of 2": 0.125**0.5}.items():
+        low, value, high = (float(found[data, "fast"][key]) for key in ("low", "ratio", "high"))
+        assert value == pytest.approx(ratio) and 0.95 * ratio < low < value < high < 1.05 * ratio
+        assert found[data, "slow"]["reached"] == "False"
+    assert "&gt;1.00" in page
+    tests = read_csv(tmp_path / "report/tests.csv")
+    assert len(tests) == 8 and {row["second"] for row in tests} == {"random"}
+
+
+def test_a_baseline_that_is_not_there_is_refused_with_the_names_that_are(tmp_path, capsys):
+    made_up(tmp_path, "fast", [0.8])
+    assert main(["report", str(tmp_path), "--baseline", "radnom"]) == 2
+    assert "has 'fast'" in capsys.readouterr().err and not (tmp_path / "report").exists()

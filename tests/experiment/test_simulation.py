@@ -4,8 +4,12 @@ from scipy.stats import ttest_ind
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from aal import AalError
+from aal.data.demo import Demo
+from aal.data.splits import Holdout
 from aal.experiment.metrics import score
 from aal.experiment.session import Predictions
+from aal.experiment.trials import Trials
 from aal.oracles.base import Perfect
 from tests.helpers import demo, read_csv, simulate, write_csv
 
@@ -113,3 +117,21 @@ def test_the_second_papers_method_beats_random_questions(real_data, tmp_path, na
     random = scores("strategy=stream_random")
     assert is_ahead(scores("strategy=feedback"))
     assert not is_ahead(scores("strategy=stream_random", "seed=1"))
+
+
+def test_a_number_of_seed_labels_is_the_same_random_items_for_every_strategy():
+    source = Trials(Demo(100).load(), Holdout(0.5), 0, 20, None)
+    first, again, second = (set(source.draw(trial).seeds) for trial in (0, 0, 1))
+    assert len(first) == 20 and first == again != second
+    for wrong in (-1, 2.5, True, "many", 50):
+        with pytest.raises(AalError, match="seed_labels"):
+            Trials(Demo(100).load(), Holdout(0.5), 0, wrong, None).draw(0)
+
+
+def test_ones_own_documents_are_counted_in_labels_and_get_true_answers(tmp_path, caplog):
+    texts, labels = demo(80)
+    path = write_csv(tmp_path / "own.csv", [["text", "label"], *zip(texts, labels, strict=True)])
+    summary = simulate(tmp_path / "run", "dataset=file", f"dataset.path={path}", "budget=12", "seed_labels=5")
+    assert (summary["unit"], summary["final"]["labels"]) == ("labels", [12])
+    assert all(row["answer"] == labels[int(row["item"])] for row in read_csv(tmp_path / "run/queries.csv"))
+    assert "Add oracle=calibrated cost=reading" in caplog.text

@@ -8,26 +8,52 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 from aal.experiment.metrics import calibration_error, final_scores, score, screening_loss
 from aal.experiment.session import Predictions
 from aal.goals import error_bound
-from aal.goals.error_bound import most_wrong
-from aal.goals.finish_plan import cheapest
+from aal.goals.error_bound import checks_needed, most_wrong
+from aal.goals.finish_plan import cheapest, weights_for
 from aal.goals.quality import Checks, share_of
 from aal.models.calibration import Temperature
 
 
-def test_the_bound_on_wrong_labels_holds_however_often_it_is_looked_at(monkeypatch):
+def bound(wrong, checks, alpha, weights=None):
+    """Return that on all the mistakes, when the first so many are checked."""
+    weights, found = np.ones(len(wrong)) if weights is None else weights, wrong[:checks]
+    facts = weights[:checks], weights[::-1].cumsum()[::-1][:checks], found[::-1].cumsum()[::-1], len(wrong) - checks
+    return found.sum() + most_wrong(found, *facts, alpha)
+
+
+@pytest.mark.parametrize("weight_of_the_wrong, of_the_rest", [(1, 1), (4, 1), (1, 4)])
+def test_the_bound_on_wrong_labels_holds_however_often_it_is_looked_at(monkeypatch, weight_of_the_wrong, of_the_rest):
     """With no limit on how old a win may be, the last look stands for every look before it."""
     monkeypatch.setattr(error_bound, "RECENT", 1_000)
     rng, is_wrong = np.random.default_rng(0), np.arange(1_000) < 50
-    bounds = np.array([most_wrong(rng.permutation(is_wrong)[:700], 1_000, 0.1) for _ in range(600)])
-    assert 0 < np.mean(bounds < 50) <= 0.1
-    assert np.median(bounds) < 70
+    weights = np.where(is_wrong, weight_of_the_wrong, of_the_rest)
+    orders = (np.argsort(rng.exponential(1 / weights)) for _ in range(300))
+    bounds = np.array([bound(is_wrong[order], 700, 0.1, weights[order]) for order in orders])
+    assert np.mean(bounds < 50) <= 0.1
+    if weight_of_the_wrong == of_the_rest:
+        assert bounds.min() < 50 and np.median(bounds) < 70
 
 
 def test_a_lucky_start_does_not_outlast_later_mistakes():
-    lucky = np.zeros(100, dtype=bool)
-    assert (
-        most_wrong(lucky, 1_000, 0.05) < 50 < 100 < most_wrong(np.append(lucky, np.arange(200) % 5 == 0), 1_000, 0.05)
-    )
+    wrong = (np.arange(1_000) % 5 == 0) & (np.arange(1_000) >= 100)
+    assert bound(wrong, 100, 0.05) < 50 < 100 < bound(wrong, 300, 0.05)
+
+
+def test_the_forecast_of_checks_is_what_they_take_and_drawing_by_doubt_takes_fewer():
+    rng, taken = np.random.default_rng(0), []
+    doubts = np.sort(rng.beta(0.15, 3, 5_000))
+    for weights in (np.ones(5_000), weights_for(doubts, 250, 0.05)):
+        counts = []
+        for _ in range(15):
+            order = np.argsort(rng.exponential(1 / weights))
+            wrong = (rng.random(5_000) < doubts)[order]
+            is_shown = (
+                it for it in range(50, 5_000, 50) if bound(wrong, it, 0.05, weights[order]) - wrong[:it].sum() <= 250
+            )
+            counts.append(next(is_shown))
+        taken.append(np.median(counts))
+        assert taken[-1] == pytest.approx(checks_needed(doubts, weights, 250, 0.05), rel=0.3)
+    assert taken[1] < 0.75 * taken[0]
 
 
 def test_the_plan_answers_the_doubtful_rows_and_checks_the_sure_ones():

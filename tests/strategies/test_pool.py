@@ -114,7 +114,7 @@ def test_recommended_finds_the_end_that_tells():
         f"{start} {' '.join(f'{label}{n}' for n in rng.integers(30, size=25))}"
         for start, label in zip(filler, labels, strict=True)
     ]
-    learner = aal.pool_learner(texts)
+    learner = aal.pool_learner(texts, overrides=["view=any"])
     answer_all(learner, labels, 40)
     assert {query.view for query, _ in learner.state().history[-20:]} <= {"last", "ends", "whole"}
     assert learner.state().history[0][0].view == "first"

@@ -7,7 +7,7 @@ import { session } from "./session.js";
 const LONG = 450;
 const LINES_KEPT = 2;
 const PADDING = 20; // Pixels.
-const EXTENTS = { first: "First", sentences: "First", last: "Last", ends: "Both ends:" };
+const EXTENTS = { first: "First", sentences: "First", last: "Last", ends: "Both ends:", passage: "Chosen passage:" };
 
 let shown = { query: null, text: "" };
 

@@ -55,6 +55,14 @@ class Comparison:
     arms: list[Arm]
     notes: list[str]
 
+    def named(self, name: str) -> Arm:
+        found = [arm for arm in self.arms if name in (arm.name, arm.label)]
+        found = found or [arm for arm in self.arms if arm.settings["strategy"] == name]
+        if len(found) != 1:
+            names = ", ".join(repr(arm.name) for arm in self.arms)
+            raise AalError(f"--baseline must name one run of each data set. {self.title} has {names}.")
+        return found[0]
+
     @property
     def scores(self) -> list[str]:
         """Those that some run has."""
@@ -133,7 +141,8 @@ def _label(own: Settings, everyone: Sequence[Settings]) -> str:
 def differing(own: Settings, everyone: Sequence[Settings], among_those_with_it: bool = False) -> Settings:
     """A group's settings are compared only among those who chose the same option of it.
 
-    `among_those_with_it` passes over those who have no use for a whole group or root key.
+    `among_those_with_it` passes over those who have no use for a whole group or root key, and takes in those whose
+    other option has the same key.
     """
     found = {}
     for key, value in own.items():
@@ -141,6 +150,7 @@ def differing(own: Settings, everyone: Sequence[Settings], among_those_with_it: 
         peers = [other for other in everyone if group == key or other.get(group) == own.get(group, other.get(group))]
         if among_those_with_it:
             peers = [other for other in peers if any(name.partition(".")[0] == group for name in other)]
+            peers += [other for other in everyone if key in other and not key.endswith(("_target_", "_partial_"))]
         if any(other.get(key) != value for other in peers):
             found[key] = value
     return found

@@ -25,6 +25,7 @@ STUDENT = {
 OTHER = {
     "sees": "What the strategy sees",
     "strategy": "Strategy",
+    "strategy.subsample": "Candidates scored for each question",
     "view": "Part of a document shown",
     "neutrality": "Forecast of “can’t tell”",
     "check_share": "Share of questions spent on random checks",
@@ -49,6 +50,7 @@ MEANINGS = {
         "l2_logistic": "L2 logistic regression",
         "kernel": "least squares with a Gaussian kernel",
         "stacking": "a stack of base models",
+        "finetuned": "a stack of base models, on a fine-tuned encoder",
         "naive_bayes": "naive Bayes",
         "forest": "a random forest",
         "mlp": "a small neural network",
@@ -62,7 +64,13 @@ MEANINGS = {
         "numeric": "numeric columns",
     },
     "polish": {"none": "no", "self_training": "yes"},
-    "view": {"first": "its first words", "last": "its last words", "any": "the strategy's choice", "whole": "all"},
+    "view": {
+        "first": "its first words",
+        "last": "its last words",
+        "any": "the strategy's choice",
+        "passage": "its most telling sentences",
+        "whole": "all",
+    },
     "neutrality": {"l1_logistic": "from the words shown", "size_curve": "from the snippet's size"},
 }
 NO_POLISH = {"polish": "none", "polish._target_": "aal.learners.polish.NoPolish"}
@@ -200,7 +208,7 @@ def _names_an_option(key: str, rows: dict[str, dict[str, str]]) -> bool:
 
 def _in_words(key: str, value: Any) -> str:
     if value is None:
-        return "not set"
+        return "all" if key == "strategy.subsample" else "not set"
     if isinstance(value, bool):
         return "yes" if value else "no"
     meaning = MEANINGS.get(key, {}).get(str(value))

@@ -90,12 +90,15 @@ def size_shares(sizes: Array) -> dict[str, float]:
     return dict(zip(names, (counts / len(sizes)).tolist(), strict=True))
 
 
-def tests(comparison: Comparison, metric: str) -> Sheet:
+def tests(comparison: Comparison, metric: str, baseline: Arm | None) -> Sheet:
     finals = [dict(zip(arm.curves, arm.finals(metric), strict=True)) for arm in comparison.arms]
     areas = [_areas(comparison, arm, metric) for arm in comparison.arms]
     exact: list[dict[str, Any]] = []
     gaps = []
-    for (one, first), (other, second) in combinations(enumerate(comparison.arms), 2):
+    numbered = sorted(enumerate(comparison.arms), key=lambda it: it[1] is baseline)
+    for (one, first), (other, second) in combinations(numbered, 2):
+        if baseline is not None and second is not baseline:
+            continue
         for measure, values in ((f"final {NAMES[metric]}", finals), ("area", areas)):
             shared = [key for key in first.curves if key in second.curves]
             pairs = np.array([(values[one][key], values[other][key]) for key in shared]).reshape(-1, 2)

@@ -13,6 +13,8 @@ from aal.experiment.report.sheet import Sheet
 from aal.experiment.report.statistics import spent_to_reach
 from aal.records import Array
 
+CLEARLY = 0.01
+
 
 @dataclass(frozen=True)
 class Target:
@@ -21,29 +23,25 @@ class Target:
     reason: str
 
 
-def choose_target(comparison: Comparison, metric: str, wanted: float | None) -> Target:
-    """By default, take where the weakest arm ends, of those that beat chance."""
+def choose_target(comparison: Comparison, metric: str, wanted: float | None, baseline: Arm | None = None) -> Target:
+    """By default, take where the baseline ends, or else the weakest arm of those that beat chance."""
     level = chance(comparison, metric)
     guessing = f"Guessing scores {level:.3g}."
     if wanted is not None:
         return Target(wanted, f"The target is no better than chance. {guessing}" if 0 < level >= wanted else "")
-    better = [arm for arm in comparison.arms if _rounded_down(arm.finals(metric), 2) > level + 1e-9]
+    if baseline is not None:
+        return Target(_end(baseline, metric), f"The target is the mean score at which {baseline.label} ends.")
+    better = [arm for arm in comparison.arms if _end(arm, metric) >= level + CLEARLY]
     if not better:
         return Target(np.nan, f"No run ends clearly above chance, so there is no target. {guessing}")
-    among = "" if len(better) == len(comparison.arms) else ", of those that beat chance"
-    reason = f"The target is where the weakest run ends{among}. {guessing if level else ''}".strip()
-    return Target(min(_end(arm, metric) for arm in better), reason)
+    weakest = min(better, key=lambda arm: _end(arm, metric))
+    among = "" if len(better) == len(comparison.arms) else " of those that beat chance"
+    reason = f"The target is the mean score at which the weakest run{among} ends, {weakest.label}."
+    return Target(_end(weakest, metric), f"{reason} {guessing}" if level else reason)
 
 
 def _end(arm: Arm, metric: str) -> float:
-    """Two decimals, unless they would give a target that the arm has met before any answer."""
-    start = mean_and_margin([curve[metric][0] for curve in arm.curves.values()])[0]
-    coarse = _rounded_down(arm.finals(metric), 2)
-    return _rounded_down(arm.finals(metric), 3) if coarse <= start else coarse
-
-
-def _rounded_down(scores: list[float], digits: int) -> float:
-    return float(np.floor(10**digits * mean_and_margin(scores)[0]) / 10**digits)
+    return mean_and_margin(arm.finals(metric))[0]
 
 
 def chance(comparison: Comparison, metric: str) -> float:
@@ -57,7 +55,8 @@ def chance(comparison: Comparison, metric: str) -> float:
 
 def spending(arm: Arm, metric: str, target: Target) -> Array:
     """Return what each trial had spent on reaching the target; NaN for one that never did."""
-    return np.array([spent_to_reach(curve["spent"], curve[metric], target.score) for curve in arm.curves.values()])
+    least = target.score - 1e-9
+    return np.array([spent_to_reach(curve["spent"], curve[metric], least) for curve in arm.curves.values()])
 
 
 def spread(spent: Array) -> dict[str, float]:
@@ -80,7 +79,7 @@ def to_target(comparison: Comparison, metric: str, target: Target) -> Sheet:
         cells = {name.capitalize(): _cell(value) for name, value in spread(spent).items()}
         shown.append({"Run": arm.label, "Reached": f"{np.isfinite(spent).sum()} of {len(spent)}", **cells})
     caption = f"{target.reason} A trial that never reaches the target counts as the slowest.".strip()
-    title = f"{comparison.unit.capitalize()} until {in_a_sentence(metric)} reaches {target.score:g}"
+    title = f"{comparison.unit.capitalize()} until {in_a_sentence(metric)} reaches {target.score:.3f}"
     return Sheet(title, caption, shown, [])
 
 

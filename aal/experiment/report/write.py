@@ -14,17 +14,16 @@ from jinja2 import Template
 from tabulate import tabulate
 
 from aal.errors import AalError
-from aal.experiment.report import figures, tables
-from aal.experiment.report.arms import Comparison
+from aal.experiment.plots import in_a_sentence
+from aal.experiment.report import figures, savings, tables
+from aal.experiment.report.arms import Arm, Comparison
 from aal.experiment.report.differences import Differences, differences, every_setting
 from aal.experiment.report.sheet import Sheet
 from aal.experiment.report.target import choose_target, to_target
 from aal.experiment.run_folder import write_csv
 from aal.utils.files import write_text
 
-APART = (
-    "These runs differ in their data, split or unit of cost, so each kind is compared on its own and none is pooled."
-)
+APART = "These runs differ in their data, split or unit of cost, so each kind is compared on its own."
 MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+-](?!\d)|:(?=//)")
 PAGE = Path(__file__).with_name("report.html.jinja")
 
@@ -52,24 +51,37 @@ class Section:
         return [sheet for sheet in (self.tests, self.outcomes, self.questions, self.settings) if sheet.shown]
 
 
-def write_report(comparisons: Sequence[Comparison], folder: Path, metric: str | None, target: float | None) -> str:
+def write_report(
+    comparisons: Sequence[Comparison], folder: Path, metric: str | None, target: float | None, baseline: str | None
+) -> str:
     """Return what differs between the runs, and the main tables, for a terminal."""
+    plans = [(it, _metric(it, metric), None if baseline is None else it.named(baseline)) for it in comparisons]
     sections = [
-        _section(comparison, _metric(comparison, metric), target, folder, f"_{number}" if len(comparisons) > 1 else "")
-        for number, comparison in enumerate(comparisons, start=1)
+        _section(*plan, target, folder, f"_{number}" if len(plans) > 1 else "") for number, plan in enumerate(plans, 1)
     ]
-    preface = [APART] if len(sections) > 1 else []
+    preface, overviews = [APART] if len(sections) > 1 else [], []
+    if baseline is not None:
+        found = [(it, savings.ratios(it, measure, arm, target)) for it, measure, arm in plans if arm]
+        measures = " or ".join(dict.fromkeys(in_a_sentence(measure) for _, measure, _ in plans))
+        aim = f"the {measures} at which {baseline} ends" if target is None else f"{target:g} in {measures}"
+        overviews = [savings.overview(found, baseline, aim)]
+        _write_numbers(folder / "savings.csv", [("", overviews[0])])
     _write_numbers(folder / "table.csv", [(section.title, section.results) for section in sections])
     _write_numbers(folder / "outcomes.csv", [(section.title, section.outcomes) for section in sections])
     _write_numbers(folder / "tests.csv", [(section.title, section.tests) for section in sections])
-    write_text(folder / "report.md", "\n\n".join([*preface, *map(_markdown_section, sections)]) + "\n")
+    parts = [*preface, *map(_markdown_section, sections), *(_sheet(it, _as_text, "##") for it in overviews)]
+    write_text(folder / "report.md", "\n\n".join(parts) + "\n")
     page = Template(PAGE.read_text(encoding="utf-8"), autoescape=True, trim_blocks=True)
-    write_text(folder / "report.html", page.render(preface=preface, sections=sections, encoded=_encoded))
-    return "\n\n".join([*preface, *(part for section in sections for part in _opening(section, str))])
+    html_page = page.render(preface=preface, sections=sections, overviews=overviews, encoded=_encoded)
+    write_text(folder / "report.html", html_page)
+    openings = (part for section in sections for part in _opening(section, str))
+    return "\n\n".join([*preface, *openings, *(_sheet(it, str, "##") for it in overviews)])
 
 
-def _section(comparison: Comparison, metric: str, wanted: float | None, folder: Path, suffix: str) -> Section:
-    target = choose_target(comparison, metric, wanted)
+def _section(
+    comparison: Comparison, metric: str, baseline: Arm | None, wanted: float | None, folder: Path, suffix: str
+) -> Section:
+    target = choose_target(comparison, metric, wanted, baseline)
     return Section(
         comparison.title,
         comparison.notes,
@@ -77,7 +89,7 @@ def _section(comparison: Comparison, metric: str, wanted: float | None, folder: 
         figures.draw(comparison, metric, folder, suffix),
         tables.results(comparison, metric, target),
         to_target(comparison, metric, target),
-        tables.tests(comparison, metric),
+        tables.tests(comparison, metric, baseline),
         tables.outcomes(comparison),
         tables.questions(comparison),
         every_setting(comparison),
@@ -114,10 +126,10 @@ def _opening(section: Section, written: Callable[[str], str]) -> list[str]:
     return [*parts, *(_sheet(sheet, written) for sheet in section.leading)]
 
 
-def _sheet(sheet: Sheet, written: Callable[[str], str]) -> str:
+def _sheet(sheet: Sheet, written: Callable[[str], str], level: str = "###") -> str:
     rows = [{written(name): written(cell) for name, cell in row.items()} for row in sheet.shown]
     table = [tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)] if rows else []
-    return "\n\n".join([f"### {sheet.title}", *table, written(sheet.caption)])
+    return "\n\n".join([f"{level} {written(sheet.title)}", *table, written(sheet.caption)])
 
 
 def _as_text(text: str) -> str:

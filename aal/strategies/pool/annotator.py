@@ -6,11 +6,12 @@ import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import torch
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from aal.costs.learned import LearnedCost
 from aal.features.pool import Pool
@@ -28,7 +29,8 @@ DECAYS = np.linspace(0.075, 1.5, 58)  # No annotator is taken to be as reliable 
 DECAY_PRIOR = 0.75 * softmax(-DECAYS / 0.08) + 0.25 / len(DECAYS)
 DECAY_OF_TAGS = 0.5  # A tag may show anywhere, so an answer is worth as much as it has read.
 RIDGE = 1.0
-HARDNESS = 0.85  # The items asked about are the hard ones, so even true labels follow the predictions only this far.
+# Even true labels follow the predictions only so far: the items asked about are hard, and their words may say little.
+HARDNESS, HARDNESS_PRIOR = np.array([0.1, 0.35, 0.6, 0.85])[:, None], np.array([0.1, 0.1, 0.2, 0.6])[:, None]
 
 
 class Reliability:
@@ -45,25 +47,27 @@ class Reliability:
     def __call__(self, sizes: Array) -> Array:
         return _share_of_enough(sizes) ** self.decay
 
-    def fit(self, state: PoolState) -> None:
-        """An answer is reliable in so far as the other answers predict it."""
+    def fit(self, state: PoolState, sizes: Array) -> None:
+        """An answer is reliable in so far as the other answers predict it. `sizes` are those of the recent ones."""
         if state.thresholds is not None:
             self.chances = np.isclose(DECAYS, DECAY_OF_TAGS).astype(float)
             return
         recent = state.history[-RECENT:]
-        labelled = [query for query, answer in recent if answer.label is not None and query.item in state.targets]
+        is_labelled = [answer.label is not None and query.item in state.targets for query, answer in recent]
+        labelled = [query for query, _ in compress(recent, is_labelled)]
         targets = np.array([state.targets[query.item] for query in labelled], dtype=np.int64)
         evidence = np.zeros(len(DECAYS))
         if len(set(targets)) > 1:
             rows = state.pool.rows[np.array([query.item for query in labelled])]
             given = (targets[:, None] == np.unique(targets)).astype(float)
             given -= given.mean(axis=0)
-            predicted = HARDNESS * _left_out(products(rows, rows), given)
-            coverage = _share_of_enough(np.array([ENOUGH if q.view == WHOLE else q.size for q in labelled]))
+            predicted = _left_out(products(rows, rows), given)
+            coverage = _share_of_enough(np.where([it.view == WHOLE for it in labelled], ENOUGH, sizes[is_labelled]))
             reliability = coverage ** DECAYS[:, None]
             agreement, strength = (given * predicted).sum(axis=1), (predicted**2).sum(axis=1)
             noise = given.var(axis=0).sum() / (given.shape[1] - 1)
-            evidence = (reliability @ agreement - reliability**2 @ strength / 2) / noise
+            fits = HARDNESS * (reliability @ agreement) - HARDNESS**2 * (reliability**2 @ strength) / 2
+            evidence = logsumexp(fits / noise, axis=0, b=HARDNESS_PRIOR)
         self.chances = softmax(evidence + np.log(DECAY_PRIOR))
 
     def drawn(self, rng: np.random.Generator) -> Self:
@@ -127,14 +131,21 @@ class AnnotatorModel:
         self._shown: list[Query] = []
         self._shown_features: list[Matrix] = []
 
-    def observe(self, state: PoolState) -> None:
-        """Learn the annotator's times, and when they can tell."""
+    def observe(self, state: PoolState, worth: Array | None = None) -> None:
+        """Learn the annotator's times, and when they can tell.
+
+        With the `worth` of the recent questions in average words, that stands for their size, and the annotator's
+        reliability is learned too.
+        """
         self.observed = len(state.history)
         if self._learns_times:
             timed = [(query, answer.seconds) for query, answer in state.history[-RECENT:] if answer.seconds]
             self.cost.fit_times([query for query, _ in timed], [seconds for _, seconds in timed])
         shown = [query for query, _ in state.history]
         sizes = torch.tensor([query.size for query in shown])
+        if worth is not None:
+            sizes = torch.cat([sizes[:-RECENT], torch.from_numpy(worth)])
+            self.reliability.fit(state, worth)
         answered = torch.tensor([answer.label is not None for _, answer in state.history])
         if self._judges_length:
             self.neutrality.fit_lengths(sizes, torch.tensor([query.view == WHOLE for query in shown]), answered)

@@ -54,7 +54,7 @@ class Anytime:
         self.annotator.observe(state)
         utility = 1 - state.rivals(items).numpy().max(axis=1) if self.utility == "uncertainty" else 1.0
         options, values = [], []
-        for view in self.views:
+        for view in map(state.informed, self.views):
             for size, snippets in zip(self.sizes, Snippets.by_size(state.pool, items, view, self.sizes), strict=True):
                 values.append(utility * self.annotator.chance(snippets) / self.annotator.seconds(snippets))
                 options.append((view, size))

@@ -12,9 +12,15 @@ from scipy.special import expit, logit
 from torch import Tensor
 
 from aal.features.pool import Pool
+from aal.features.views import Passage
 from aal.models.stacking import StackingClassifier
-from aal.protocols import Predicts, Transforms
+from aal.models.training_set import Softmax
+from aal.protocols import Predicts, Transforms, View
 from aal.records import Answer, Array, Query
+from aal.strategies.pool.posterior import covariance
+from aal.strategies.pool.relevance import Relevance
+
+MOST_ASKED = 1_000
 
 
 class Fitted(Protocol):
@@ -33,7 +39,7 @@ class Fitted(Protocol):
 
     def probabilities(self, items: Array) -> Tensor: ...
 
-    def disputed(self, items: Array) -> Array: ...
+    def embeddings(self, items: Array) -> Tensor: ...
 
     def fitted(self, stack: StackingClassifier) -> StackingClassifier: ...
 
@@ -71,6 +77,39 @@ class PoolState:
         if self.estimator is None:
             return self.student.predict_proba(self.pool.rows[items])
         return self.estimator.probabilities(items)
+
+    def embeddings(self, items: Array) -> Tensor:
+        """Return dense rows of shape (items, columns), on the model's device. Their mean squared length is 1.
+
+        The encoder's columns join once it has read all of these items, so ask at once for those that you compare.
+        """
+        assert self.estimator is not None
+        return self.estimator.embeddings(items)
+
+    def beside_asked(self, items: Array) -> tuple[Tensor, Tensor]:
+        """Return the embeddings of these items, and of up to a thousand that are labelled or got "can't tell"."""
+        unanswered, encoded = self.unanswered, self.estimator and self.estimator.encoded
+        unanswered = unanswered if encoded is None else unanswered[np.isin(unanswered, encoded)]
+        asked = np.append(unanswered, np.fromiter(self.targets, np.int64))[-MOST_ASKED:]
+        rows = self.embeddings(np.append(items, asked))
+        return rows[: len(items)], rows[len(items) :]
+
+    def samples(self, items: Array, count: int, rng: np.random.Generator) -> Tensor:
+        """Return `rivals` as models that fit the labels might have them, of shape (count, items, classes).
+
+        The logits are drawn from a Gaussian process around the student's, so they vary most far from any label.
+        """
+        unknown = covariance(*self.beside_asked(items), len(items))
+        logits = self.rivals(items).clamp(min=1e-9).log().to(unknown)
+        # What the logits vary by over the items is the part of their variance that the labels explain.
+        spread = Softmax().spread(logits).clamp(min=1) / (1 - unknown.diagonal().mean()).clamp(min=0.1).sqrt()
+        root = torch.linalg.cholesky(unknown + 1e-3 * torch.eye(len(items), device=unknown.device))
+        noise = torch.from_numpy(rng.standard_normal((count, *logits.shape), np.float32)).to(root)
+        return torch.softmax(logits + spread * root @ noise, dim=2).cpu()
+
+    def informed(self, view: View) -> View:
+        """Return the view to ask with. `view=passage` goes by what the student knows by now, and others do not."""
+        return Relevance.of(self).informed(view) if isinstance(view, Passage) else view
 
     def as_it_is(self) -> tuple[Transforms, Predicts]:
         """Return the student with the features that it takes, as a `polish` that does nothing would."""

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from aal.storage.workspace import Workspace
 from tests.browsing import downloaded, go, pick, press, settled, shown
-from tests.helpers import demo, read_csv
+from tests.helpers import buried, demo, read_csv
 
 HTML = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'</script><b>bold</b>"
 TEXTS, LABELS = demo(60)
@@ -180,3 +180,16 @@ def test_a_search_plots_its_hits_and_says_when_to_stop(start):
     expect(page.locator("#reached")).to_contain_text("found, with 95% confidence. You can stop.")
     expect(page.locator("#figures")).to_contain_text(f"Not read{goal['counts']['Not read']}")
     assert len(page.locator("#curve polyline").get_attribute("points").split()) == 2 + 2 * goal["counts"]["Found"]
+
+
+def test_a_passage_marks_what_it_leaves_out_and_opens_up_to_the_whole(start):
+    texts, labels, deciding = buried(120)
+    rows = [["text", "label"], *zip(texts, [*labels[:60], *[""] * 60], strict=True)]
+    page, server = start(rows, "strategy.sizes=[16]", "strategy.whole=false", classes="up,down")
+    item, passage = server.get("next")["item"], shown(page)
+    expect(page.locator("#extent")).to_have_text("Chosen passage: 16 words")
+    assert deciding[item] in passage and ("[…]" in passage or passage in texts[item])
+    assert page.locator("#cut-after").is_visible() != texts[item].endswith(passage[-20:])
+    assert deciding[item] in press(page, "ArrowRight")
+    press(page, "ArrowRight")
+    assert press(page, "ArrowRight") == texts[item]
