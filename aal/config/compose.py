@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,8 +13,8 @@ from aal.config import hydra_internals
 from aal.config.mistakes import explained
 from aal.config.settings import CONF, GROUPS, Settings, Tree
 from aal.errors import AalError
-
-log = logging.getLogger(__name__)
+from aal.storage.cache import cache_folder, fingerprint
+from aal.utils.files import write_text
 
 OWN_FEATURES = {"mixed": "fields", "photo": "photos"}
 
@@ -34,7 +33,7 @@ def compose_tree(
     """`defaults` are choices that come before the overrides, and do not count as typed."""
     folder = None if config_dir is None else use_config_dir(config_dir)
     with explained():
-        config = hydra_internals.load(conf, [*defaults, *overrides], folder)
+        config = hydra_internals.load(built_ins(folder, conf), [*defaults, *overrides], folder)
         return tree_of(config, config.hydra, resolve) | {"overrides": list(overrides)}
 
 
@@ -69,7 +68,21 @@ def use_config_dir(folder: str | Path) -> Path:
         raise AalError(f"There is no folder {folder}. --config-dir takes a folder with sub-folders such as strategy/.")
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
-        for file in folder.glob("*/*.yaml"):
-            if (CONF / file.relative_to(folder)).exists():
-                log.warning("%s is ignored, because a built-in option has its name. Rename it.", file)
     return folder
+
+
+def built_ins(folder: Path | None, conf: Path = CONF) -> Path:
+    """Return `conf` less the options that the user's folder has too, so that a new built-in one never displaces theirs.
+
+    Hydra always looks in the main folder first, so that takes a copy.
+    """
+    own = {file.relative_to(folder) for file in folder.glob("*/*.yaml")} if folder else set()
+    if not any((conf / file).exists() for file in own):
+        return conf
+    files = (file.relative_to(conf) for file in sorted(conf.rglob("*.yaml")))
+    texts = {file: (conf / file).read_text(encoding="utf-8") for file in files if file not in own}
+    copy = cache_folder() / "conf" / fingerprint(texts)
+    for file, text in texts.items():
+        if not (copy / file).exists():
+            write_text(copy / file, text)
+    return copy

@@ -17,10 +17,10 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from aal.config.compose import tree_of, use_config_dir
+from aal.config.compose import built_ins, tree_of, use_config_dir
 from aal.config.hydra_internals import fit_for_a_sweep, lazy_help_allowed, with_quoted_path
 from aal.config.mistakes import explained
-from aal.config.settings import CONF, Settings, Tree
+from aal.config.settings import Settings, Tree
 from aal.errors import AalError
 from aal.storage import migrations
 from aal.utils.files import write_text
@@ -48,9 +48,9 @@ def launch(arguments: list[str]) -> None:
     flags = [word for word in arguments if word not in overrides]
     _refuse_a_used_sweep_folder(dict(word.split("=", 1) for word in overrides))
     with explained():
-        overrides = fit_for_a_sweep(CONF, list(map(with_quoted_path, overrides)), folder)
+        overrides = fit_for_a_sweep(built_ins(folder), list(map(with_quoted_path, overrides)), folder)
     with _as_process(["aal", *overrides, *flags], environment), explained(), lazy_help_allowed():
-        hydra.main(str(CONF), "config", version_base="1.3")(job)()
+        hydra.main(str(built_ins(folder)), "config", version_base="1.3")(job)()
 
 
 def job(config: DictConfig) -> None:

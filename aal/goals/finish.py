@@ -143,12 +143,14 @@ class Finish(Goal):
         original = clone.original.pool.item_set.original
         if not is_believed or not len(rows):
             return Reviewed(self.name, labels, {"answers": None})
-        guesses, confidences = task.safest(clone.completing(original[rows]))
+        guesses, confidences = task.safest(probabilities := clone.completing(original[rows]))
         doubts = np.minimum(1, surprise * (1 - confidences))
         plan = cheapest(doubts, allowed, alpha)
         if not plan.checks or plan.doubtful > labels_between_reviews(labels) / 2:
             length = max(LEAST_SHORTLIST, round(SHORTLIST * labels_between_reviews(labels)))
-            doubtful = original[rows][np.argsort(confidences, kind="stable")[:length]]
+            # Close calls teach more than rows that fit no class, and show the calibration where it is too sure.
+            leads = confidences if task.multi_label else confidences - np.partition(probabilities, -2)[:, -2]
+            doubtful = original[rows][np.argsort(leads, kind="stable")[:length]]
             return Reviewed(self.name, labels, {"answers": plan.answers, "doubtful": doubtful.tolist()})
         weights = weights_for(doubts, allowed, alpha)
         order = np.argsort(np.random.default_rng([self._seed, labels]).exponential(1 / weights))
@@ -168,14 +170,17 @@ class Finish(Goal):
         doubts = np.minimum(1, min(surprise, FAR_OFF) * audit.doubts + max(0, surprise - FAR_OFF) * planned)
         drawn = np.flatnonzero(~audit.is_aside)[np.argsort(doubts[~audit.is_aside], kind="stable")]
         going_on = checks_needed(doubts[drawn], audit.weights[drawn], allowed, audit.alpha) - checked
-        if surprise > FAR_OFF and going_on > max(CHECKS_BETWEEN_REVIEWS, FAR_OFF * audit.frozen.findings["answers"]):
-            anew = cheapest(doubts[~audit.is_checked], allowed, self._alpha(self._attempts(log))).answers
-            found = {"answers": anew, "surprise": FAR_OFF, "checks": checked, "mistakes": mistakes}
-            return partial(Reviewed, self.name, labels, found)
         plan = cheapest(doubts[drawn], allowed, audit.alpha, audit.weights[drawn], checked=checked)
+        is_far_off = surprise > FAR_OFF and going_on > FAR_OFF * audit.frozen.findings["answers"]
+        # Frozen labels gain nothing from what the model learns, so a long spell of teaching is worth a few checks.
+        has_much_to_learn = surprise > 1 and plan.doubtful > max(FAR_OFF * checked, labels_between_reviews(labels))
+        if (is_far_off or has_much_to_learn) and going_on > CHECKS_BETWEEN_REVIEWS:
+            anew = cheapest(doubts[~audit.is_checked], allowed, self._alpha(self._attempts(log))).answers
+            found = {"answers": anew, "surprise": min(surprise, FAR_OFF), "checks": checked, "mistakes": mistakes}
+            return partial(Reviewed, self.name, labels, found)
         places = np.argsort(audit.rows)  # By row, since nothing here may go by the order that is still to come.
         places = places[(places >= audit.reached) & ~(audit.is_aside | audit.is_checked)[places]]
-        if not (plan.doubtful and len(places)) or plan.answers > going_on - CHECKS_BETWEEN_REVIEWS:
+        if not (surprise > 1 and plan.doubtful and len(places)) or plan.answers > going_on - CHECKS_BETWEEN_REVIEWS:
             return partial(Reviewed, self.name, labels, {"answers": max(CHECKS_BETWEEN_REVIEWS, going_on)})
         clone, reached = learner.clone(), audit.reached
         items, frozen = log.items.original[audit.rows[places]], [audit.guesses[place] for place in places.tolist()]

@@ -66,11 +66,7 @@ class Clone:
         if self.labels.suggested is not None:
             (estimator := self.original.clone()).learn(self.labels)
             return estimator.probabilities(items).numpy()
-        model = self.fitted(calibrated=True)
-        for part in model.model.modules() if isinstance(model.model, StackingClassifier) else ():
-            if isinstance(part, Temperature):
-                part.smoothing.zero_()  # It stands for mistakes that no label has shown. Here checks will show them.
-        probabilities = self.predict(model, items)
+        probabilities = self.predict(self.fitted(calibrated=True), items)
         if (tag_sets := self.labels.tag_sets) is None:
             return probabilities
         # What people have said of some of an item's tags stands.

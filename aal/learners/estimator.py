@@ -99,7 +99,8 @@ class PoolEstimator:
         if encoded and found.suggested and pool.encoding:
             # Many suggestions by their words teach more than the few that the encoder may have reached.
             encoded *= bool(np.isin(training_sets.suggested_items(pool, found), pool.encoding.order[:encoded]).all())
-        return replace(found, texts=texts, encoded=encoded)
+        found = replace(found, texts=texts, encoded=encoded)
+        return found if self._is_stacked(found) else replace(found, snippets={})
 
     def learn(self, labels: TrainingLabels) -> None:
         if labels == self.labels:

@@ -27,14 +27,14 @@ class Temperature(SavedModule):
 
     Args:
         spread: How far the logarithm of the scale is expected to be from 0.
-        unseen: The labels' worth that each class gets for such mistakes. A half is Krichevsky and Trofimov's.
+        unseen: The labels' worth that each class gets for such mistakes.
         most_smoothing: The share that is spread before any label, when nothing tells how common a class is.
     """
 
     scale: Tensor
     smoothing: Tensor
 
-    def __init__(self, spread: float = 0.2, unseen: float = 0.5, most_smoothing: float = 0.6) -> None:
+    def __init__(self, spread: float = 0.2, unseen: float = 0.3, most_smoothing: float = 0.6) -> None:
         super().__init__()
         self.spread, self.unseen = checks.positive("spread", spread), checks.number("unseen", unseen)
         self.most_smoothing = checks.number("most_smoothing", checks.positive("most_smoothing", most_smoothing), 0, 1)

@@ -1,5 +1,5 @@
 # @package _global_
-# The yardstick: ten tasks, with one student for every strategy. Each task sets its own budget and annotator.
+# The yardstick: ten tasks, with one student for every strategy. Each task sets its own budget, trials and annotator.
 #   aal experiment=suite hydra.sweep.dir=outputs/suite
 #   aal report outputs/suite --baseline random --metric macro_f1
 defaults:
@@ -12,8 +12,7 @@ check_share: 0.0
 seed_labels: none
 limit: 4000
 test_limit: 1500
-trials: 6
-checkpoints: 15
+checkpoints: 10
 
 hydra:
   mode: MULTIRUN

@@ -46,7 +46,7 @@ combiner:
 calibration:
   _target_: aal.models.calibration.Temperature
   spread: 0.2  # The combiner has fitted the scale already, so the temperature stays near 1.
-  unseen: 0.5  # Each class gets this many labels' worth, for mistakes that no label has shown.
+  unseen: 0.3  # Each class gets this many labels' worth, for mistakes that no label has shown.
   most_smoothing: 0.6  # Before any label, nothing tells how common a class is.
 
 thresholds:

@@ -104,14 +104,13 @@ def many_labels_in_a_script(labels: int, answers: int = 20) -> dict:
     return {"first_question": first, "median_ms": np.median(waits), "p95_ms": np.percentile(waits, 95)}
 
 
-def pool_calibration(name: str, features: str, runs: int = 3) -> dict:
+def pool_calibration(name: str, features: str, runs: int = 3, *overrides: str) -> dict:
     """The calibration error of an export's confidence on the unlabelled rows of 3,000, and on 2,000 new rows."""
     found: dict[str, list] = {}
     for run in range(runs):
         texts, truth, classes = labelled(name, 5_000, run)
-        learner = aal.pool_learner(
-            texts[:3_000], classes, [f"features={features}", "features.head_start=1e6"][: 1 + (features != "lsa")], run
-        )
+        words = [f"features={features}", *["features.head_start=1e6"] * (features != "lsa"), *overrides]
+        learner = aal.pool_learner(texts[:3_000], classes, words, run)
         for answers in (100, 300, 600):
             while len(learner.log.answered) < answers:
                 for query in learner.ask_many(10):

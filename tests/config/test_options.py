@@ -66,11 +66,13 @@ def test_the_command_line_wins_over_a_strategys_choices():
     assert [choices[group] for group in ("dataset", "model", "cost")] == ["thyroid", "forest", "unit"]
 
 
-def test_a_users_file_with_a_built_in_name_gets_a_warning(tmp_path, caplog):
-    (tmp_path / "cost").mkdir()
-    (tmp_path / "cost/unit.yaml").write_text("_target_: mine.Cost\n")
-    compose([], tmp_path)
-    assert "is ignored" in caplog.text
+def test_a_users_option_takes_the_place_of_a_built_in_one_of_its_name(tmp_path):
+    """The released walk-through has users write a strategy called margin."""
+    (tmp_path / "strategy").mkdir()
+    (tmp_path / "strategy/margin.yaml").write_text("_target_: mine.Margin\ncandidates: 250\n")
+    own = compose(["strategy=margin", "strategy.candidates=9"], tmp_path)
+    assert own.components["strategy"] == {"_target_": "mine.Margin", "candidates": 9}
+    assert compose(["strategy=badge"], tmp_path) == compose(["strategy=badge"])
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ def test_what_is_not_a_checkpoint_is_named(tmp_path):
 
 
 def test_a_checkpoint_names_no_class_and_cannot_choose_one(tmp_path):
-    aal.pool_learner(TEXTS[:20], overrides=["model=forest"]).checkpoint(path := tmp_path / "learner.aal")
+    aal.pool_learner(TEXTS[:20], overrides=["model=forest", "view=any"]).checkpoint(path := tmp_path / "learner.aal")
     assert not any(word in path.read_bytes() for word in (b"aal.", b"sklearn", b"_target_"))
     checkpoint = read_state(path)
     checkpoint["settings"]["view"]["views"].append({"_target_": "pytest.fail"})

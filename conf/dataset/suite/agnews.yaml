@@ -10,3 +10,4 @@ dataset:
 
 budget: 300
 batch_size: 5
+trials: 5

@@ -7,3 +7,4 @@ dataset:
 
 budget: 600
 batch_size: 10
+trials: 5

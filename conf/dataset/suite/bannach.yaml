@@ -9,3 +9,4 @@ dataset:
 
 budget: 300
 batch_size: 5
+trials: 8

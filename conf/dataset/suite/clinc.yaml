@@ -7,4 +7,5 @@ dataset:
   _target_: aal.data.short_texts.Clinc
 
 budget: 900
-batch_size: 15
+batch_size: 20
+trials: 5

@@ -12,3 +12,4 @@ dataset:
 budget: 3600
 batch_size: 2
 paper: {C: 0.3, threshold: 0.4}
+trials: 5

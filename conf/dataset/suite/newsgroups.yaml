@@ -11,3 +11,4 @@ dataset:
 
 budget: 10800
 batch_size: 5
+trials: 5

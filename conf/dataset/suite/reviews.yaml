@@ -8,3 +8,4 @@ dataset:
 
 budget: 100  # The pool is small.
 batch_size: 2
+trials: 8

@@ -7,4 +7,4 @@ dataset:
   _target_: buried.Buried
 
 budget: 7200
-batch_size: 2
+batch_size: 4
