@@ -117,7 +117,8 @@ class Recommended:
         unknown = covariance(*state.beside_asked(items), first, noise=self.noise)
         doubt, stake = doubt[order].to(unknown), stake[order].to(unknown)
         shortest = state.pool.shown_words(items[:first], self.views[0], min(self.sizes))
-        haste, chosen = torch.from_numpy(self.annotator.cost.expected(shortest) ** -0.5).to(unknown), []
+        haste = torch.from_numpy(self.annotator.cost.expected(shortest) ** -0.5).to(unknown)
+        chosen: list[int] = []
         for is_covering in covers:
             variances, squares = unknown.diagonal() + self.noise, unknown.square()
             squares.diagonal().mul_(OWN)

@@ -88,7 +88,7 @@ class PoolState:
 
     def beside_asked(self, items: Array) -> tuple[Tensor, Tensor]:
         """Return the embeddings of these items, and of up to a thousand that are labelled or got "can't tell"."""
-        unanswered, encoded = self.unanswered, self.estimator and self.estimator.encoded
+        unanswered, encoded = self.unanswered, self.estimator.encoded if self.estimator else None
         unanswered = unanswered if encoded is None else unanswered[np.isin(unanswered, encoded)]
         asked = np.append(unanswered, np.fromiter(self.targets, np.int64))[-MOST_ASKED:]
         rows = self.embeddings(np.append(items, asked))
