@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from aal.errors import AalError, ConvergenceWarning
 
 if TYPE_CHECKING:
-    from aal.api import pool_learner, resume, stream_learner
+    from aal.api import open, pool_learner, resume, stream_learner
     from aal.classifier import Classifier
     from aal.learners.pool import PoolLearner
     from aal.learners.predictor import Predictor, load_model
@@ -22,6 +22,7 @@ __all__ = [
     "Query",
     "StreamLearner",
     "load_model",
+    "open",
     "pool_learner",
     "resume",
     "stream_learner",
@@ -31,6 +32,7 @@ __all__ = [
 _HOMES = {
     "pool_learner": "aal.api",
     "stream_learner": "aal.api",
+    "open": "aal.api",
     "resume": "aal.api",
     "Classifier": "aal.classifier",
     "PoolLearner": "aal.learners.pool",

@@ -149,6 +149,20 @@ def resume(path: str | PathLike[str], *, estimator: Any = None, config_dir: str 
     return learner
 
 
+def open(path: str | PathLike[str], *, config_dir: str | Path | None = None) -> PoolLearner:
+    """Return a workspace's learner. Reading it is safe while its page is served.
+
+    What it is asked and told is stored in the workspace, which it then holds until `close`, as a server would.
+
+    Args:
+        path: The workspace's folder.
+        config_dir: The folder with the workspace's options of your own, if it has any.
+    """
+    from aal.config.notebook import opened
+
+    return opened(Path(path).expanduser(), None if config_dir is None else Path(config_dir))
+
+
 def _listed(classes: Iterable[Label]) -> list[Label]:
     if isinstance(classes, str):
         raise AalError(f"classes must be a list of names, not the one string {classes!r}.")

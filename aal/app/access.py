@@ -12,11 +12,11 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY, MAX_ROWS_BODY = 65_536, 64 * 2**20
-TAKE_ROWS = ("/api/items", "/api/items/file", "/api/label", "/api/withdraw")
+TAKE_ROWS = ("/api/items", "/api/items/file", "/api/label", "/api/withdraw", "/api/predict", "/predict")
 NEEDS_TOKEN = "To reach it through a proxy or by another name, start it with --token and a secret of your choice."
 NO_TOKEN = (
-    "This needs the token. Open the whole address that the server printed, or in a script send what the workspace's "
-    "token file holds, as Authorization: Bearer TOKEN."
+    "This needs the token. Open the whole address that the server printed, or in a script send the token, which a "
+    "workspace's token file holds too, as Authorization: Bearer TOKEN."
 )
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -58,7 +58,7 @@ class AccessControl:
             await self.app(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope, headers: Headers) -> tuple[int, str] | None:
-        host, is_api = headers.get("host", ""), scope["path"].startswith("/api/")
+        host, is_api = headers.get("host", ""), scope["path"].startswith(("/api/", "/predict"))
         if not self.is_shared and not is_loopback(_hostname(host)):
             return 403, f"This server answers only as localhost. {NEEDS_TOKEN}"
         is_foreign = headers.get("origin") not in (None, f"http://{host}", f"https://{host}")

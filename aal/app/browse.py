@@ -14,13 +14,11 @@ from aal.annotations.said import Annotation, Question
 from aal.app.card import shown_fields, shown_text
 from aal.app.search import TextSearch, folded, terms_in
 from aal.app.service import Service
-from aal.errors import AalError
 from aal.learners.suspects import Look, second_look
 from aal.records import UNLABELLED, Array, Tags, Verdict
 
 PREVIEW, LEAD = 400, 80  # Characters, and those before the first match.
 OUTDATED = 0.02  # The share of labels that may change before the model takes another look.
-PATIENCE = 10.0
 BULK_CHANGES = 3
 BY_THE_MODEL = ("differs", "suspects", "doubts")
 
@@ -88,12 +86,8 @@ class Browser:
         rows = self._search.rows(source, wanted.text) if wanted.text.strip() else None
         if not needs_model:
             return rows, None
-        coach.wait(PATIENCE)
         with self._looking:
-            with self.service.turn():
-                if (learner := coach.learner) is None:
-                    raise AalError("The model is still reading the new rows. Try again in a minute.")
-                clone = learner.clone()
+            clone = coach.clone()
             if self._look is None or _is_outdated(self._look.learned, clone.labels):
                 self._look = second_look(clone)
             return rows, self._look

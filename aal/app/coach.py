@@ -12,16 +12,21 @@ import numpy as np
 from aal.annotations.event_log import EventLog
 from aal.annotations.events import Asked
 from aal.app.summary import scalars, summary
+from aal.errors import AalError
 from aal.features.pool import Pool
 from aal.items.base import ItemSet
+from aal.learners.clone import Clone
+from aal.learners.deployment import deployed
 from aal.learners.goal import Goal, Standing
 from aal.learners.interview import Interview
 from aal.learners.pool import PoolLearner
+from aal.learners.predictor import Predictor
 from aal.learners.team import Team
 from aal.storage.workspace import Workspace
 from aal.utils.files import private_folder
 from aal.utils.worker import Worker
 
+PATIENCE = 10.0
 SETTLING_SECONDS = 0.1  # The calls that follow a question go first.
 
 
@@ -57,6 +62,7 @@ class Coach:
         self._pool_of, self._learner_on, self._tensorboard = pool_of, learner_on, tensorboard
         self._learner = learner_on(pool_of(self.log.items))
         self._standing: tuple[int, Standing] | None = None
+        self._predictor: tuple[object, Predictor] | None = None
         self._writer: Any = None
         self._is_current, self._outdated_at = threading.Event(), 0.0
         self._is_current.set()
@@ -83,6 +89,21 @@ class Coach:
     def described(self) -> Container[str]:
         """The classes that the features' settings name."""
         return self._learner.pool.descriptions
+
+    def clone(self) -> Clone:
+        """Called out of turn, as is `predictor`."""
+        self.wait(PATIENCE)
+        with self.workspace.turn():
+            if (learner := self.learner) is None:
+                raise AalError("The model is still reading the new rows. Try again in a minute.")
+            return learner.clone()
+
+    def predictor(self) -> Predictor:
+        clone = self.clone()
+        if self._predictor is None or self._predictor[0] != (clone.original.pool, clone.labels):
+            model = deployed(clone.fitted(calibrated=True), clone.original.pool, clone.labels)
+            self._predictor = (clone.original.pool, clone.labels), model
+        return self._predictor[1]
 
     def notice_rows(self) -> None:
         if self.learner is None:

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from aal.annotations.event_log import EventLog
 from aal.annotations.said import Annotation, Question
 from aal.io.columns import named_like
 from aal.io.names import ABSENT, ID_NAME, ID_NAMES, UNKNOWN, UNSEEN
 from aal.io.table import Table
 from aal.io.values import whole_paths
 from aal.io.write import write_table
+from aal.learners.deployment import deployed, examples_in
 from aal.learners.estimator import PoolEstimator
 from aal.learners.goal import Goal
 from aal.learners.predictor import Predictor, prediction_columns
-from aal.records import UNLABELLED
+from aal.learners.saving import save_model
+from aal.records import UNLABELLED, Items
+from aal.storage.saved_model import is_onnx
 from aal.storage.workspace import Workspace
 
 SOURCES = {"person": "from people", "file": "from the file", "model": "from the model", None: "empty"}
@@ -27,6 +32,17 @@ PURPOSES = {"check": "check", "sample": "check", "second": "second opinion"}
 class Trained(NamedTuple):
     predictor: Predictor
     estimator: PoolEstimator
+
+    def deployed(self, light: bool, workspace: str | None = None) -> Predictor:
+        assert self.estimator.labels is not None
+        return replace(deployed(self.predictor, self.estimator.pool, self.estimator.labels, light), workspace=workspace)
+
+    def examples(self, path: Path) -> Items | None:
+        return examples_in(self.estimator.pool) if is_onnx(path) else None
+
+    def save(self, path: Path, light: bool, workspace: str) -> Predictor:
+        save_model(model := self.deployed(light, workspace), path, self.examples(path))
+        return model
 
     def guesses(self) -> dict[str, list]:
         """An unlabelled row for which another model suggested a label goes by that too."""
@@ -57,9 +73,24 @@ class Written(NamedTuple):
 def export(
     workspace: Workspace, path: Path, guesses: dict[str, list] | None, goal: Goal | None, verbatim: bool = False
 ) -> Written:
-    """The model's labels go into aal_label only once the goal vouches for them."""
     source, log = workspace.source, workspace.log
-    verdicts, sources, annotators = map(list, zip(*_given_labels(workspace), strict=True))
+    columns = added_columns(log, source.table, guesses, goal, workspace.is_study)
+    if log.items.kind == "photo":
+        columns |= whole_paths(
+            source.table, source.table.find(next(iter(log.items.columns), 1)), list(log.items.values), path
+        )
+    pairs = zip(columns["aal_label"], columns["aal_source"], strict=True)
+    counts = Counter(None if label is None else origin for label, origin in pairs)
+    whose = ", ".join(f"{counts[origin]:,} {words}" for origin, words in SOURCES.items() if counts[origin])
+    return Written(f"In aal_label: {whose}.", write_table(path, source.table, columns, verbatim))
+
+
+def added_columns(
+    log: EventLog, table: Table, guesses: dict[str, list] | None, goal: Goal | None, is_study: bool = False
+) -> dict[str, list]:
+    """The model's labels go into aal_label only once the goal vouches for them."""
+    given = _given_labels(log, is_study)
+    verdicts, sources, annotators = ([row[place] for row in given] for place in range(3))
     labels, blank = list(map(log.label_in, verdicts)), [None] * len(verdicts)
     fills_in = goal is not None and goal.fills_in and goal.is_reached(log)
     guesses = guesses or {"aal_prediction": blank.copy(), "aal_confidence": blank.copy()}
@@ -74,14 +105,7 @@ def export(
             sources[row] = "model"
     columns = {"aal_label": labels, **guesses, "aal_source": sources, "aal_annotator": annotators}
     columns |= {} if goal is None else goal.columns(log)
-    columns |= _open_tags(workspace, verdicts) | _notes(workspace)
-    if log.items.kind == "photo":
-        columns |= whole_paths(
-            source.table, source.table.find(next(iter(log.items.columns), 1)), list(log.items.values), path
-        )
-    counts = Counter(None if label is None else origin for label, origin in zip(labels, sources, strict=True))
-    whose = ", ".join(f"{counts[origin]:,} {words}" for origin, words in SOURCES.items() if counts[origin])
-    return Written(f"In aal_label: {whose}.", write_table(path, source.table, columns, verbatim))
+    return columns | _open_tags(log, table, verdicts) | _notes(log)
 
 
 def export_votes(workspace: Workspace, path: Path, verbatim: bool = False) -> int:
@@ -107,15 +131,14 @@ def _kind(said: Annotation) -> str:
     return PURPOSES.get(said.purpose, "answer") if isinstance(said, Question) else said.kind
 
 
-def _given_labels(workspace: Workspace) -> list[tuple]:
+def _given_labels(log: EventLog, is_study: bool) -> list[tuple]:
     """Return each row's label, its source and who gave it. A copy of a row has those of the row that was labelled."""
-    source, log = workspace.source, workspace.log
-    if workspace.is_study:  # There the file's labels are the answer key, and stay in their own column.
+    if is_study:  # There the file's labels are the answer key, and stay in their own column.
         answers = {q.item: (q.label, "person", q.annotator) for q in log.answered.values() if q.label is not None}
-        return [answers.get(row, (None, None, None)) for row in range(len(source.labels))]
+        return [answers.get(row, (None, None, None)) for row in range(len(log.items))]
     own = {said.item: said.label for said in log.said if said.kind == "file"}
     given: list[tuple] = []
-    for row, (item, label) in enumerate(zip(source.items.original.tolist(), log.labels.of_each_item(), strict=True)):
+    for row, (item, label) in enumerate(zip(log.items.original.tolist(), log.labels.of_each_item(), strict=True)):
         if label is None:
             given.append((None, None, None))
         elif people := log.labels.votes.behind(item, label):
@@ -125,9 +148,8 @@ def _given_labels(workspace: Workspace) -> list[tuple]:
     return given
 
 
-def _open_tags(workspace: Workspace, verdicts: list) -> dict[str, list]:
+def _open_tags(log: EventLog, table: Table, verdicts: list) -> dict[str, list]:
     """A list of tags cannot tell one that is absent from one that nobody has looked for, nor name an unused one."""
-    log, table = workspace.log, workspace.source.table
     if not log.task.multi_label:
         return {}
     unused = [name for name, count in zip(log.classes, log.labels.counts(), strict=True) if not count]
@@ -139,8 +161,8 @@ def _open_tags(workspace: Workspace, verdicts: list) -> dict[str, list]:
     return {name: cells for name, cells in columns.items() if any(cells) or table.has(name)}
 
 
-def _notes(workspace: Workspace) -> dict[str, list]:
-    notes, items = workspace.log.notes, workspace.log.items.original.tolist()
+def _notes(log: EventLog) -> dict[str, list]:
+    notes, items = log.notes, log.items.original.tolist()
     columns = {
         "aal_flag": ["flagged" if item in notes.flagged else None for item in items],
         "aal_note": ["\n".join(map(": ".join, notes.texts.get(item, {}).items())) or None for item in items],

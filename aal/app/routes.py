@@ -1,24 +1,24 @@
 """The HTTP interface."""
 
-import json
 import mimetypes
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, FastAPI, Header, Query, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi import APIRouter, Depends, FastAPI, Header, Query, Response
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.background import BackgroundTask
 
 from aal.app import bodies, edits
-from aal.app.access import Access, AccessControl
+from aal.app.access import Access
 from aal.app.bodies import Reply, Who
+from aal.app.predictions import prediction_routes
 from aal.app.project_routes import project_routes
+from aal.app.replies import AsciiJson, guarded
 from aal.app.service import Service
 from aal.errors import AalError
 from aal.items.pictures import as_jpeg
@@ -30,13 +30,6 @@ Export: TypeAlias = Callable[[str, Path], str | None]
 """Writes the labels, the votes, the model or a light one, and returns anything that its user should be told."""
 
 
-class AsciiJson(JSONResponse):
-    """People's text may hold half an emoji, which UTF-8 cannot."""
-
-    def render(self, content: Any) -> bytes:
-        return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
-
-
 def make_app(service: Service, export: Export | None, access: Access) -> FastAPI:
     """A study has no `export`, since its rows hold the answer key."""
 
@@ -46,9 +39,8 @@ def make_app(service: Service, export: Export | None, access: Access) -> FastAPI
             raise NotStoredError("This address now serves another workspace. Reload, or start the first one again.")
 
     app = FastAPI(openapi_url=None, dependencies=[Depends(same_workspace)], default_response_class=AsciiJson)
-    app.add_middleware(AccessControl, access=access)
-    app.add_exception_handler(AalError, _explain)
-    app.add_exception_handler(RequestValidationError, _explain)
+    guarded(app, access)
+    app.include_router(prediction_routes(service.predictor), prefix="/api")
     app.include_router(_question_routes(service), prefix="/api")
     app.include_router(project_routes(service), prefix="/api")
 
@@ -58,7 +50,7 @@ def make_app(service: Service, export: Export | None, access: Access) -> FastAPI
         settings, source = service.workspace.settings, service.workspace.source
         facts = {key: settings[key] for key in ("id", "mode", "guidelines")}
         facts |= {"name": source.table.name, "kind": source.items.kind, "planned": len(settings.get("plan", ()))}
-        return facts | {"shared": access.is_shared, "multi_label": source.multi_label}
+        return facts | {"shared": access.is_shared, "multi_label": source.multi_label, "is_live": service.is_live}
 
     @app.get("/api/photo")
     def photo(item: int, size: Annotated[int, Query(ge=32, le=4_096)] = 1_600) -> Response:
@@ -67,14 +59,14 @@ def make_app(service: Service, export: Export | None, access: Access) -> FastAPI
 
     @app.get("/api/export")
     def download(
-        format: Literal["csv", "jsonl", "xlsx", "ris"] = "csv",
+        format: Literal["csv", "jsonl", "xlsx", "ris", "onnx"] = "csv",
         what: Literal["labels", "votes", "model", "light"] = "labels",
     ) -> Response:
         if export is None:
             raise AalError("A study offers no download, since its rows hold the answers. Its owner can use aal export.")
         with ExitStack() as scratch:
             folder = scratch.enter_context(tempfile.TemporaryDirectory())
-            path = Path(folder) / f"{what}.{format if what in ('labels', 'votes') else 'aal'}"
+            path = Path(folder) / f"{what}.{format if what in ('labels', 'votes') or format == 'onnx' else 'aal'}"
             headers = {
                 "X-Note": quote(export(what, path) or "", errors="replace"),
                 "Content-Disposition": f"attachment; filename={path.name}",
@@ -126,11 +118,3 @@ def _question_routes(service: Service) -> APIRouter:
         return service.progress(caller.annotator)
 
     return router
-
-
-async def _explain(request: Request, error: Exception) -> Response:
-    if isinstance(error, RequestValidationError):
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
-        return AsciiJson({"error": "; ".join(faults)}, 422)
-    status = {edits.StaleError: 409, NotStoredError: 507}.get(type(error), 400)  # type: ignore[arg-type]
-    return AsciiJson({"error": str(error)}, status)

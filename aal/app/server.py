@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import gc
 import logging
 import secrets
@@ -9,11 +10,13 @@ import socket
 import sys
 import threading
 import webbrowser
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 import uvicorn
+from fastapi import FastAPI
 
 from aal.app.access import Access, is_loopback
 from aal.app.routes import Export, make_app
@@ -28,11 +31,11 @@ USUAL_PORT = 8765
 THREAD_TURN = 0.0005  # Seconds. A request waits this long for a refit many times over, and Python's default is 0.005.
 
 
-def listen(host: str, port: int | None) -> socket.socket:
+def listen(host: str, port: int | None, usual: int = USUAL_PORT) -> socket.socket:
     """Without a port, take the usual one, so that an open page finds a restarted server, or else any."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+        listener = socket.create_server((host, usual if port is None else port), family=family)
     except (OSError, OverflowError) as error:
         if port is None:
             return listen(host, 0)
@@ -50,23 +53,49 @@ def access_for(host: str, given: str | None, folder: Path) -> Access:
     return Access(path.read_text().strip(), not is_loopback(host))
 
 
-def serve(service: Service, export: Export | None, listener: socket.socket, token: str | None, browser: bool) -> None:
-    (host, port), folder = listener.getsockname()[:2], service.workspace.folder
-    access = access_for(host, token, folder)
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
     host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address = f"http://{host}:{port}/#token={quote(access.token)}"
+    return f"http://{host}:{port}/"
+
+
+def serve(service: Service, export: Export | None, listener: socket.socket, token: str | None, browser: bool) -> None:
+    folder = service.workspace.folder
+    access = access_for(listener.getsockname()[0], token, folder)
+    address = f"{address_of(listener)}#token={quote(access.token)}"
     log.info("Open %s\nEvery answer is saved as it is given. Ctrl-C stops the server.", address)
     if browser:  # By way of a private file, since every user of the machine can read a browser's command line.
         write_text(folder / OPENER, f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">')
         threading.Thread(target=webbrowser.open, args=[(folder / OPENER).resolve().as_uri()], daemon=True).start()
+    try:
+        run(make_app(service, export, access), listener)
+    finally:
+        service.close()
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=3)
+    )
+    usual_turn = sys.getswitchinterval()
     sys.setswitchinterval(THREAD_TURN)
     gc.freeze()  # Or each full collection would go through every row, while someone waits.
-    config = uvicorn.Config(
-        make_app(service, export, access), log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=3
-    )
     try:
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            if _is_in_an_event_loop():  # As a notebook's cell is.
+                with ThreadPoolExecutor(1) as thread:
+                    try:
+                        thread.submit(server.run, [listener]).result()
+                    finally:
+                        server.should_exit = True
+            else:
+                server.run([listener])
     finally:
         gc.unfreeze()
-        service.close()
+        sys.setswitchinterval(usual_turn)
+
+
+def _is_in_an_event_loop() -> bool:
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop().is_running()
+    return False

@@ -14,6 +14,7 @@ from aal.app.card import Cards, can_grow
 from aal.app.coach import Coach
 from aal.app.edits import StaleError, verdict_of
 from aal.app.effects import effect_of
+from aal.app.feed import Feed
 from aal.app.study import Study
 from aal.app.summary import summary
 from aal.errors import AalError
@@ -21,6 +22,7 @@ from aal.features.views import BUILT_IN, First, Passage
 from aal.io.extract import Wanted
 from aal.io.table import Table
 from aal.learners.interview import Interview
+from aal.learners.predictor import Predictor
 from aal.records import WHOLE
 from aal.storage.additions import outcome, read_arrival
 from aal.storage.workspace import Workspace
@@ -38,7 +40,7 @@ class Caller(NamedTuple):
 class Service:
     """The page names a question by its id, and may repeat any call. The learner needs to know neither."""
 
-    def __init__(self, workspace: Workspace, asker: Coach | Study) -> None:
+    def __init__(self, workspace: Workspace, asker: Coach | Feed | Study) -> None:
         self.workspace, self.log, self.team, self._asker = workspace, workspace.log, asker.team, asker
         self._cards = Cards(workspace)
 
@@ -47,7 +49,11 @@ class Service:
         return self._asker if isinstance(self._asker, Study) else self._asker.interview
 
     @property
-    def coach(self) -> Coach:
+    def is_live(self) -> bool:
+        return isinstance(self._asker, Feed)
+
+    @property
+    def coach(self) -> Coach | Feed:
         if isinstance(self._asker, Study):
             raise AalError("A study keeps to the rows and the classes of its file, and does not show their labels.")
         return self._asker
@@ -144,6 +150,8 @@ class Service:
 
     def add(self, annotator: str, table: Table) -> dict[str, Any]:
         coach, workspace = self.coach, self.workspace
+        if isinstance(coach, Feed):
+            return coach.take_table(table)
         if self.log.items.kind == "photo":  # A path from the network must never choose which file is shown.
             raise AalError("Photos are added on the server's own machine, with: aal add FOLDER --workspace DIR")
         with self.turn():
@@ -161,7 +169,13 @@ class Service:
                 return summary(self.workspace, None)
             learner = self.coach.learner
             encoder = learner and learner.pool.encoding and learner.pool.encoding.progress()
-            return summary(self.workspace, self.coach.standing()) | {"encoder": encoder, "is_growing": not learner}
+            return summary(self.workspace, self.coach.standing()) | {
+                "encoder": encoder,
+                "is_growing": not (learner or self.is_live),
+            }
+
+    def predictor(self) -> Predictor:
+        return self.coach.predictor()
 
     def photo(self, item: int) -> Path:
         items = self.log.items

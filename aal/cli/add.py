@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+from dataclasses import replace
+from itertools import compress
 
 from aal.cli.arguments import Parser, path, read_file
 from aal.errors import AalError
@@ -15,10 +17,12 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("file", type=path)
     parser.add_argument("--workspace", type=path, required=True, metavar="DIR")
     parser.add_argument("--label", metavar="COL", help="the column with labels, or none; by default the workspace's")
+    parser.add_argument("--unfamiliar", action="store_true", help="only the rows that aal predict flagged as such")
     parser.add_file_options()
     options = parser.parse_args(arguments)
 
     from aal.io.extract import Wanted
+    from aal.io.names import UNFAMILIAR
     from aal.storage.additions import outcome, read_arrival
     from aal.storage.workspace import Workspace
 
@@ -26,6 +30,14 @@ def run(arguments: list[str]) -> None:
     if workspace.is_study:
         raise AalError(f"{workspace.folder} is a study, which keeps to the rows of its file.")
     table, texts = read_file(options, *workspace.log.items.columns, *filter(None, [options.label]))
+    if options.unfamiliar:
+        flagged = [cell == "1" for cell in table.texts(table.find(UNFAMILIAR))]
+        if not any(flagged):
+            log.info("No row of %s is flagged as unfamiliar, so none is added.", table.name)
+            return
+        table = replace(table, rows=list(compress(table.rows, flagged)), lines=list(compress(table.lines, flagged)))
+        for name in filter(table.has, [UNFAMILIAR, "aal_prediction", "aal_confidence"]):
+            table = table.without(table.find(name))
     wanted = Wanted(texts, label=options.label, decimal=options.decimal)
     try:
         with workspace.turn():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import logging
-import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,8 +12,6 @@ from aal.errors import AalError
 from aal.utils.files import refuse_overwrite
 
 if TYPE_CHECKING:
-    from aal.learners.predictor import Predictor
-    from aal.records import Items
     from aal.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -25,7 +22,9 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("workspace", type=path)
     parser.add_argument("--out", type=path, metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx or .ris")
     parser.add_argument("--votes", type=path, metavar="FILE", help="every answer, with who gave it")
-    parser.add_argument("--model", type=path, metavar="FILE", help="save the model too")
+    parser.add_argument(
+        "--model", type=path, metavar="FILE", help="save the model too: .aal, or .onnx to run it without aal"
+    )
     parser.add_argument("--light", action="store_true", help="make it small and quick, with no encoder")
     tune = "train the encoder on the labels too, and keep it if held-out labels show that it is better"
     parser.add_argument("--finetune", action="store_true", help=tune)
@@ -42,10 +41,13 @@ def run(arguments: list[str]) -> None:
     from aal.app.export import export_votes
     from aal.io.replacing import refuse_to_replace_data
     from aal.io.write import suffix_of
+    from aal.storage.saved_model import is_onnx
     from aal.storage.workspace import Workspace
 
     for table in filter(None, [options.out, options.votes]):
         suffix_of(table)
+    if options.model:
+        is_onnx(options.model)
     workspace = Workspace.open(options.workspace)
     taken = workspace.inputs()
     for file in filter(None, [options.out, options.votes, options.model]):
@@ -61,7 +63,7 @@ def run(arguments: list[str]) -> None:
 
 def _export(workspace: Workspace, options: argparse.Namespace) -> None:
     from aal.app.export import export
-    from aal.cli.learning import NO_MODEL, Attempt, Learning
+    from aal.config.learning import NO_MODEL, Attempt, Learning
 
     items = workspace.log.items
     learning = partial(Learning.of, workspace, [], options.config_dir)
@@ -80,28 +82,11 @@ def _export(workspace: Workspace, options: argparse.Namespace) -> None:
     elif attempt.trained is None:
         raise AalError(attempt.failure or NO_MODEL)
     else:
-        saved = attempt.trained.predictor.light() if options.light else attempt.trained.predictor
-        saved.save(options.model)
-        is_timed = items.kind != "photo"  # Their vectors would come from the cache.
-        speed = (
-            f", and about {_rows_a_second(saved, items.values):,.0f} rows a second on this machine" if is_timed else ""
+        from aal.cli.model_choice import choices
+
+        saved = attempt.trained.save(options.model, options.light, workspace.folder.resolve().name)
+        log.info(
+            "Saved the model as %s.\n%s",
+            options.model,
+            choices(attempt.trained, saved, workspace.log, options.model, options.light),
         )
-        log.info("Saved the model as %s: %.1f MB%s.", options.model, options.model.stat().st_size / 1e6, speed)
-
-
-def _rows_a_second(model: Predictor, items: Items) -> float:
-    """Time ever larger batches until one takes long enough to judge by."""
-    import numpy as np
-
-    from aal.records import take
-
-    count = 16
-    while True:
-        batch = take(items, np.arange(0, len(items), max(1, len(items) // count))[:count])
-        if model.kind == "text":  # A word in front keeps the encoder's cache from answering.
-            batch = [f"{time.time_ns() % 10_000} {text}" for text in batch]
-        start = time.perf_counter()
-        model.predict_proba(batch)
-        if (seconds := time.perf_counter() - start) > 0.3 or count >= len(items):
-            return len(batch) / seconds
-        count *= 4

@@ -7,51 +7,60 @@ import logging
 import os
 import re
 import shlex
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aal.cli import workspaces
 from aal.cli.arguments import Parser, listed, named_columns, path
-from aal.cli.program import as_typed
+from aal.cli.program import as_typed, messages_apart
 from aal.cli.reading import add_column_options, read_source
 from aal.errors import AalError
 from aal.utils import checks
 
 if TYPE_CHECKING:
-    from aal.cli.learning import Learning
+    from aal.config.learning import Learning
     from aal.io.extract import FileItems
     from aal.storage.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
 DEMO_WORKSPACE = Path("outputs/demo-workspace")
-# With the seed 0, the items that are set aside for checks would be the very ones whose features are made first.
-DEFAULTS = {"mode": "label", "guidelines": "", "check_share": 0.1, "checks_seed": 1}
 
 
 def run(arguments: list[str]) -> None:
     options = _parse(arguments)
 
     from aal.app.server import listen, serve
+    from aal.cli.live import Live
     from aal.storage.workspace import Workspace, exclusive
 
-    is_demo = options.file is None and options.workspace is None
+    is_demo = options.file is None and options.workspace is None and not options.stream
     folder = DEMO_WORKSPACE if is_demo else options.workspace
     if folder is None:
         raise AalError("Name a folder to keep the answers in, such as --workspace labels.")
-    if options.file is None and not is_demo and not Workspace.exists(folder):
+    if options.file is None and not (is_demo or options.stream or Workspace.exists(folder)):
         raise AalError(f"{folder} is not a workspace yet. Name the file to label as well.")
-    read = partial(_demo if is_demo else read_source, options) if is_demo or options.file else None
-    source = read(None) if read and not Workspace.exists(folder) else None
-    with exclusive(folder), listen(options.host, options.port) as listener:
+    with ExitStack() as closing:
+        closing.enter_context(messages_apart(str(options.out) == "-"))
+        live = Live(options) if options.stream else None
+        read = partial(_demo if is_demo else read_source, options) if is_demo or options.file else None
+        source = None if Workspace.exists(folder) else live.source() if live else read(None) if read else None
+        closing.enter_context(exclusive(folder))
+        listener = closing.enter_context(listen(options.host, options.port))
         workspace, learning = _open(folder, source, read, options)
-        download = partial(learning.download, workspace)
-        serve(learning.service(workspace), download, listener, options.token, not options.no_browser)
+        service = live.service(workspace, learning, closing) if live else learning.service(workspace)
+        serve(service, partial(learning.download, workspace), listener, options.token, not options.no_browser)
+    if str(options.out) == "-":
+        return
     quoted = shlex.quote(str(folder))
+    again = f"{shlex.quote(str(live.file))} --stream " if live and live.file else "--stream " * bool(live)
     log.info(
         "%s",
-        as_typed(f"\nTo carry on: aal label --workspace {quoted}\nTo export: aal export {quoted} --out labels.csv"),
+        as_typed(
+            f"\nTo carry on: aal label {again}--workspace {quoted}\nTo export: aal export {quoted} --out labels.csv"
+        ),
     )
 
 
@@ -64,11 +73,18 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--overlap", type=float, metavar="SHARE", help="of answers that a second person gives too: 0")
     parser.add_argument("--show", metavar="COL,COL", help="columns to show beside the text, or none")
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="a folder with options of your own")
+    live = "follow the file as it grows, or - for standard input, or with no file what is sent to POST /api/items"
+    parser.add_argument("--stream", action="store_true", help=live)
+    parser.add_argument("--out", type=path, metavar="FILE", help="with --stream, add each row's prediction to it, or -")
     workspaces.add_server_options(parser)
     options = parser.parse_intermixed_args(arguments)
     files = [word for word in options.words if _is_a_file(word)]
     if len(files) > 1:
         parser.error(f"one file can be labelled at a time, not {' and '.join(files)}")
+    if not options.stream and (options.out or files == ["-"]):
+        parser.error("standard input and --out are for a live feed, so add --stream")
+    if options.out and str(options.out) != "-" and options.out.suffix.lower() != ".jsonl":
+        parser.error("a feed's predictions are written as JSON Lines, so end --out in .jsonl")
     options.file = path(files[0]) if files else None
     options.overrides = [word for word in options.words if word not in files]
     options.classes = listed(options.classes)
@@ -87,9 +103,9 @@ def _open(
     from aal.annotations.event_log import EventLog
     from aal.annotations.events import ClassAdded
     from aal.cli.first_events import first_events
-    from aal.cli.learning import Learning
+    from aal.config.learning import Learning
     from aal.records import MAX_CLASSES
-    from aal.storage.workspace import Workspace
+    from aal.storage.workspace import DEFAULTS, Workspace
 
     if source is None or Workspace.exists(folder):
         workspace = workspaces.reopen(folder, "label", read)
@@ -108,7 +124,8 @@ def _open(
     classes, events = first_events(source, known, learning.assembler.goal(), options)
     log.info("Preparing %s items.", f"{len(source.items):,}")
     former = [name for name, now in known.scheme.successors.items() if now is not None]
-    learning.try_out(source.items, [*classes, *former][:MAX_CLASSES])  # The settings may go by a former name.
+    if not options.stream:
+        learning.try_out(source.items, [*classes, *former][:MAX_CLASSES])  # The settings may go by a former name.
     if workspace is None:
         first = {"classes": classes, "label": source.label_column or options.label}
         workspace = Workspace.create(folder, source, DEFAULTS | wanted | first, options.file)

@@ -31,7 +31,7 @@ def run(arguments: list[str]) -> None:
     from aal.app.server import listen, serve
     from aal.app.service import Service
     from aal.app.study import Study
-    from aal.cli.learning import Learning
+    from aal.config.learning import Learning
     from aal.learners.team import Team
     from aal.storage.workspace import Workspace, exclusive
 

@@ -25,7 +25,7 @@ from aal.learners.budget import BudgetManager
 from aal.learners.estimator import PoolEstimator, Student
 from aal.learners.finetuning import Finetuning
 from aal.learners.goal import Goal
-from aal.learners.pace import ByAnswers, Pace, WhatIsReady
+from aal.learners.pace import ByAnswers, Pace, ReadyOrAll, WhatIsReady
 from aal.learners.pool import PoolLearner
 from aal.learners.random_checks import RandomChecks
 from aal.learners.stream import Parts, StreamLearner
@@ -146,6 +146,22 @@ class Assembler:
         build = Builder(self.settings)
         parts = log, BackgroundTraining(_estimator(build, pool, WhatIsReady())), *self._choosers(build)
         return PoolLearner(*parts, (), self.settings.batch_size, checks, team, reviews_itself=False)
+
+    def opened_learner(self, pool: Pool, log: EventLog, checks: RandomChecks, team: Team) -> PoolLearner:
+        """A workspace's, for a script. Its predictions wait for the encoder, and so are the export's."""
+        build = Builder(self.settings)
+        parts = log, Training(_estimator(build, pool, ReadyOrAll()), runs_ahead=True), *self._choosers(build)
+        return PoolLearner(*parts, (), self.settings.batch_size, checks, team)
+
+    def frame_of(self, learner: PoolLearner) -> Any:
+        from aal.config import notebook
+
+        return notebook.frame_of(learner)
+
+    def serve(self, learner: PoolLearner, folder: Any, port: int | None, browser: bool) -> None:
+        from aal.config import notebook
+
+        notebook.serve(learner, self, folder and Path(folder).expanduser(), port, browser)
 
     def trial_learner(self, pool: Pool, classes: Iterable[Label]) -> PoolLearner:
         """One to throw away, which waits for no encoder."""

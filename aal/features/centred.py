@@ -45,5 +45,9 @@ class CentredEncoder:
         return cls(**state)
 
 
+def words_read_by(model: SentenceModel) -> int:
+    return max(2, int(WORDS_PER_TOKEN * model.max_tokens))
+
+
 def _ends(model: SentenceModel, texts: Iterable[str]) -> list[str]:
-    return [Ends().cut(text, max(2, int(WORDS_PER_TOKEN * model.max_tokens))) for text in texts]
+    return [Ends().cut(text, words_read_by(model)) for text in texts]

@@ -31,14 +31,14 @@ class CharacterGrams:
     @classmethod
     def found_in(cls, items: Items) -> Self:
         """Keep those that are in several documents. They are so short that a rare one's digest would not hide it."""
-        grams = np.unique(digests({gram for word in Tokenizer(None)(items).stems for gram in _grams(word)}))
+        grams = np.unique(digests({gram for word in Tokenizer(None)(items).stems for gram in grams_of(word)}))
         documents = np.bincount(cls(grams).transform(items).indices, minlength=len(grams))
         return cls(grams[documents >= np.clip(len(items) // 20, 2, FEWEST_DOCUMENTS)])
 
     def transform(self, items: Items) -> csr_array:
         tokens = Tokenizer(None)(items)
         pairs = [
-            (word, self.columns.get(digest(gram))) for word, text in enumerate(tokens.stems) for gram in _grams(text)
+            (word, self.columns.get(digest(gram))) for word, text in enumerate(tokens.stems) for gram in grams_of(text)
         ]
         words, columns = np.array([pair for pair in pairs if pair[1] is not None], np.int32).reshape(-1, 2).T
         in_word = csr_array((np.ones(len(words), np.float32), (words, columns)), (len(tokens.stems), len(self.columns)))
@@ -55,6 +55,6 @@ class CharacterGrams:
         return cls(state["grams"])
 
 
-def _grams(word: str) -> set[str]:
+def grams_of(word: str) -> set[str]:
     padded = f" {word[:LONGEST_WORD]} "
     return {padded[start : start + length] for length in LENGTHS for start in range(len(padded) - length + 1)}

@@ -54,6 +54,7 @@ class Encoder:
         descriptions: A sentence on any of the classes, by name.
         device: Where the model runs.
         precision: "32-true", "bf16-mixed" or "16-mixed".
+        quick: Whether, on a CPU and at the usual precision, it runs with 8-bit weights under ONNX Runtime.
     """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
@@ -66,18 +67,22 @@ class Encoder:
         descriptions: Mapping[str, str] | None = None,
         device: torch.device | str = "cpu",
         precision: str = "32-true",
+        quick: bool = True,
     ) -> None:
         if not isinstance(descriptions or {}, Mapping):
             raise AalError("features.descriptions must map classes to sentences, such as {spam: 'An advertisement'}.")
         self.name, self.prefix, self.device, self.precision = located(name), prefix and str(prefix), device, precision
         self.max_tokens = checks.whole_number("features.max_tokens", max_tokens)
+        self.quick = checks.flag("features.quick", quick)
         self.descriptions = {str(label): str(text) for label, text in (descriptions or {}).items()}
         self.centre: Array = np.zeros(0, dtype=np.float32)
 
     @cached_property
     def model(self) -> SentenceModel:
         try:
-            return SentenceModel.named(self.name, self.prefix, self.max_tokens, str(self.device), self.precision)
+            return SentenceModel.named(
+                self.name, self.prefix, self.max_tokens, str(self.device), self.precision, self.quick
+            )
         except AalError as error:
             raise AalError(f"{error} Check features.name, or use features=lsa.") from error
 

@@ -77,7 +77,7 @@ class Fields:
     def _learned(self, name: str, cells: list[Any]) -> State:
         column: State = {"role": "category" if (is_id := are_ids(name, cells)) else role_of(cells)}
         if column["role"] == "category":
-            commonest = Counter(map(_category, cells)).most_common(self.categories)
+            commonest = Counter(map(category_of, cells)).most_common(self.categories)
             return column | {"categories": np.array([it for it, count in commonest if count > is_id], np.int64)}
         if column["role"] == "text":
             texts, words = list(map(as_text, cells)), Lsa(self.dimensions, stemmer=self.stemmer)
@@ -93,7 +93,7 @@ class Fields:
 def _block(name: str, column: State, cells: list[Any]) -> Array:
     if column["role"] == "category":
         places = {category: place for place, category in enumerate(column["categories"].tolist())}
-        found = np.array([places.get(_category(cell), -1) for cell in cells], np.int64)
+        found = np.array([places.get(category_of(cell), -1) for cell in cells], np.int64)
         return found[:, None] == np.arange(len(places))
     if column["role"] == "text":
         return TEXT_LENGTH * np.concatenate([*map(column["words"].transform, [*batches(map(as_text, cells))] or [[]])])
@@ -102,7 +102,7 @@ def _block(name: str, column: State, cells: list[Any]) -> Array:
     return np.hstack([scores, np.nan_to_num(numbers[:, 1:]), np.isnan(numbers[:, : int(column["has_gaps"])])])
 
 
-def _category(cell: Any) -> int:
+def category_of(cell: Any) -> int:
     return digest(plain(as_text(cell)))
 
 

@@ -144,7 +144,10 @@ class Pool:
         """Return what these features make of the items, without reading them again if that can be helped."""
         if features is self.features:
             return self.rows[items]
-        if isinstance(features, FeatureViews):
+        if isinstance(features, FeatureViews) and features in (
+            self._feature_views.get(True),
+            FeatureViews(self.features),
+        ):
             has = {WORDS: True, TERMS: self.terms is not None, ENCODER: features.encoder is not None}
             return self.views(items, [view for view in has if has[view]])
         return features.transform(take(self.items, items))

@@ -33,6 +33,7 @@ class Pretrained:
         short: Where most documents have at most this many words, runs of characters count as terms too.
         device: Where the encoder runs.
         precision: "32-true", "bf16-mixed" or "16-mixed".
+        quick: Whether, on a CPU and at the usual precision, it runs with 8-bit weights under ONNX Runtime.
     """
 
     reads: ClassVar[tuple[Kind, ...]] = ("text",)
@@ -50,12 +51,21 @@ class Pretrained:
         short: int = 25,
         device: torch.device | str = "cpu",
         precision: str = "32-true",
+        quick: bool = True,
     ) -> None:
         self.words = Lsa(dimensions, longest, stemmer, terms, short)
         self.head_start = checks.number("features.head_start", head_start)
         max_tokens, prefix = checks.whole_number("features.max_tokens", max_tokens), prefix and str(prefix)
         self.name = located(name)
-        self._load = partial(SentenceModel.named, self.name, prefix, max_tokens, str(device), precision)
+        self._load = partial(
+            SentenceModel.named,
+            self.name,
+            prefix,
+            max_tokens,
+            str(device),
+            precision,
+            checks.flag("features.quick", quick),
+        )
 
     def encoding(self, items: ItemSet) -> Encoding:
         return Encoding(items, self.name, self._load, self.head_start)

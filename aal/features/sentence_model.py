@@ -7,6 +7,7 @@ import re
 import tempfile
 import threading
 from collections.abc import Iterable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ import torch
 
 from aal.errors import AalError
 from aal.features.hub import fetched, reason_for
+from aal.features.quantised import Quantised
 from aal.features.vectors import VectorCache
 from aal.items.words import split_words
 from aal.protocols import State
@@ -34,7 +36,9 @@ HALVES = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}
 class SentenceModel:
     """Make one with `named`. Threads may share it."""
 
-    def __init__(self, network: Any, prefix: str, max_tokens: int, precision: str = "32-true") -> None:
+    def __init__(
+        self, network: Any, prefix: str, max_tokens: int, precision: str = "32-true", quick: bool = False
+    ) -> None:
         self.network, self.prefix, self.half = network, prefix, HALVES.get(precision)
         self.is_static = network.max_seq_length == math.inf
         self.max_tokens = min(max_tokens, network.max_seq_length or max_tokens)
@@ -45,19 +49,30 @@ class SentenceModel:
             raise AalError("its weights are damaged: some are not numbers")
         vocabulary = network.tokenizer.get_vocab()
         content = fingerprint(*weights, sorted(vocabulary, key=vocabulary.__getitem__), repr(network))
-        self.vectors = VectorCache(fingerprint(content, self.max_tokens, precision))
+        is_worth_it = quick and not self.is_static and self.half is None and network.device.type == "cpu"
+        self.quick = cache(partial(Quantised.of, network, content))
+        self.quantised = self.quick() if is_worth_it else None
+        self.vectors = VectorCache(
+            fingerprint(content, self.max_tokens, self.quantised.path.stem if self.quantised else precision)
+        )
         self.layer_weights = sum(weight.size for weight in weights) - max(weight.size for weight in weights)
         self.width: int = network.get_embedding_dimension()
         self._in_use = threading.Lock()  # A fast tokenizer fails when two threads call it.
 
     @classmethod
     def named(
-        cls, name: str, prefix: str | None, max_tokens: int, device: str = "cpu", precision: str = "32-true"
+        cls,
+        name: str,
+        prefix: str | None,
+        max_tokens: int,
+        device: str = "cpu",
+        precision: str = "32-true",
+        quick: bool = False,
     ) -> Self:
         """Load a model from its folder or the hub. With a `prefix` of None it gets its own prompt."""
         try:
             network = fetched(_whole_network, name, device=device)
-            return cls(network, _own_prompt(name, network) if prefix is None else prefix, max_tokens, precision)
+            return cls(network, _own_prompt(name, network) if prefix is None else prefix, max_tokens, precision, quick)
         except Exception as error:  # Each of the libraries underneath has errors of its own.
             raise AalError(f"Cannot load the encoder {name}: {reason_for(name, error)}.") from error
 
@@ -92,7 +107,7 @@ class SentenceModel:
             paths = {path.relative_to(folder).as_posix(): path for path in sorted(Path(folder).rglob("*"))}
             files = {name: np.fromfile(path, np.uint8) for name, path in paths.items() if path.is_file()}
         _check_stored(files)
-        return {"files": files, "prefix": self.prefix, "max_tokens": self.max_tokens}
+        return {"files": files, "prefix": self.prefix, "max_tokens": self.max_tokens, "quick": bool(self.quantised)}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
@@ -101,13 +116,19 @@ class SentenceModel:
             for name, content in state["files"].items():
                 (path := Path(folder) / name).parent.mkdir(parents=True, exist_ok=True)
                 content.tofile(path)
-            return cls.named(folder, state["prefix"], state["max_tokens"], str(READING.get().device))
+            return cls.named(
+                folder, state["prefix"], state["max_tokens"], str(READING.get().device), quick=state["quick"]
+            )
 
     def prompted(self, texts: Iterable[str]) -> list[str]:
         cut = (self.prefix + text[: CHARACTERS_PER_TOKEN * self.max_tokens] for text in texts)
         return [text.encode(errors="replace").decode() for text in cut]
 
     def _run(self, texts: list[str]) -> Array:
+        if self.quantised:
+            with self._in_use:
+                tokens = self.network.tokenizer(texts, truncation=True, max_length=self.max_tokens)["input_ids"]
+            return self.quantised(tokens)
         with self._in_use, torch.autocast(self.network.device.type, self.half, enabled=self.half is not None):
             vectors = self.network.encode(
                 texts,

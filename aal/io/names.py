@@ -33,3 +33,4 @@ NOT_FEATURES = {"id", "index", "row", "unnamed: 0", "aal_label", "aal_prediction
 NOT_FEATURES |= {"aal_source", "aal_annotator", "aal_order", "aal_flag", "aal_note", UNKNOWN, UNSEEN, ABSENT, PHOTO}
 SURVEY_NAMES = {"startdate", "enddate", "responseid", "response id", "respondent id", "timestamp"}
 KNOWN_NAMES = NOT_FEATURES.union(*TEXT_NAMES, *LABEL_NAMES, TITLE_NAMES[0], {"tags"}, SURVEY_NAMES)
+UNFAMILIAR = "aal_unfamiliar"

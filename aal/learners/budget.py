@@ -39,6 +39,8 @@ class BudgetManager:
         self.gives_way = gives_way
         """Whether a threshold yields to spreading the budget or, failing that, to the best of the rows that miss it."""
         self.seen = self.asked = 0
+        self._credit = 0.0
+        """What earlier rates allowed, less what the present one would have."""
         self._random = random.Random(int(rng.integers(2**63)))  # Quicker than NumPy for one draw at a time.
         self._recent: deque[float] = deque()
         self._ranked: list[float] = []
@@ -61,6 +63,11 @@ class BudgetManager:
                 return index
         return None
 
+    def change_rate(self, rate: float) -> None:
+        """What it is ahead or behind carries over, but no more than a few questions."""
+        behind = 0.0 if self.rate in (None, 1) else self.rate * self.seen + self._credit - self.asked
+        self.rate, self._credit = rate, min(max(behind, -SLACK), SLACK) - rate * self.seen + self.asked
+
     def take_first(self) -> int | None:
         """Ask about a row unscored, as far as the rate allows: before the first label there is nothing to go by."""
         self.seen += 1
@@ -80,7 +87,9 @@ class BudgetManager:
 
     def _share(self, one_class: bool) -> float:
         if self.rate is not None:
-            return self.rate * (1 + (self.rate * self.seen - self.asked) / SLACK) if self.rate < 1 else 1.0
+            return (
+                self.rate * (1 + (self.rate * self.seen + self._credit - self.asked) / SLACK) if self.rate < 1 else 1.0
+            )
         if self.length is not None:
             share = (self.budget - self.asked) / max(1, self.length - self.seen + 1)
         else:

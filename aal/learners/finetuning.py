@@ -116,4 +116,6 @@ class Finetuning:
             module.fit_head(torch.from_numpy(frozen.encode(texts)).to(device), labels)
             train(module, batches(), steps, device, self.precision)
         network.zero_grad()
-        return SentenceModel(network.to(device).eval(), frozen.prefix, frozen.max_tokens, self.precision)
+        return SentenceModel(
+            network.to(device).eval(), frozen.prefix, frozen.max_tokens, self.precision, bool(frozen.quantised)
+        )

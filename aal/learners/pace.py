@@ -23,6 +23,13 @@ class WhatIsReady(Pace):
         return encoding.ready(labels.targets)
 
 
+class ReadyOrAll(Pace):
+    """For a workspace in a script: questions as on its page, and predictions as in its export."""
+
+    def encoded(self, encoding: Encoding, labels: Labels, predicting: bool) -> int:
+        return encoding.largest() if predicting else encoding.ready(labels.targets)
+
+
 class ByAnswers(Pace):
     """For a script. Its questions must repeat from its seed, so their sample grows with the answers. Its predictions
     take all that this machine can encode in the head start, and repeat until the labels change.

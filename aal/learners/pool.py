@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,20 @@ from aal.annotations.event_log import EventLog
 from aal.annotations.events import Answered, Asked, Changed, ClassDeleted, Event, Labelled, Taught
 from aal.features.pool import Pool
 from aal.learners.clone import Clone
+from aal.learners.deployment import deployed, examples_in
 from aal.learners.estimator import Polish
 from aal.learners.goal import Goal, Standing
 from aal.learners.interview import Interview
 from aal.learners.predictor import Predictor, listed
 from aal.learners.random_checks import RandomChecks
+from aal.learners.saving import save_model
 from aal.learners.suspects import second_look
 from aal.learners.team import Team
 from aal.learners.training import Training
 from aal.protocols import State, restored, snapshot_of
 from aal.records import NOUNS, Array, Label, Query, take
 from aal.storage.checkpoint import Origin, write_checkpoint
+from aal.storage.saved_model import is_onnx
 from aal.strategies.pool.state import PoolState, PoolStrategy
 from aal.utils.checks import whole_number
 
@@ -129,8 +133,26 @@ class PoolLearner(Interview):
         return self.predictor().predict_proba(items)
 
     def save(self, path: str | PathLike[str], light: bool = False) -> None:
-        """Save the model, for `aal.load_model` and `python -m aal predict`. A light one has no encoder."""
-        self.predictor().save(path, light)
+        """Save the model, for `aal.load_model` or, as .onnx, for ONNX Runtime. A light one has no encoder."""
+        is_for_onnx = is_onnx(Path(path))
+        save_model(self._deployed(light), path, examples_in(self.pool) if is_for_onnx else None)
+
+    def unfamiliar(self, items: Iterable[Any]) -> Array:
+        """Return a score for each item, higher for the less like the pool. About 5% of like ones get more than 1."""
+        return self._deployed(light=False).unfamiliar(items)
+
+    def to_frame(self) -> Any:
+        """Return a pandas frame with what `aal export` writes: the rows, their labels and the predictions."""
+        return self.origin.recipe.frame_of(self)
+
+    def serve(
+        self, workspace: str | PathLike[str] | None = None, port: int | None = None, browser: bool = True
+    ) -> None:
+        """Open the labelling page on it until Ctrl-C, and then go on with the answers that were given there.
+
+        They are saved as they come, in a new `workspace`: by default a folder under outputs/.
+        """
+        self.origin.recipe.serve(self, workspace, port, browser)
 
     def checkpoint(self, path: str | PathLike[str]) -> None:
         """Save the whole learner, with its items, for `aal.resume`."""
@@ -190,7 +212,9 @@ class PoolLearner(Interview):
             self._fill_batch(self.team.held(self.log), 1)
 
     def close(self) -> None:
+        """Stop encoding, and let go of any workspace."""
         self.training.close()
+        getattr(self.log.store, "close", bool)()
 
     def _next(self, wanted: int, annotator: str) -> Asked | None:
         held = self.team.held(self.log)
@@ -207,6 +231,11 @@ class PoolLearner(Interview):
         if self._batch:
             return Asked(self._batch[0], self.goal.purpose)
         return self.team.second_opinion(self.log, annotator, held, any_will_do=True)
+
+    def _deployed(self, light: bool) -> Predictor:
+        model, labels = self.predictor(), self.training.estimator.labels
+        assert labels is not None
+        return deployed(model, self.pool, labels, light)
 
     def _fill_batch(self, held: set[int], wanted: int) -> None:
         if not self._batch:

@@ -16,11 +16,13 @@ import numpy as np
 from aal.errors import AalError
 from aal.features.feature_views import FeatureViews
 from aal.items.values import as_items, as_label, as_labels, is_missing, readable
+from aal.learners.saving import save_model
 from aal.models.devices import choose
+from aal.models.familiarity import FEWEST_ROWS, Familiarity
 from aal.models.stacking import StackingClassifier
 from aal.protocols import Predicts, Transforms, lightened
 from aal.records import NO_PHOTO, NOUNS, UNLABELLED, Array, Items, Kind, Label, take
-from aal.storage.saved_model import read_model, write_model
+from aal.storage.saved_model import read_model
 from aal.utils.progress import progress
 from aal.utils.spool import batches
 
@@ -30,6 +32,11 @@ UNSORTED = (
     "Score sklearn.base.clone(model), which sorts them."
 )
 PREDICTED = ["aal_prediction", "aal_confidence"]
+NO_CLASS = "The model knows no class yet. Give it labels, and save it again."
+NO_FAMILIARITY = (
+    f"This model cannot tell what is unfamiliar. That takes a pool of {FEWEST_ROWS} items, and a model that this "
+    "release saved from a learner or a workspace."
+)
 
 
 @dataclass(repr=False)  # Not frozen, since a Pipeline sets attributes on its steps.
@@ -47,6 +54,8 @@ class Predictor:
         width: The number of values in a numeric row.
         numeric: Those columns of a mixed row that hold numbers.
         order: For each class its column in the model's probabilities, unless they are in that order.
+        familiarity: Tells how unlike the pool an item is.
+        workspace: The name of the folder that it was exported from, if it was.
     """
 
     features: Transforms
@@ -57,6 +66,8 @@ class Predictor:
     width: int | None = None
     numeric: tuple[str, ...] = ()
     order: list[int] | None = None
+    familiarity: Familiarity | None = None
+    workspace: str | None = None
 
     @property
     def thresholds(self) -> Array | None:
@@ -110,7 +121,21 @@ class Predictor:
 
     def save(self, path: str | PathLike[str], light: bool = False) -> None:
         """Write one file, for `aal.load_model` and `python -m aal predict`. A light one has no encoder."""
-        write_model(Path(path).expanduser(), vars(self.light() if light else self))
+        save_model(self.light() if light else self, path)
+
+    def unfamiliar(self, items: Iterable[Any]) -> Array:
+        """Return a score for each item, higher for the less familiar. About 5% of familiar ones get more than 1."""
+        if self.familiarity is None:
+            raise AalError(NO_FAMILIARITY)
+        parts = batches(readable(as_items(items, self.kind, self.width, self.columns)))
+        return np.concatenate([np.zeros(0), *(self.familiarity(self.features.transform(it)).cpu() for it in parts)])
+
+    def familiar_with(self, features: Any, count: int) -> Predictor:
+        """Take the features of so many random items."""
+        if count < FEWEST_ROWS:
+            return self
+        (familiarity := Familiarity()).to(getattr(self.model, "device", "cpu")).fit(features)
+        return replace(self, familiarity=familiarity)
 
     def light(self) -> Predictor:
         words = self.words_only()
@@ -119,7 +144,10 @@ class Predictor:
     def words_only(self) -> Predictor:
         if not (isinstance(self.features, FeatureViews) and isinstance(self.model, StackingClassifier)):
             return self
-        return replace(self, features=FeatureViews(self.features.words), model=self.model.for_views({}))
+        own = self.familiarity if self.features.encoder is None else None
+        return replace(
+            self, features=FeatureViews(self.features.words), model=self.model.for_views({}), familiarity=own
+        )
 
     @property
     def classes_(self) -> Array:
@@ -183,7 +211,7 @@ def load_model(path: str | PathLike[str], trusted: Iterable[type] = (), *, devic
 def predicted(model: Predictor, items: Items, is_encoded: Array | None = None) -> list[tuple[Any, float | None]]:
     """Return each item's label and confidence. With `is_encoded`, the other items go by their words."""
     if not model.classes:
-        raise AalError("The model knows no class yet. Give it labels, and save it again.")
+        raise AalError(NO_CLASS)
     if is_encoded is None:
         probabilities = model.predict_proba(items)
     else:
@@ -192,6 +220,19 @@ def predicted(model: Predictor, items: Items, is_encoded: Array | None = None) -
             probabilities[rows] = own.predict_proba(take(items, np.flatnonzero(rows)))
     confidences = [None if math.isnan(it) else it for it in model.confidences(probabilities).round(6).tolist()]
     return list(zip(model.labels_from(probabilities), confidences, strict=True))
+
+
+def judged(model: Predictor, items: Items, least: float = 0.0) -> list[tuple[Any, float | None, int | None]]:
+    """Return each checked item's label, its confidence, and 1 if it is unfamiliar. A label below `least` is None."""
+    if not model.classes:
+        raise AalError(NO_CLASS)
+    probabilities = model.from_features(features := model.features.transform(items)).astype(float)
+    flags = [None] * len(items) if model.familiarity is None else (model.familiarity(features) > 1).int().tolist()
+    rows = zip(model.labels_from(probabilities), model.confidences(probabilities).round(6).tolist(), flags, strict=True)
+    found = [(label if confidence >= least else None, confidence, flag) for label, confidence, flag in rows]
+    return [
+        (None,) * 3 if model.kind == "photo" and item == NO_PHOTO else it for item, it in zip(items, found, strict=True)
+    ]
 
 
 def prediction_columns(model: Predictor, items: Items, is_encoded: Array | None = None) -> dict[str, list]:

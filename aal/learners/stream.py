@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -18,16 +18,18 @@ from aal.learners.memory import Memory
 from aal.learners.names import NamedExamples, checked_descriptions, class_text, refuse_typos
 from aal.learners.predictor import Predictor, listed
 from aal.learners.sample import DOCUMENTS, Sample, kept
+from aal.learners.saving import save_model
 from aal.learners.stream_columns import Columns
 from aal.models.naive_bayes import NaiveBayes
 from aal.protocols import Classifier, Featurizer, State, restored, snapshot_of
-from aal.records import MAX_CLASSES, NOUNS, UNLABELLED, Array, Items, Kind, Label
+from aal.records import MAX_CLASSES, NOUNS, UNLABELLED, Array, Items, Kind, Label, take
 from aal.storage.cache import uncached
 from aal.storage.checkpoint import Origin, write_checkpoint
 from aal.strategies.stream.state import StreamState, StreamStrategy
 from aal.utils import checks
 
 SHORTEST_SCAN, LONGEST_SCAN = 8, 1_024
+FAMILIAR = 2_000  # The passing items that stand for what is familiar.
 LABELS_PER_REFIT = 0.02  # A model that cannot be updated is refitted when this share of its rows is new.
 
 
@@ -158,8 +160,50 @@ class StreamLearner:
             return self.predictor().predict_proba(rows)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Save the model, for `aal.load_model` and `python -m aal predict`."""
-        self.predictor().save(path)
+        """Save the model, for `aal.load_model` or, if the name ends in .onnx, ONNX Runtime."""
+        with uncached():
+            save_model(self.deployed(), path, self._sample.fitted)
+
+    def unfamiliar(self, rows: Iterable[Any]) -> Array:
+        """Return a score for each item, higher for the less like those that its features were last fitted on."""
+        with uncached():
+            return self.deployed().unfamiliar(rows)
+
+    def deployed(self) -> Predictor:
+        fitted = self._sample.fitted
+        rows = take(fitted, np.random.default_rng(0).permutation(len(fitted))[:FAMILIAR])
+        return (
+            self.predictor().familiar_with(self.features.transform(rows), len(rows)) if len(rows) else self.predictor()
+        )
+
+    def relearn(self, rows: Items, labels: Sequence[Label], classes: Sequence[Label], descriptions: Mapping) -> None:
+        """Go on with these checked items' labels, oldest first, in place of all that it was told."""
+        for row in take(rows, np.arange(0 if self._sample.seen else len(rows))):
+            self._sample.add(self._checked(row))
+        self._classes, self._descriptions = list(classes), dict(descriptions)
+        self._memory = Memory(self.capacity, self._width)
+        for row, label in zip(rows, labels, strict=True):
+            self._memory.add(kept(self._checked(row)[0]), self._classes.index(label))
+        self._classes_told = len(set(labels))
+        if self.alarm is not None:
+            self.alarm.since = min(self.alarm.since, len(labels))
+        if self._sample.seen:
+            with uncached():
+                self._sample.renew()
+                self._fit_features()
+                if self._classes:
+                    self._refit()
+                    self._refresh(is_feedback=False)
+
+    def wanted_among(self, rows: Items) -> list[int]:
+        """Return the places of those checked items that `wants` would want, without any label between."""
+        wanted, start = [], 0
+        with uncached():
+            while start < len(rows):
+                looked_at, is_wanted = self.scan(rows[start:])
+                start += looked_at
+                wanted += [start - 1] * is_wanted
+        return wanted
 
     def checkpoint(self, path: str | PathLike[str]) -> None:
         """Save the whole learner, with the items that it remembers, for `aal.resume`."""

@@ -24,13 +24,7 @@ MOST_SUGGESTIONS = 2_500
 
 def training_set(pool: Pool, labels: TrainingLabels, model: StackingClassifier) -> TrainingSet:
     device, classes, wanted = model.device, len(labels.classes), views_for(pool, labels, model)
-    items, given = (np.fromiter(it, np.int64) for it in (labels.targets, labels.targets.values()))
-    if labels.tag_sets is None:
-        targets, weights = one_hot(as_tensor(given, device), classes), torch.ones(len(given), 1, device=device)
-    else:
-        cells = as_tensor(cells_of(labels.tag_sets, labels.classes)[given], device)
-        targets, weights = (cells == PRESENT).float(), (cells >= ABSENT) + model.row_weights.unseen * (cells == UNSEEN)
-
+    items, (targets, weights) = np.fromiter(labels.targets, np.int64), targets_of(labels, model)
     sample, taught = sample_of(pool, labels)[: model.sample], suggested_items(pool, labels)
     sample = np.concatenate([taught, sample[~np.isin(sample, taught)]])
     views = views_of(pool, labels, sample, wanted, device)
@@ -47,6 +41,15 @@ def training_set(pool: Pool, labels: TrainingLabels, model: StackingClassifier) 
         is_unlabelled=torch.as_tensor(~np.isin(sample, items), device=device),
         held_out=model.held_out_labels,
     )
+
+
+def targets_of(labels: TrainingLabels, model: StackingClassifier) -> tuple[Tensor, Tensor]:
+    """Return the labelled rows' targets and weights."""
+    given, device = np.fromiter(labels.targets.values(), np.int64), model.device
+    if labels.tag_sets is None:
+        return one_hot(as_tensor(given, device), len(labels.classes)), torch.ones(len(given), 1, device=device)
+    cells = as_tensor(cells_of(labels.tag_sets, labels.classes)[given], device)
+    return (cells == PRESENT).float(), (cells >= ABSENT) + model.row_weights.unseen * (cells == UNSEEN)
 
 
 def views_for(pool: Pool, labels: TrainingLabels, model: StackingClassifier) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -164,11 +164,15 @@ def signatures(rows: Tensor) -> Tensor:
 
     Integers add up exactly, so every machine agrees.
     """
-    columns = torch.arange(1, rows.shape[1] + 1, device=rows.device) * 2_654_435_761 % 2**31
-    marks = columns * (columns // 7 + 1) % (2**40 - 87)
+    marks = marks_of(torch.arange(rows.shape[1], device=rows.device))
     if is_dense(rows):
         return ((rows > 0) * marks).sum(dim=1)
     return row_sums(rows, marks[rows.col_indices()] * (rows.values() > 0))
+
+
+def marks_of(columns: Any) -> Any:
+    mixed = (columns + 1) * 2_654_435_761 % 2**31
+    return mixed * (mixed // 7 + 1) % (2**40 - 87)
 
 
 def _starts(lengths: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from aal.errors import AalError
 from aal.protocols import State
@@ -23,6 +23,10 @@ class Recipe(Protocol):
 
     @property
     def in_short(self) -> str: ...
+
+    def frame_of(self, learner: Any) -> Any: ...
+
+    def serve(self, learner: Any, folder: Any, port: int | None, browser: bool) -> None: ...
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from aal.errors import AalError
 from aal.storage.codec import check_format
 from aal.utils.files import atomic_path
 
-FORMAT = 6
+FORMAT = 7
 SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
 CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, annotator TEXT NOT NULL, kind TEXT NOT NULL,
@@ -36,11 +36,16 @@ class Journal:
         self._writer: sqlite3.Connection | None = None
 
     @classmethod
-    def create(cls, path: Path, settings: dict[str, Any]) -> Journal:
+    def create(cls, path: Path, settings: dict[str, Any], entries: Sequence[Entry] = ()) -> Journal:
+        """A learner's `entries` name each other by their numbers, from 1, so the settings then come before those."""
         try:
             with atomic_path(path) as scratch, closing(sqlite3.connect(scratch, isolation_level=None)) as database:
                 database.executescript(SCHEMA)
-                _insert(database, "settings", "", settings)
+                every = [Entry(int(not entries), time.time(), "", "settings", settings), *entries]
+                rows = [(it.id, it.time, it.annotator, it.kind, json.dumps(it.body, default=str)) for it in every]
+                database.execute("BEGIN")
+                database.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
+                database.execute("COMMIT")
         except sqlite3.Error as error:
             raise NotStoredError(f"Cannot write {path}: {error}. Make room there, or choose another place.") from error
         return cls(path)
@@ -56,7 +61,7 @@ class Journal:
             pages, size = (database.execute(f"PRAGMA page_{it}").fetchone()[0] for it in ("count", "size"))
             if self.path.stat().st_size < pages * size:  # SQLite would take what is missing of a page as zeros.
                 raise sqlite3.DatabaseError("its end is missing, as after a copy that was cut short")
-            if not (entries := _entries(database, 0)):
+            if not (entries := _entries(database, -1)):
                 raise sqlite3.DatabaseError("it is empty")
             return entries
 

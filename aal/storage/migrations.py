@@ -4,11 +4,13 @@
 |--------------|--------|---------------------------------------------------------------------------------------|
 | Saved model  | 2      | Classes were named by their import paths                                              |
 |              | 3      | A student was a `mix`, beside its calibration. The vocabulary was plain text          |
+|              | 4      | Nothing told what is unfamiliar, and an encoder ran in torch                          |
 | Checkpoint   | 2      | Fewer kinds of event, and several keys came without a new number                      |
 |              | 3      | The settings had no format, and a kernel model's factors were kept                    |
 | Workspace    | 2      | Only the overrides were kept, which conf_1.json gives their meaning                   |
 |              | 3 to 5 | Fewer kinds of event, item and label                                                  |
 |              | 6      | The settings had no format                                                            |
+|              | 7      | No feed, no entry 0, and the checks of goal=finish had no weights                     |
 | Run folder   | 2      | Settings came without a new number, and `request` was a digest of that release's conf/ |
 """
 
@@ -98,6 +100,8 @@ def part(stored: State) -> Any:
             return Mix(**state, multi_label=tag == "tag_mix")
         case "reordered":
             return Reordered(**state)
+        case "sentence_model":
+            return built(tag, state | {"quick": False})
         case "lsa_with_terms":
             return built("reader", {"words": state["lsa"]})
         case "ngrams":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +24,10 @@ from aal.storage.journal import Journal
 from aal.utils.files import PRIVATE, keep_private, remove_scratch
 
 JOURNAL, LOCK, TURN, TOKEN, OPENER = "journal.sqlite", "server.lock", "write.lock", "token", "open.html"
-OWN = JOURNAL, f"{JOURNAL}-journal", DOCUMENTS, BLOCKS, LOCK, TURN, TOKEN, OPENER, "tensorboard"
+FEED, STREAM = "feed.json", "stream.aal"
+OWN = JOURNAL, f"{JOURNAL}-journal", DOCUMENTS, BLOCKS, LOCK, TURN, TOKEN, OPENER, FEED, STREAM, "tensorboard"
+# With the seed 0, the items that are set aside for checks would be the very ones whose features are made first.
+DEFAULTS = {"mode": "label", "guidelines": "", "check_share": 0.1, "checks_seed": 1}
 READER = 3  # Raise it when a file comes to give other items or labels than it did.
 
 
@@ -59,12 +62,19 @@ class Workspace:
         return (folder / JOURNAL).is_file()
 
     @classmethod
-    def create(cls, folder: Path, source: FileItems, settings: dict[str, Any], file: Path | None = None) -> Self:
+    def create(
+        cls,
+        folder: Path,
+        source: FileItems,
+        settings: dict[str, Any],
+        file: Path | None = None,
+        entries: Sequence[Entry] = (),
+    ) -> Self:
         """The journal goes last, so that a workspace exists whole or not at all."""
         write_documents(folder, source)
         # The file's path is kept only so that an export never overwrites it.
         origin = {"id": uuid.uuid4().hex, "source": None if file is None else str(file.resolve())}
-        Journal.create(folder / JOURNAL, {"reader": READER} | origin | settings)
+        Journal.create(folder / JOURNAL, {"reader": READER} | origin | settings, entries)
         return cls(folder, source)
 
     @classmethod
@@ -93,6 +103,14 @@ class Workspace:
         with self._threads, self._processes:
             for entry in migrations.events(self.journal.after(self.last_entry)):
                 self._apply(entry)
+            yield
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """As `turn`, for a writer that has decided on an event already."""
+        with self._threads, self._processes:
+            if self.journal.after(self.last_entry):
+                raise AalError(f"{self.folder} has changed since it was opened, so nothing was stored. Open it again.")
             yield
 
     def start_writing(self, settings: dict[str, Any]) -> None:

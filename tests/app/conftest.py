@@ -5,7 +5,7 @@ from fastapi.testclient import TestClient
 
 from aal.app.access import Access
 from aal.app.routes import make_app
-from aal.cli.learning import Learning
+from aal.config.learning import Learning
 from aal.io.extract import FileItems
 from aal.io.table import Table
 from aal.items.kinds import item_set

@@ -15,8 +15,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from aal.app.access import Access
 from aal.app.routes import make_app
-from aal.cli.learning import Learning
 from aal.config.assemble import pool_settings
+from aal.config.learning import Learning
 from aal.io.extract import FileItems
 from aal.io.table import Table
 from aal.items.kinds import item_set

@@ -55,6 +55,10 @@ const VIEWS = {
     };
   },
 
+  stream({ shares }) {
+    return { tables: [{ heads: ["Predicted of late", "Share"], rows: shares.map(([name, share]) => [name, percent(share)]) }] };
+  },
+
   find({ hits, read }) {
     const steps = hits.flatMap((place, before) => [[place - 1, before], [place, before + 1]]);
     return {

@@ -14,6 +14,7 @@ import { recall, remember, session } from "./session.js";
 import { ticked, toggle } from "./ticks.js";
 
 const PROGRESS_MS = 5000;
+const LIVE_MS = 1000;
 const UNREAD_MS = 200; // Nobody reads a question in less, so such an answer was meant for the one before.
 
 const clock = new Clock();
@@ -38,6 +39,7 @@ const stillUnlabelled = (rows) =>
 
 function lastScreen({ unlabelled, open_elsewhere: elsewhere }) {
   const others = elsewhere ? `${number(elsewhere)} ${elsewhere === 1 ? "is" : "are"} open on someone else’s screen.` : "";
+  if (session.about.is_live) return { title: "Waiting for the next row", text: "Every answer is saved. A row will show as soon as the model wants one." };
   if (session.about.mode !== "study") {
     const text = `Every answer is saved. ${stillUnlabelled(unlabelled)} ${others}`;
     return { title: "Nothing is left to ask", text, offer: unlabelled ? "Label them yourself" : "" };
@@ -174,7 +176,7 @@ export function start() {
     clock.save();
     showTime();
   }, 500);
-  setInterval(poll, PROGRESS_MS);
+  setInterval(poll, session.about.is_live ? LIVE_MS : PROGRESS_MS);
   render();
 }
 

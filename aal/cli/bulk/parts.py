@@ -43,7 +43,13 @@ def unfinished(request: Request, folder: Path, out: Path) -> list[Part]:
     if out.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(out.resolve()):
         raise AalError(f"{out} and {folder} lie in each other, so outputs would mix with inputs. Choose another --out.")
     with request.model_file.open("rb") as model:
-        asked = hashlib.file_digest(model, "sha256").hexdigest(), request.text, request.hints, request.verbatim
+        asked = (
+            hashlib.file_digest(model, "sha256").hexdigest(),
+            request.text,
+            request.hints,
+            request.verbatim,
+            request.min_confidence,
+        )
     parts = []
     for name in names:
         facts = (source := (folder / name).absolute()).stat()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,9 +20,14 @@ class Request:
     text: str | None
     hints: Hints
     verbatim: bool
+    min_confidence: float = 0.0
 
     def model(self) -> Predictor:
-        return load_model(self.model_file, list(map(_imported, self.trusted)))
+        return load_trusting(self.model_file, self.trusted)
+
+
+def load_trusting(path: Path, names: Iterable[str], device: str = "cpu") -> Predictor:
+    return load_model(path, list(map(_imported, names)), device=device)
 
 
 def _imported(name: str) -> type:

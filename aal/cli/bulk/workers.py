@@ -5,7 +5,10 @@ from __future__ import annotations
 import logging
 import multiprocessing
 import os
+import shutil
 import signal
+import sys
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -20,15 +23,16 @@ from threadpoolctl import threadpool_limits
 
 from aal.cli.arguments import text_names
 from aal.cli.bulk.request import Request
+from aal.cli.bulk.tally import Tally
 from aal.errors import AalError
 from aal.io.extract import Wanted, tell, unlabelled_reading
-from aal.io.names import PHOTO
+from aal.io.names import PHOTO, UNFAMILIAR
 from aal.io.read import read_table
 from aal.io.replacing import refuse_to_replace_data
 from aal.io.table import Table
 from aal.io.values import Reading, whole_paths
 from aal.io.write import write_rows
-from aal.learners.predictor import PREDICTED, Predictor, predicted
+from aal.learners.predictor import PREDICTED, Predictor, judged
 from aal.records import NOUNS, Items
 from aal.storage.cache import uncached
 from aal.utils.files import refuse_overwrite
@@ -53,23 +57,32 @@ class Classifying:
         if self._pool is not None:
             self._pool.shutdown(cancel_futures=True)
 
-    def file(self, source: Path, out: Path) -> None:
+    def file(self, source: Path, out: Path | None) -> None:
+        """With no `out`, it writes to standard output: JSON Lines if it read JSON, and otherwise CSV."""
         hints = self.request.hints
-        if not (source.is_dir() and self.model.kind == "photo"):
+        if out is not None and not (source.is_dir() and self.model.kind == "photo"):
             refuse_overwrite(out, source)
         table = read_table(source, replace(hints, names=(*hints.names, *self.model.columns)))
         reading = self._reading(table)
-        refuse_to_replace_data(out, reading.names)
+        if out is not None:
+            refuse_to_replace_data(out, reading.names)
         parts: Iterable[Items] = map(reading.values, table.parts())
         places: dict[str, list] = {}
         if reading.kind == "photo":  # They are looked over all at once, so that the damaged ones are reported together.
             parts = batches(paths := list(reading.values(table)))
-            places = whole_paths(table, reading.columns[0], paths, out)
+            places = whole_paths(table, reading.columns[0], paths, out or Path("-"))
         tell(table)
-        rows = self._rows(parts, len(table.rows))
+        rows = (tally := Tally()).counting(self._rows(parts, len(table.rows)))
         rows = ((*row, place) for row, place in zip(rows, places[PHOTO], strict=True)) if places else rows
-        notes = write_rows(out, table, [*PREDICTED, *places], rows, self.request.verbatim)
-        log.info("%s", "\n".join([f"Wrote {len(table.rows):,} rows to {out}.", *notes]))
+        with tempfile.TemporaryDirectory() as folder:
+            written = out or Path(folder, "rows.jsonl" if "JSON" in table.form else "rows.csv")
+            notes = write_rows(written, table, [*PREDICTED, UNFAMILIAR, *places], rows, self.request.verbatim)
+            if out is None:
+                with written.open("rb") as file:
+                    shutil.copyfileobj(file, sys.stdout.buffer)
+                sys.stdout.flush()
+        wrote = f"Wrote {len(table.rows):,} rows to {out or 'standard output'}."
+        log.info("%s", "\n".join([wrote, *notes, *tally.lines(self.model, out)]))
 
     def _reading(self, table: Table) -> Reading:
         """Take the columns that the model was trained on, by name, where the file has names."""
@@ -92,7 +105,7 @@ class Classifying:
 
     def _in_order(self, parts: Iterable[Items]) -> Iterator[list]:
         if self._pool is None:
-            yield from (_classified(self.model, items) for items in parts)
+            yield from (_classified(self.model, items, self.request) for items in parts)
             return
         running: deque[Future] = deque()
         try:
@@ -105,9 +118,9 @@ class Classifying:
             raise AalError("A process was killed, perhaps for want of memory. Try again with fewer --jobs.") from error
 
 
-def _classified(model: Predictor, items: Items) -> list:
+def _classified(model: Predictor, items: Items, request: Request) -> list:
     with uncached():  # The encoder's vectors would fill the disk.
-        return predicted(model, items)
+        return judged(model, items, request.min_confidence)
 
 
 def _start_worker() -> None:
@@ -127,4 +140,4 @@ def _model_of(request: Request) -> Predictor:
 
 
 def _in_worker(request: Request, items: Items) -> list:
-    return _classified(_model_of(request), items)
+    return _classified(_model_of(request), items, request)

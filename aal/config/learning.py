@@ -21,6 +21,7 @@ from aal.config.settings import Settings
 from aal.errors import AalError
 from aal.features.pool import Pool
 from aal.items.base import ItemSet
+from aal.learners.clone import Clone
 from aal.learners.goal import Goal
 from aal.learners.pool import PoolLearner
 from aal.learners.random_checks import RandomChecks
@@ -81,14 +82,28 @@ class Learning:
         except Exception as error:  # The parts may be a user's own.
             raise AalError(f"The learner fails with these settings: {type(error).__name__}: {error}") from error
 
+    def use(self, pool: Pool | None) -> None:
+        self._pool = pool
+
+    def checks(self, workspace: Workspace) -> RandomChecks:
+        known = [item for item, label in enumerate(workspace.source.labels) if label is not None]
+        share, seed = workspace.settings["check_share"], workspace.settings["checks_seed"]
+        return RandomChecks(workspace.log.items, share, known, seed, workspace.log.sizes)
+
+    def team(self, workspace: Workspace) -> Team:
+        return Team(HOLD_SECONDS, workspace.settings["overlap"])
+
+    def clone(self, workspace: Workspace) -> Clone:
+        """Return the student of a workspace that has no pool learner. It waits for no encoder."""
+        current = Workspace(workspace.folder, workspace.first)
+        estimator = self.assembler.trial_learner(self.pool_of(current.log.items), ()).training.estimator
+        return Clone(estimator, estimator.labels_for(current.log.labels, predicting=True))
+
     def service(self, workspace: Workspace) -> Service:
-        team = Team(HOLD_SECONDS, workspace.settings["overlap"])
+        team = self.team(workspace)
 
         def learner_on(pool: Pool) -> PoolLearner:
-            known = [item for item, label in enumerate(workspace.source.labels) if label is not None]
-            share, seed = workspace.settings["check_share"], workspace.settings["checks_seed"]
-            checks = RandomChecks(pool.item_set, share, known, seed, workspace.log.sizes)
-            return self.assembler.page_learner(pool, workspace.log, checks, team)
+            return self.assembler.page_learner(pool, workspace.log, self.checks(workspace), team)
 
         tensorboard = self.assembler.settings.choices["logger"] != "none"
         return Service(workspace, Coach(workspace, team, self.assembler.goal(), self.pool_of, learner_on, tensorboard))
@@ -127,7 +142,7 @@ class Learning:
         elif self.pool_of(workspace.log.items).encoding and (reason := self.too_slow(workspace, DOWNLOAD_SECONDS)):
             raise AalError(reason)
         elif trained := self.trained(workspace):
-            trained.predictor.save(path, light=what == "light")
+            trained.save(path, what == "light", workspace.folder.name)
         else:
             raise AalError(NO_MODEL)
         return None
