@@ -10,7 +10,7 @@ import sys
 import httpx
 
 CONTEXT = multiprocessing.get_context("forkserver")
-SLOW_IMPORTS = "config.job config.launch cli.learning app.server goals.model strategies.pool.recommended"
+SLOW_IMPORTS = "config.job config.launch config.learning cli.live app.server goals.model strategies.pool.recommended"
 CONTEXT.set_forkserver_preload(
     [*(f"aal.{name}" for name in SLOW_IMPORTS.split()), "torch.utils.tensorboard", "tests.shortcuts", "tests.forked"]
 )

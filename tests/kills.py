@@ -3,6 +3,7 @@
 import itertools
 import random
 import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -97,3 +98,42 @@ class Ordeal:
         assert all(bulks[entry] == labels for entry, labels in self.bulks.items())
         assert set(self.rows) <= set(texts) and (len(texts) - len(TEXTS)) % BATCH == 0
         assert workspace.source.table.texts(0)[len(TEXTS) :] == texts[len(TEXTS) :]
+
+
+class FeedOrdeal:
+    """One person answers while rows are added to the file that the server follows."""
+
+    def __init__(self, folder, seed=0):
+        self.folder, self.rng, self.answers = folder, random.Random(seed), {}
+        self.words = ["--classes", "billing,bug,delivery", "features=lsa", "strategy=stream_random", "logger=none"]
+        self.send(20)
+
+    @property
+    def acknowledged(self):
+        return {"answers from a feed": len(self.answers)}
+
+    def send(self, count):
+        with (self.folder / "feed.txt").open("a") as feed:
+            feed.writelines(f"{self.rng.choice(TEXTS)[:80]} {self.rng.random()}\n" for _ in range(count))
+
+    def live_and_die(self):
+        server, self.words = Server(self.folder, "label", "feed.txt", "--stream", *self.words, "--workspace", "w"), []
+        killer = threading.Timer(self.rng.uniform(0, 1), server.process.signal, [signal.SIGKILL])
+        before = len(self.answers)
+        try:
+            with suppress(httpx.TransportError):
+                while True:
+                    self.send(3)
+                    if (question := server.client.get("/api/next").json())["query"]:
+                        body = {"query": question["query"], "label": self.rng.choice(question["classes"])}
+                        server.client.post("/api/answer", json=body).raise_for_status()
+                        self.answers[question["query"]] = question["text"], body["label"]
+                        if len(self.answers) == before + 1:
+                            killer.start()
+                    time.sleep(0.02)
+        finally:
+            server.stop(signal.SIGKILL)
+        log = Workspace.open(self.folder / "w").log
+        assert (
+            self.answers.items() <= {n: (log.items.values[it.item], it.label) for n, it in log.answered.items()}.items()
+        )

@@ -12,8 +12,7 @@ from aal.models.stacking import StackingClassifier
 from aal.models.training_set import link_for
 from aal.records import TERMS
 
-STEPS = 60
-C = float(__import__("os").environ.get("DC", 30))
+STEPS, C = 60, 10
 
 
 @torch.no_grad()
@@ -22,10 +21,8 @@ def distilled(terms: Tensor, targets: Tensor, multi_label: bool) -> StackingClas
     link, transposed, classes = link_for(multi_label), tensors.transposed(terms), targets.shape[1]
     weight, bias = targets.new_zeros(terms.shape[1], classes), targets.new_zeros(classes)
     optimiser = torch.optim.LBFGS([weight, bias], max_iter=STEPS, history_size=5, line_search_fn="strong_wolfe")
-    scale, ones = (
-        len(targets) ** -0.5 * 4,
-        targets.new_ones(len(targets), 1),
-    )  # So that the bias bends as a weight does.
+    scale = 4 / len(targets) ** 0.5  # So that the loss bends as much along the bias as along a weight.
+    ones = targets.new_ones(len(targets), 1)
 
     def loss() -> Tensor:
         logits = tensors.times(terms, weight) + scale * bias

@@ -40,6 +40,7 @@ class Familiarity(SavedModule):
             sizes = members.bincount(minlength=len(self.centres))[:, None]
             sums = torch.zeros_like(self.centres).index_add_(0, members, rows)
             self.centres = (sums / sizes.clamp(min=1))[sizes[:, 0] > 1]
+        self.centres = self.centres.half()
         ranked = self._distances(held_out).sort(descending=True).values
         self.threshold = ranked[max(0, int(EXPECTED * (len(ranked) + 1)) - 1)]
 
@@ -48,7 +49,7 @@ class Familiarity(SavedModule):
         return self._distances(self._rows(features)) / self.threshold.clamp(min=1e-6)
 
     def _distances(self, rows: Tensor) -> Tensor:
-        return torch.cdist(rows, self.centres).amin(dim=1)
+        return torch.cdist(rows, self.centres.float()).amin(dim=1)
 
     def _rows(self, features: Any) -> Tensor:
         best = features.get(ENCODER, features[WORDS]) if isinstance(features, dict) else features

@@ -48,6 +48,14 @@ CASES = {
         for contender in ("aal", "setfit")
     ],
     "passages": [("passages", "trap", dataset) for dataset in ("suite/newsgroups", "suite/imdb")],
+    "encoding": [
+        *(("deployment", "encoding", *case) for case in (("imdb", 130), ("banking77", 600))),
+        *(("deployment", "eight_bits", *case) for case in (("banking77", 1_000, 1_000), ("agnews", 700, 700))),
+    ],
+    "light": [("deployment", "light", *case) for case in (("banking77", 1_500), ("agnews", 600), ("imdb", 400))],
+    "unfamiliar": [("deployment", "unfamiliar")],
+    "serve": [("deployment", "served")],
+    "feed": [("feed", "live")],
     "sraa": [("sraa", "rehearsal")],
     "start": [("product", "start_up")],
     "scale": [("size", "first_question", rows, it) for it in ("pretrained", "lsa") for rows in (20_000, 1_000_000)],
@@ -55,6 +63,7 @@ CASES = {
     "limits": [("size", "at_limit", name, share) for name in LIMITS.split() for share in (0.99, 1.02)],
     "find": [("screening", "compared", contender) for contender in ("asreview", "lsa", "pretrained")],
     "finish": [
+        ("stopping", "finish_banking77"),
         ("stopping", "finish", "agnews", 1_000, 60),
         ("stopping", "finish", "digits", 1_000, 40),
     ],

@@ -2,8 +2,9 @@
 
 import numpy as np
 from sklearn.metrics import f1_score
-from tasks import task
+from tasks import loaded, task
 
+import aal
 from aal.experiment.pool_session import TestFeatures
 
 
@@ -71,3 +72,18 @@ def finish(name: str, size: int, runs: int, max_error: float = 0.05) -> dict:
     answers, checks, errors = np.array(results).T
     means = {"answers": answers.mean(), "checks": checks.mean(), "error": errors.mean()}
     return {"runs": runs, "broken": int((errors > max_error).sum()), **means, "most_answers": answers.max()}
+
+
+def finish_banking77(*seeds: int) -> dict:
+    """Its whole training part, as a script would label it."""
+    dataset, results = loaded("banking77"), []
+    rows = np.flatnonzero(~dataset.is_test)
+    texts, labels = [dataset.items[row] for row in rows], np.array(dataset.classes, object)[dataset.targets[rows]]
+    for seed in seeds or range(10):
+        learner = aal.pool_learner(texts, dataset.classes, ["goal=finish", "batch_size=20"], seed)
+        while not learner.done:
+            learner.tell(query := learner.ask(), labels[query.item])
+        results.append([len(learner.log.answered), float(np.mean(np.array(learner.completed_labels()) != labels))])
+        learner.close()
+    answers, errors = zip(*results, strict=True)
+    return {"answers": answers, "mean": np.mean(answers), "errors": np.round(errors, 3).tolist()}

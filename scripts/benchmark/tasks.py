@@ -8,6 +8,7 @@ import numpy as np
 from aal.config.assemble import Assembler, pool_settings
 from aal.config.build import Builder
 from aal.config.compose import compose
+from aal.experiment.trials import Trials
 from aal.items.kinds import item_set
 from aal.records import UNLABELLED, take
 
@@ -53,3 +54,13 @@ def task(name: str, size: int, test_size: int, *overrides: str, draw: int = 0) -
     assembler = Assembler.for_pool(pool_settings(words), items.kind)
     pool = assembler.pool(items)
     return Task(pool, assembler, list(dataset.classes), labels[train], take(dataset.items, test), labels[test])
+
+
+def suite_task(name: str, *overrides: str) -> Task:
+    """The pool and the test items of one of the suite's tasks, with true labels and the classes' real names."""
+    build = Builder(settings := compose(["experiment=suite", f"dataset=suite/{name}"]))
+    dataset = getattr(source := build("dataset"), "source", source).load()
+    data = Trials(dataset, build("split"), 0, "none", settings.limit, settings.test_limit, True).draw(0)
+    assembler, names = Assembler.for_pool(pool_settings(overrides), "text"), np.array(data.classes, object)
+    pool = assembler.pool(item_set(data.train))
+    return Task(pool, assembler, list(names), names[data.train_targets], data.test, names[data.test_targets])

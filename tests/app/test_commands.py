@@ -12,15 +12,16 @@ from aal.config.build import Builder
 from aal.config.compose import compose
 from aal.storage.workspace import Workspace
 from tests.helpers import SAMPLES, TOPICS, accuracy, demo, read_csv, topical, write_csv
-from tests.kills import Ordeal
+from tests.kills import FeedOrdeal, Ordeal
 
 TEXTS, LABELS = demo(900)
 START = ("label", "in.csv", "--workspace", "w", "--classes", "billing,bug,delivery", "features=lsa")
 
 
-def test_nothing_acknowledged_is_lost_to_kill_9(tmp_path):
-    ordeal = Ordeal(tmp_path)
-    for _ in range(5):
+@pytest.mark.parametrize("kind, kills", [(Ordeal, 5), (FeedOrdeal, 3)])
+def test_nothing_acknowledged_is_lost_to_kill_9(tmp_path, kind, kills):
+    ordeal = kind(tmp_path)
+    for _ in range(kills):
         ordeal.live_and_die()
     assert all(ordeal.acknowledged.values())
 
@@ -75,7 +76,8 @@ def test_a_new_workspace_has_an_encoder_descriptions_and_models_to_deploy(
 
     for model in (["full.aal"], ["light.aal", "--light"]):
         assert main(["export", "w", "--out", "out.csv", "--model", *model]) == 0
-        assert re.search(rf"{model[0]}: [\d.]+ MB, and about [\d,]+ rows a second", caplog.text)
+        kind = "--light" if model[1:] else "Full"
+        assert re.search(rf"as {model[0]}\.\n(.*\n)+{kind} \(saved\) +[\d.]+ MB +[\d,]+\n", caplog.text)
     shutil.rmtree(folder)
     expected = [topic[0] for topic in topics]
     assert np.mean([row["aal_prediction"] for row in read_csv(tmp_path / "out.csv")] == np.array(expected)) > 0.7

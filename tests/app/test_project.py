@@ -136,7 +136,7 @@ def test_a_document_on_an_open_page_goes_to_nobody_else(project, monkeypatch):
 
 
 def test_a_change_to_either_answer_takes_effect_and_nobody_is_overruled_unseen(project):
-    server = project(TEXTS[:1], "--check-share=0")
+    server = project(TEXTS[:1], "--check-share=0", "strategy.sizes=[10]", "strategy.whole=false")
     first = server.answer(lambda _: None, "ana")
     server.answer(lambda _: "bug", "ana")
     seen = server.get("browse")["seen"]

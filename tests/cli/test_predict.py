@@ -35,7 +35,7 @@ def test_a_rerun_does_only_what_is_unfinished_or_has_changed(parts, tmp_path, mo
     def rerun(status=0):
         caplog.clear()
         assert main(["predict", "m.aal", "parts", "--out", "out"]) == status
-        return sorted(line.rpartition("/")[2] for line in caplog.messages if line.startswith("Wrote"))
+        return sorted(line.splitlines()[0].rpartition("/")[2] for line in caplog.messages if line.startswith("Wrote"))
 
     (parts / "0.csv").write_text('text\n"never closed')
     assert rerun(status=2) == ["a.csv.", "b.jsonl."] and "1 of 4 parts failed" in capsys.readouterr().err

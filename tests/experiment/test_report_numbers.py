@@ -76,7 +76,7 @@ def test_the_default_target_is_above_chance(tmp_path, report, metric, facts, wea
 
 def test_the_default_target_is_not_rounded_down_to_the_start(tmp_path, report):
     made_up(tmp_path, "slow", [0.2065], chance={"accuracy": 0.1})
-    assert report("--metric", "accuracy")[0][0]["target"] == "0.206"
+    assert report("--metric", "accuracy")[0][0]["target"] == "0.2065"
 
 
 def test_a_target_of_ones_own_is_kept_with_a_warning(tmp_path, report):

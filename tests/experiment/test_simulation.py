@@ -123,7 +123,7 @@ def test_a_number_of_seed_labels_is_the_same_random_items_for_every_strategy():
     source = Trials(Demo(100).load(), Holdout(0.5), 0, 20, None)
     first, again, second = (set(source.draw(trial).seeds) for trial in (0, 0, 1))
     assert len(first) == 20 and first == again != second
-    for wrong in (-1, 2.5, True, "many", 50):
+    for wrong in (-1, 2.5, True, "many", 60):
         with pytest.raises(AalError, match="seed_labels"):
             Trials(Demo(100).load(), Holdout(0.5), 0, wrong, None).draw(0)
 

@@ -34,7 +34,7 @@ def test_only_short_texts_get_them_and_then_a_slip_is_understood():
 @pytest.mark.parametrize("overrides", [[], ["names=false", "model=l2_logistic"], ["features.short=99"]])
 def test_a_light_model_is_smaller_and_predicts_alike(tmp_path, monkeypatch, overrides):
     (texts, labels), (new, _) = topical(600), topical(300, seed=1)
-    monkeypatch.setattr(tfidf, "LIGHT_VALUES", 200 * 800)
+    monkeypatch.setattr(tfidf, "LIGHT_VALUES", 200 * 650)
     learner = aal.pool_learner(texts, TOPICS, ["features.terms=1500", *overrides], labels=labels[:60] + [None] * 540)
     learner.save(tmp_path / "full.aal")
     aal.load_model(tmp_path / "full.aal").save(tmp_path / "light.aal", light=True)

@@ -144,6 +144,7 @@ def test_checks_that_will_not_get_there_give_way_to_doubtful_rows_and_still_coun
     with monkeypatch.context() as patch:
         patch.setattr("aal.goals.finish.cheapest", lambda *_: Plan(0, 600))
         work(learner, LABELS, is_checking)
+    monkeypatch.setattr("aal.goals.finish.FAR_OFF", 20)  # Or so few checks would rather be given up.
     back = work(learner, LABELS, lambda learner: learner.standing().figures["stage"] != "check")
     assert "The checks still count" in back.message and 0 < back.counts["Random checks"] <= 50
     learner.checkpoint(tmp_path / "back.ckpt")

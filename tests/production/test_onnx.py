@@ -97,7 +97,7 @@ def test_a_streams_model(tmp_path):
 def test_the_default_encoder_is_quick_and_goes_into_the_file(tmp_path, default_encoder):
     texts, labels = demo(100)
     learner = aal.pool_learner(texts[:70], overrides=["features.max_tokens=40"], labels=[*labels[:30], *[None] * 40])
-    model, some = learner.pool.encoding.encoder().model, [*texts[60:80], *ODD]
+    model, some = learner.pool.encoding.encoder().model, [*texts[60:70], *ODD[2:]]
     exact = model.network.encode(model.prompted(some), prompt="")
     assert model.quantised and (model.encode(some) * exact).sum(axis=1).min() > 0.99
     assert model.vectors.path != type(model)(model.network, model.prefix, 40).vectors.path

@@ -90,7 +90,7 @@ def test_a_studys_settings_still_simulate_its_annotator(tmp_path):
 
 
 def test_a_sweep_gives_the_same_report(tmp_path):
-    assert main(["report", str(RELEASE_1 / "sweep"), "--out", str(tmp_path)]) == 0
+    assert main(["report", str(RELEASE_1 / "sweep"), "--out", str(tmp_path), "--target=0.63"]) == 0
     for found, expected in zip(read_csv(tmp_path / "table.csv"), read_csv(RELEASE_1 / "sweep_table.csv"), strict=True):
         for key, value in expected.items():
             assert found[key] == value or float(found[key]) == pytest.approx(float(value))

@@ -29,6 +29,13 @@ class Random:
 
 
 class AmongCandidates(ABC):
+    """Chooses whole items among some that are drawn at random.
+
+    Args:
+        rng: The source of every random choice.
+        subsample: How many random candidates are scored each time, or None for all.
+    """
+
     def __init__(self, rng: np.random.Generator, subsample: int | None = 1_000) -> None:
         self.rng = rng
         self.subsample = None if subsample is None else checks.whole_number("strategy.subsample", subsample)
@@ -80,12 +87,7 @@ class Bald(AmongCandidates):
 
 
 class CoreSet(AmongCandidates):
-    """Asks about the item that is furthest from any label (Sener and Savarese 2018, algorithm 1).
-
-    Args:
-        rng: The source of every random choice.
-        subsample: How many random candidates are scored each time, or None for all.
-    """
+    """Asks about the item that is furthest from any label (Sener and Savarese 2018, algorithm 1)."""
 
     def choose(self, state: PoolState, items: Array, count: int) -> list[int]:
         rows, labelled = state.beside_asked(items)
@@ -98,12 +100,7 @@ class CoreSet(AmongCandidates):
 
 
 class Badge(AmongCandidates):
-    """Asks about items whose gradients are large and unlike each other (Ash et al. 2020, algorithm 1).
-
-    Args:
-        rng: The source of every random choice.
-        subsample: How many random candidates are scored each time, or None for all.
-    """
+    """Asks about items whose gradients are large and unlike each other (Ash et al. 2020, algorithm 1)."""
 
     def choose(self, state: PoolState, items: Array, count: int) -> list[int]:
         rows = state.embeddings(items)

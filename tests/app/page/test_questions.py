@@ -15,7 +15,7 @@ def test_labelling_by_keyboard(start, stored, tmp_path):
     first = page.locator("#text").text_content()
     expect(page.locator("#cut-after")).to_be_visible()
     longer = press(page, "ArrowRight")
-    assert longer.startswith(first) and len(longer) > len(first)
+    assert all(run in longer for run in first.split(" […] ")) and len(longer) > len(first)
     assert press(page, "2") != longer
     assert press(page, "Backspace") == longer
     press(page, "1")
@@ -186,7 +186,7 @@ def test_a_passage_marks_what_it_leaves_out_and_opens_up_to_the_whole(start):
     texts, labels, deciding = buried(120)
     rows = [["text", "label"], *zip(texts, [*labels[:60], *[""] * 60], strict=True)]
     page, server = start(rows, "strategy.sizes=[16]", "strategy.whole=false", classes="up,down")
-    item, passage = server.get("next")["item"], shown(page)
+    passage, (item,) = shown(page), [question.item for question in server.log.open.values()]
     expect(page.locator("#extent")).to_have_text("Chosen passage: 16 words")
     assert deciding[item] in passage and ("[…]" in passage or passage in texts[item])
     assert page.locator("#cut-after").is_visible() != texts[item].endswith(passage[-20:])
