@@ -12,6 +12,7 @@ ENCODERS = (
     "intfloat/e5-small-v2",
     *(f"sentence-transformers/{it}" for it in ("all-MiniLM-L6-v2", "all-MiniLM-L12-v2")),
 )
+ACCELERATED = ("model.solver=accelerated", "+neutrality.classifier.solver=accelerated")
 READINGS = [
     *(f"strategy={name}" for name in ("feedback", "low_likelihood", "qbc_entropy", "low_lik_qbc", "stream_random")),
     "strategy=feedback strategy.threshold=0.5",
@@ -20,7 +21,7 @@ READINGS = [
 ]
 CASES = {
     "features": [("text", "ngrams_aal"), ("text", "ngrams_scikit_learn")],
-    "trial": [("text", "trial_aal"), ("text", "trial_liblinear")],
+    "trial": [("text", "trial_aal"), ("text", "trial_aal", *ACCELERATED), ("text", "trial_liblinear")],
     "cold": [("cold", "aal"), ("cold", "scikit_learn")],
     "refit": [("refit", "timed")],
     "simulate": [("screening", "command", tool, review) for review in TIMED_REVIEWS for tool in ("aal", "asreview")],

@@ -43,7 +43,7 @@ def live(rows: int = 1_000_000, *overrides: str) -> dict:
                 while client.get("/progress").json()["goal"]["counts"]["Rows passed"] < sent:
                     time.sleep(0.05)
                 if (question := client.get("/next").json())["query"] is not None:
-                    if (label := truth[question["text"]] if question["text"] in truth else None) == NEW and not found:
+                    if (label := truth.get(question["text"])) == NEW and not found:
                         found = new_rows
                         client.post("/classes", json={"name": NEW})
                     body = {"query": question["query"], "label": label, "seconds": 4}

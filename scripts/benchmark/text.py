@@ -13,7 +13,7 @@ from aal.data.imdb import Imdb
 from aal.items.words import count_words, first_words
 
 SIZES = [10, 25, 50, 75, 100]
-TRIALS = 5
+TRIALS = 3
 
 
 def pool_documents() -> list[str]:
@@ -57,7 +57,7 @@ def ngrams_scikit_learn() -> dict:
     return {"seconds": time.perf_counter() - start, "columns": matrices[0].shape[1]}
 
 
-def trial_aal() -> dict:
+def trial_aal(*overrides: str) -> dict:
     def trial(assembler, pool, data, number, answer, cost):
         learner, spent = assembler.simulated_learner(pool, (0, 1), number), 0.0
         for item in data.seeds:
@@ -68,7 +68,7 @@ def trial_aal() -> dict:
             spent += cost.expected(np.array([query.size]))[0]
         return lambda rows: learner.state().student.predict_proba(rows).numpy()
 
-    return _trials(trial)
+    return _trials(trial, *overrides)
 
 
 def trial_liblinear() -> dict:
@@ -119,7 +119,7 @@ def _small(matrix):
     )
 
 
-def _trials(trial) -> dict:
+def _trials(trial, *overrides: str) -> dict:
     """Time the learner alone: the oracle's time is taken off."""
     from sklearn.metrics import roc_auc_score
 
@@ -129,7 +129,7 @@ def _trials(trial) -> dict:
     from aal.experiment.trials import Trials
     from aal.items.kinds import Documents
 
-    assembler = Assembler(compose(["dataset=imdb", "strategy=dynamic_unc"]), "text")
+    assembler = Assembler(compose(["dataset=imdb", "strategy=dynamic_unc", *overrides]), "text")
     build = Builder(assembler.settings)
     source, oracle = Trials(build("dataset").load(), build("split"), 0, "commonest", None), build("oracle")
     data = source.draw(0)

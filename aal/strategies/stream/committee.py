@@ -19,6 +19,7 @@ from aal.utils import checks
 
 EXPLORATIONS = ("surprise", "novelty", "literal")
 PAPERS_THRESHOLD = 0.5
+FEW_ROWS = 8
 
 
 @runtime_checkable
@@ -47,9 +48,9 @@ class Committee:
 
     def draw(self, state: StreamState) -> None:
         model = as_bayesian(state.model)
-        own, self.log_prior, self.in_use = model.likelihoods(), model.log_prior()[:, None], model.bins_in_use()
-        self.likelihoods = own.numpy(force=True)
-        self.log_counts = self.log_prior.numpy(force=True) + math.log(len(state.targets))
+        own, self.in_use = model.likelihoods(), model.bins_in_use()
+        self.likelihoods, self.log_prior = own.numpy(force=True), model.log_prior()[:, None].numpy(force=True)
+        self.log_counts = self.log_prior + math.log(len(state.targets))
         self._before_draw = self.generator.get_state()
         drawn = model.committee(self.members, self.gamma, self.generator)
         if self.exploration == "surprise":
@@ -66,8 +67,9 @@ class Committee:
 
     def __call__(self, bins: Array) -> tuple[Array, Array]:
         """Return each row's score for exploration, and each member's p(class | row)."""
-        sums = self.lookup(bins)
-        own, votes = sums[0].numpy(force=True), (sums[1:] + self.log_prior).softmax(dim=1).numpy(force=True)
+        sums = self.lookup.on_the_host(bins) if len(bins) <= FEW_ROWS else self.lookup(bins).numpy(force=True)
+        own, joint = sums[0], sums[1:] + self.log_prior
+        votes = np.exp(joint - np.logaddexp.reduce(joint, axis=1, keepdims=True))
         if self.exploration == "surprise":
             return criteria.surprise(own, self.log_counts), votes
         if self.exploration == "literal":
