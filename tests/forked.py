@@ -44,7 +44,7 @@ class Server:
     def __init__(self, folder, *arguments, port=0, flags=("--no-browser",)):
         self.process = Forked([*arguments, *flags, "--port", port], folder)
         printed = ""
-        while not (found := re.search(r"Open (http://\S+:(\d+)/\S*)", printed)):
+        while not (found := re.search(r"(?:Open|at) (http://\S+:(\d+)/\S*)", printed)):
             printed += (line := self.process.output.readline())
             assert line, printed
         self.url, self.port = found[1], int(found[2])

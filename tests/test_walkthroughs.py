@@ -1,4 +1,4 @@
-"""The three walk-throughs, run as they stand in the docs. The data's own labels answer in the reader's place."""
+"""The walk-throughs, run as they stand in the docs. The data's own labels answer in the reader's place."""
 
 import gzip
 import json
@@ -7,11 +7,13 @@ import runpy
 import shlex
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import aal
+from aal.storage.workspace import Workspace
 from tests.helpers import ROOT, command, read_csv
 
 STEP = re.compile(r"(?:Save \w+ as\s+`(?P<file>[^`]+)`:\n\n)?```(?P<language>\w+)\n(?P<code>.*?)```", re.DOTALL)
@@ -24,11 +26,11 @@ def follow(tmp_path, monkeypatch, serve):
     monkeypatch.setattr(sys, "path", [*sys.path])
 
     def run(page, annotate=None):
-        variables, printed = {}, {}
+        variables, printed, port = {}, {}, 8766
         for step in STEP.finditer((ROOT / "docs" / page).read_text(encoding="utf-8")):
             if step["file"] or step["language"] == "python":
                 (file := tmp_path / (step["file"] or "step.py")).parent.mkdir(parents=True, exist_ok=True)
-                file.write_text(step["code"], encoding="utf-8")
+                file.write_text(step["code"].replace(":8766/", f":{port}/"), encoding="utf-8")
                 variables |= {} if step["file"] else runpy.run_path(str(file))
                 continue
             program, *words = shlex.split(step["code"])
@@ -36,6 +38,8 @@ def follow(tmp_path, monkeypatch, serve):
             if words[0] == "label":
                 annotate((server := serve(*words)).client)
                 server.stop()
+            elif words[0] == "serve":
+                port = serve(*words, flags=()).port
             else:
                 result = command(*words, cwd=tmp_path)
                 assert result.returncode == 0, result.stderr
@@ -72,6 +76,31 @@ def test_label_a_file_and_deploy_the_model(follow, real_data, tmp_path):
     untaught = aal.pool_learner([row["text"] for row in exported], classes)
     from_names = np.mean(np.array(untaught.predict([row["text"] for row in new])) == [row["truth"] for row in new])
     assert len(new) == 200 and variables["accuracy"] > max(0.9, from_names + 0.03)
+
+
+def test_serve_a_model_and_label_what_is_new(follow, real_data, tmp_path, default_encoder, monkeypatch):
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    files = [shutil.copy(real_data(f"banking77/{name}"), tmp_path) for name in ("train.csv", "test.csv")]
+    intents = {row["text"].strip(): row["category"] for file in files for row in read_csv(Path(file))}
+    names = {"card_arrival": "delivery", "exchange_rate": "rates", "pin_blocked": "pin", "request_refund": "refund"}
+    counts = iter([40, 20])
+
+    def annotate(client):
+        labels = [names.get(intents[text], "age") for text in Workspace.open(tmp_path / "bank").log.items.values]
+        for name in set(labels):
+            client.post("/api/classes", json={"name": name}).raise_for_status()
+        for _ in range(next(counts)):
+            answer(client, labels)
+
+    _, printed = follow("serve-a-model.md", annotate)
+
+    flags = [
+        (intents[row["text"].strip()] in names, row["aal_unfamiliar"]) for row in read_csv(tmp_path / "predicted.csv")
+    ]
+    assert flags.count((False, "1")) >= 35 and flags.count((True, "1")) <= 20 and len(flags) == 200
+    assert "aal add predicted.csv --workspace bank --unfamiliar" in printed["predict"]
+    assert "age" in [it.label for it in Workspace.open(tmp_path / "bank").log.answered.values()]
 
 
 def test_screen_papers(follow, real_data, tmp_path):

@@ -89,6 +89,16 @@ class SentenceModel:
                 advance(len(chunk))
         return np.array([known[text] for text in prompted], dtype=np.float32).reshape(-1, self.width)
 
+    def word_vectors(self, words: list[str]) -> Array:
+        """Return the mean of each word's pieces in the model's first layer, which takes no pass through the rest."""
+        if self.is_static:
+            return self.encode(words)
+        table = max((it.weight for it in self.network.modules() if isinstance(it, torch.nn.Embedding)), key=len)
+        with self._in_use:
+            pieces = self.network.tokenizer(words, add_special_tokens=False)["input_ids"]
+        rows = table.float().numpy(force=True)
+        return np.array([rows[own or [0]].mean(axis=0) for own in pieces])
+
     def knows_the_language_of(self, texts: Iterable[str]) -> bool:
         """A model for English has most English words whole in its vocabulary, and few of any other language."""
         words = [word for text in texts for word in split_words(text[:1_000].lower()) if word.isalpha()]

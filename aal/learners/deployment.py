@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,9 @@ import torch
 from aal.annotations.labels import TrainingLabels
 from aal.features.feature_views import FeatureViews
 from aal.features.pool import Pool
-from aal.features.tfidf import Lsa
+from aal.features.sentence_model import SentenceModel
+from aal.features.tfidf import Lsa, Tfidf, unit_length
+from aal.features.tokens import TOKEN
 from aal.learners.predictor import Predictor
 from aal.learners.training_sets import sample_of, targets_of
 from aal.models.distilled import distilled
@@ -18,7 +21,7 @@ from aal.models.stacking import StackingClassifier
 from aal.models.tensors import as_tensor
 from aal.records import Array, Items, take
 
-MOST_FAMILIAR = 8_000
+MOST_FAMILIAR, MOST_WORDS = 8_000, 30_000
 
 
 def deployed(model: Predictor, pool: Pool, labels: TrainingLabels, light: bool = False) -> Predictor:
@@ -39,9 +42,18 @@ def lightened(model: Predictor, pool: Pool, labels: TrainingLabels, hidden: Arra
     given, weights = targets_of(labels, stack)
     guesses[: len(given)] = torch.lerp(guesses[: len(given)], given, weights.expand_as(given))
     terms = as_tensor(pool.terms[np.append(labelled, rest)], stack.device)
-    return replace(
-        model, features=FeatureViews(pool.features.tfidf.light()), model=distilled(terms, guesses, stack.multi_label)
-    )
+    assert isinstance(features, FeatureViews) and features.encoder is not None
+    vectors = as_tensor(_term_vectors(pool, pool.features.tfidf, features.encoder.model), stack.device)
+    light = distilled(terms, vectors, guesses, stack.multi_label)
+    return replace(model, features=FeatureViews(pool.features.tfidf.light()), model=light)
+
+
+def _term_vectors(pool: Pool, tfidf: Tfidf, encoder: SentenceModel) -> Array:
+    """Return for each term the mean of the encoder's static vectors of the pool's words that have it."""
+    counts = Counter(word for text in examples_in(pool)[:MOST_FAMILIAR] for word in TOKEN.findall(text[:5_000].lower()))
+    words = [word for word, _ in counts.most_common(MOST_WORDS)] or [""]
+    vectors, has_term = encoder.word_vectors(words), tfidf.transform(words)
+    return has_term.T @ unit_length(vectors - vectors.mean(axis=0)) / np.maximum(has_term.sum(axis=0), 1)[:, None]
 
 
 def has_encoder(model: Predictor) -> bool:

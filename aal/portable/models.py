@@ -129,7 +129,8 @@ def _(model: Adapter, row: Any, graph: Graph) -> Value:
 
 def _calibrated(scores: Value, calibration: Temperature, classes: Any) -> Value:
     graph, smoothing = scores.graph, calibration.smoothing
-    return graph.Softmax(scores * calibration.scale) * (1 - smoothing) + graph.constant(smoothing) / classes
+    even = smoothing / classes if isinstance(classes, int) else graph.constant(smoothing) / classes
+    return graph.Softmax(scores * calibration.scale) * (1 - smoothing) + even
 
 
 def _less_optimism(scores: Value, optimism: Optimism, views: dict[str, Any]) -> Value:

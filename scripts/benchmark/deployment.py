@@ -97,16 +97,22 @@ def light(name: str, compared: int) -> dict:
 
 
 def unfamiliar() -> dict:
-    """The pool has 4,000 of CLINC's queries that are in scope, and 1,000 of those have labels."""
+    """The pool has 4,000 of CLINC's queries that are in scope, and 1,000 of those have labels.
+
+    Its intents are of unequal sizes, and those of the test part are not. So other training rows are tried too.
+    """
     job, file = suite_task("clinc"), locate("clinc/data_imbalanced.json", CLINC_URL, CLINC_SHA256, None)
     new, labels = [text for text, _ in json.loads(file.read_bytes())["oos_test"]], np.full(len(job.pool), None)
     labelled = np.random.default_rng(0).permutation(len(labels))[:1_000]
     labels[labelled] = job.labels[labelled]
+    dataset = loaded("clinc")
+    alike = sorted({dataset.items[row] for row in np.flatnonzero(~dataset.is_test)} - {*job.pool.items})[::4]
     learner, found = aal.pool_learner(job.pool.items, labels=labels), {}
     with tempfile.TemporaryDirectory() as folder:
         for kind in ("full", "light"):
             learner.save(path := Path(folder, "m.aal"), light=kind == "light")
-            scores = aal.load_model(path).unfamiliar([*job.test, *new])
+            scores = (model := aal.load_model(path)).unfamiliar([*job.test, *new])
+            found[f"{kind}_alike_flagged"] = np.mean(model.unfamiliar(alike) > 1)
             is_new = np.arange(len(scores)) >= len(job.test)
             shares = {"familiar_flagged": np.mean(scores[~is_new] > 1), "new_flagged": np.mean(scores[is_new] > 1)}
             found |= {f"{kind}_{key}": it for key, it in ({"auroc": roc_auc_score(is_new, scores)} | shares).items()}

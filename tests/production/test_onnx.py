@@ -8,7 +8,7 @@ import pytest
 from sklearn.datasets import load_wine
 
 import aal
-from aal.utils.runtime import session
+from aal.utils.runtime import onnxruntime, session
 from tests.helpers import TOPICS, demo, orders, tagged, topical
 
 ODD = ["", "  ", "ÉCHEC: Refunded!! 今天好 😀 naïve", "CHARGED\ttwice\n\nand crashing", "x" * 100, "word " * 3_000]
@@ -46,6 +46,14 @@ def test_a_form_of_a_word_that_the_pool_lacks_has_its_stem(tmp_path):
     _, probabilities = outputs(learner, tmp_path / "m.onnx", as_text(["charging", "nothing"]))
     assert probabilities == pytest.approx(learner.predict_proba(["charging", "nothing"]), abs=1e-4)
     assert probabilities[0, 1] > probabilities[1, 1] + 0.1
+
+
+def test_a_file_opens_without_a_warning(tmp_path, capfd):
+    texts, labels = demo(100)
+    aal.pool_learner(texts, labels=labels).save(tmp_path / "m.onnx")
+    capfd.readouterr()
+    onnxruntime().InferenceSession(tmp_path / "m.onnx")
+    assert not capfd.readouterr().err
 
 
 def test_tags(tmp_path):

@@ -40,11 +40,12 @@ def model_file(learner, tmp_path_factory):
 def test_distilling_is_logistic_regression_on_soft_targets():
     rng = np.random.default_rng(0)
     rows, targets = sparse.random_array((200, 15), density=0.3, rng=rng).tocsr(), rng.dirichlet([0.3] * 3, 200)
-    ours = distilled.distilled(tensors.as_tensor(rows, torch.device("cpu")), torch.tensor(targets).float(), False)
-    theirs = LogisticRegression(C=distilled.C).fit(
-        sparse.vstack([rows] * 3), np.repeat(range(3), 200), targets.T.ravel()
-    )
-    assert ours({"terms": rows, "words": rows}).numpy() == pytest.approx(theirs.predict_proba(rows), abs=0.01)
+    vectors = rng.normal(size=(15, 4))
+    given = tensors.as_tensor(rows, torch.device("cpu")), torch.tensor(vectors).float(), torch.tensor(targets).float()
+    ours, means = distilled.distilled(*given, False), rows @ vectors
+    both = np.hstack([rows.toarray(), means / np.sqrt((means**2).sum(axis=1).mean())])
+    theirs = LogisticRegression(C=distilled.C).fit(np.vstack([both] * 3), np.repeat(range(3), 200), targets.T.ravel())
+    assert ours({"terms": rows, "words": rows}).numpy() == pytest.approx(theirs.predict_proba(both), abs=0.01)
 
 
 def test_about_one_familiar_row_in_twenty_is_flagged_and_most_of_a_new_class(learner, model_file):
@@ -57,7 +58,7 @@ def test_a_far_row_of_numbers_is_unfamiliar_and_no_row_is_stored():
     rows = np.random.default_rng(0).normal(size=(400, 3))
     model = aal.pool_learner(rows, labels=(rows[:, 0] > 0).astype(int))._deployed(False)
     assert (model.unfamiliar([[0, 0, 0], [6, 6, 0]]) > 1).tolist() == [False, True]
-    assert torch.cdist(model.familiarity.centres, torch.tensor(model.features.transform(rows))).min() > 1e-3
+    assert torch.cdist(model.familiarity.centres.float(), torch.tensor(model.features.transform(rows))).min() > 1e-3
 
 
 def test_predict_sums_up_and_its_command_adds_the_unfamiliar_rows(tmp_path, monkeypatch, model_file, caplog):

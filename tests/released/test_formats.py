@@ -13,7 +13,7 @@ from aal.storage.workspace import Workspace
 from tests.helpers import SAMPLES, read_csv
 from tests.released.test_stored import assert_exports_as_it_did
 
-MODELS = ("model_1", "model_2", "model_2_mixed", "model_2_rare", "model_3")
+MODELS = ("model_1", "model_2", "model_2_mixed", "model_2_rare", "model_3", "model_4")
 
 
 def expected_in(folder):
@@ -129,6 +129,15 @@ def test_workspace_format_6(tmp_path):
         assert then.items() <= now.items() and now["aal_prediction"]
     members = dict(aal.load_model(tmp_path / "m.aal").model.members.items())
     assert members.keys() == {"teacher", "naive_bayes/terms"} and members["teacher"].C == 3
+
+
+def test_workspace_format_7_of_a_live_feed(tmp_path, serve):
+    folder, out = shutil.copytree(SAMPLES / "workspace_7", tmp_path / "w"), tmp_path / "out.csv"
+    assert main(["export", str(folder), "--out", str(out)]) == 0
+    for now, then in zip(read_csv(out), read_csv(SAMPLES / "workspace_7.csv"), strict=True):
+        assert then.items() <= now.items()
+    progress = serve("label", "--stream", "--workspace", "w").client.get("/api/progress").json()
+    assert progress["goal"]["counts"]["Rows passed"] == 12
 
 
 def test_an_old_model_that_is_saved_again_holds_no_vocabulary(tmp_path):

@@ -8,11 +8,12 @@ template: |
     aal -m key=a,b ...          Sweep. With experiment=one_student, every strategy teaches the same model
     aal report DIR ...          Compare runs
     aal inspect FILE ...        Say how a file would be read
-    aal label FILE ...          Label your own documents in the browser
+    aal label FILE ...          Label your own documents in the browser, or with --stream a live feed
     aal add FILE ...            Add rows to a workspace
     aal study FILE ...          Time a person on snippets of each size
     aal export WORKSPACE ...    Write the labels, the predictions and the model
     aal predict MODEL FILE ...  Classify a file, or a folder of parts
+    aal serve MODEL ...         Answer POST /predict
 
   Each command takes --help. In a run, choose with group=option:
 
