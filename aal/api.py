@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from aal.annotations.event_log import EventLog
-from aal.annotations.events import Entry
+from aal.annotations.events import Entry, Suggested
 from aal.config.assemble import Assembler, pool_settings, stream_settings
 from aal.config.stored import from_stored
 from aal.errors import AalError
 from aal.io.leaks import without_ids, without_label_columns
+from aal.io.table import plain
 from aal.items.kinds import item_set, stored_item_set
 from aal.items.values import as_items, as_labels, readable, without_marks
 from aal.learners.pool import PoolLearner
@@ -32,6 +34,7 @@ def pool_learner(
     *,
     multi_label: bool = False,
     labels: Iterable[Any] | None = None,
+    suggestions: Iterable[Any] | None = None,
     descriptions: Mapping[Label, str] | None = None,
     estimator: Any = None,
     config_dir: str | Path | None = None,
@@ -45,6 +48,7 @@ def pool_learner(
         seed: For every random choice. With None, the `seed` of the settings, which is 0.
         multi_label: Whether an item may have several of the classes, as tags. Each label is then a list.
         labels: Those that you already have: one for each item, with None or -1 for the rest.
+        suggestions: Another model's label of each item, or None. Answers show how far they can be trusted.
         descriptions: A sentence on any of the classes, by name.
         estimator: A scikit-learn classifier to fit on the items' features, in place of aal's own model.
         config_dir: A folder with options of your own.
@@ -71,6 +75,8 @@ def pool_learner(
     learner = replace(assembler, estimator=estimator).pool_learner(assembler.pool(held), classes)
     _teach_all(learner, known)
     learner.describe({} if descriptions is None else descriptions)
+    if suggestions is not None:
+        learner.record(Suggested(_suggested(as_labels(suggestions), learner, classes)))
     learner.was_given_classes = bool(classes)
     return learner
 
@@ -167,6 +173,24 @@ def _listed(classes: Iterable[Label]) -> list[Label]:
     if isinstance(classes, str):
         raise AalError(f"classes must be a list of names, not the one string {classes!r}.")
     return as_labels(classes)
+
+
+def _suggested(labels: list[Any], learner: PoolLearner, classes: list[Label]) -> list[Label | None]:
+    """A language model may answer anything, so where classes are given, what is none of them is passed over."""
+    if learner.log.task.multi_label:
+        raise AalError("Suggestions need one class an item.")
+    if len(labels) != len(learner.pool):
+        raise AalError(f"There are {len(learner.pool):,} items but {len(labels):,} suggestions. Put None for a gap.")
+    labels = without_marks(labels, classes)
+    if not classes:
+        learner.add_classes(dict.fromkeys(label for label in labels if label is not None))
+    spelled = {plain(str(name)): name for name in learner.classes}
+    kept = [it if it is None or it in learner.classes else spelled.get(plain(str(it))) for it in labels]
+    if strays := [label for label, name in zip(labels, kept, strict=True) if name is None and label is not None]:
+        logging.getLogger(__name__).warning(
+            "Passed over %d suggestions of no class, such as %.40r.", len(strays), strays[0]
+        )
+    return kept
 
 
 def _teach_all(learner: PoolLearner, labels: list[Any]) -> None:

@@ -128,6 +128,7 @@ class Dataset:
             `oracle=recorded` needs it.
         tag_sets: Where an item may have several tags: a boolean array with a row for each combination that occurs, and
             a column for each of `classes`.
+        suggestions: For each item the class index that another model gave, or -1. The learner gets these for nothing.
 
     >>> Dataset(["great film", "awful film"], np.array([1, 0]), ("bad", "good"), "Two reviews").kind
     'text'
@@ -143,6 +144,7 @@ class Dataset:
     spelled_out: tuple[str, ...] = ()
     answers: Array | None = None
     tag_sets: Array | None = None
+    suggestions: Array | None = None
 
     @property
     def kind(self) -> Kind:

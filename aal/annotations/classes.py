@@ -7,33 +7,10 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from aal.annotations.events import ClassChange, ClassDeleted, ClassRenamed, Described, Entry
 from aal.annotations.said import Annotation, Annotations
-from aal.records import UNLABELLED, Array, Label
-
-
-class Suggestions:
-    """A model's label of each item, kept as a code, so that a change to a class touches only what the codes mean."""
-
-    def __init__(self) -> None:
-        self.codes: list[int] = []
-        self.meanings: list[Label | None] = []
-
-    def extend(self, labels: list[Label | None], start: int) -> None:
-        """Give the items from `start` on these labels."""
-        codes = {label: len(self.meanings) + place for place, label in enumerate(dict.fromkeys([None, *labels]))}
-        self.meanings += codes
-        self.codes = [*self.codes[:start], *[codes[None]] * (start - len(self.codes)), *map(codes.__getitem__, labels)]
-
-    def labels(self) -> list[Label | None]:
-        return [self.meanings[code] for code in self.codes]
-
-    def targets(self, classes: list[Label]) -> Array | None:
-        """Return each item's class index, or None if nothing is suggested."""
-        indices = np.array([classes.index(name) if name in classes else UNLABELLED for name in self.meanings])
-        return indices[self.codes] if (indices != UNLABELLED).any() else None
+from aal.annotations.suggestions import Suggestions
+from aal.records import Label
 
 
 @dataclass(frozen=True)

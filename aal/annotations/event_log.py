@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -12,6 +13,8 @@ from aal.annotations.labels import Labels
 from aal.annotations.notes import Notes
 from aal.annotations.said import Annotation, Annotations, Kind, Question, Remark
 from aal.annotations.task import OneClass, SeveralTags
+from aal.errors import AalError
+from aal.io.table import as_text
 from aal.items.base import ItemSet
 from aal.records import UNLABELLED, Label, Verdict
 
@@ -55,13 +58,15 @@ class EventLog:
         """The entries that last added items, and that last changed what the class indices stand for."""
         self.goal_set = 0
         """The entry at which the goal's settings named their class."""
+        self.column: Callable[[str], list[str]] = self._own_column
+        """Gives each row's cell by the column's name. A workspace has more columns than its items do."""
         self._labels: Labels | None = None
 
     @property
     def labels(self) -> Labels:
         """Kept up as annotations come, and made afresh when earlier ones change."""
         if self._labels is None:
-            said, suggested = self.said.in_force(), self.scheme.suggestions.targets(self.classes)
+            said, suggested = self.said.in_force(), self.scheme.suggestions.for_items(self.classes, len(self.items))
             self._labels = self.task.labels_type(self.items, self.classes, self.descriptions, said, suggested)
         return self._labels
 
@@ -101,6 +106,11 @@ class EventLog:
     def replay(self, entry: Entry) -> None:
         self._apply(entry, event_in(entry, self.items))
 
+    def _own_column(self, name: str) -> list[str]:
+        if self.items.kind != "mixed" or name not in self.items.columns:
+            raise AalError(f"The items have no column {name!r}. Give a data frame that has it, or use a workspace.")
+        return [as_text(row[name]) for row in self.items.values]
+
     def _apply(self, entry: Entry, event: Event) -> None:
         count = len(self.classes)
         match event:
@@ -113,6 +123,9 @@ class EventLog:
                 self._add_items(entry, event)
             case events.Suggested(labels):
                 self._suggest(labels, 0)
+            case events.Replied():
+                self.scheme.suggestions.add(event)
+                self._labels = None
             case events.Taught(item, label):
                 self._remark(entry, [item], label, "vote" if entry.annotator else "decision")
             case events.Labelled(items, label, decides):

@@ -69,6 +69,17 @@ class Suggested:
 
 
 @dataclass(frozen=True)
+class Replied:
+    """What a language model made of one item. It stands in place of any earlier suggestion, unless it has no label."""
+
+    kind: ClassVar[str] = "reply"
+    item: int
+    model: str
+    label: Label | None
+    probability: float | None
+
+
+@dataclass(frozen=True)
 class Asked:
     """The number of this event's entry is the question's id, by which later events name it as `query`."""
 
@@ -181,7 +192,7 @@ class Reviewed:
 
 ClassChange: TypeAlias = Described | ClassRenamed | ClassDeleted
 QuestionEvent: TypeAlias = Asked | ShownMore | Answered | Changed | Undone | HandedOver
-ItemEvent: TypeAlias = ItemsAdded | Suggested | Taught | Labelled | Withdrawn | Noted
+ItemEvent: TypeAlias = ItemsAdded | Suggested | Replied | Taught | Labelled | Withdrawn | Noted
 Event: TypeAlias = ClassAdded | ClassChange | QuestionEvent | ItemEvent | Reverted | Reviewed
 EVENTS: dict[str, Any] = {event.kind: event for event in get_args(Event)}
 

@@ -5,29 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from aal.annotations.merging import Merged
 from aal.annotations.said import Annotation, Question, Remark
+from aal.annotations.suggestions import ModelLabels
 from aal.annotations.votes import Votes
 from aal.items.base import ItemSet
 from aal.records import UNLABELLED, WHOLE, Answer, Array, Label, Query, Tags, Verdict
 
 NEVER = -1
 UNTIMED_SECONDS = 3.0  # An answer that was not timed is taken to be as quick as any.
-
-
-@dataclass(frozen=True, eq=False)
-class ModelLabels:
-    targets: Array
-    """The class index that another model gave each item, or UNLABELLED."""
-
-    @cached_property
-    def count(self) -> int:
-        return int((self.targets != UNLABELLED).sum())
 
 
 @dataclass(frozen=True)
@@ -72,10 +62,9 @@ class Labels:
         classes: Sequence[Label],
         descriptions: Mapping[str, str],
         said: Iterable[Annotation],
-        suggested: Array | None = None,
+        suggested: ModelLabels | None = None,
     ) -> None:
-        self.items, self.classes, self.descriptions = items, classes, descriptions
-        self.suggested = None if suggested is None else ModelLabels(suggested)
+        self.items, self.classes, self.descriptions, self.suggested = items, classes, descriptions, suggested
         self.votes, self.seconds = self._new_votes(), 0.0
         self.history: list[tuple[Query, Answer]] = []
         """All that was shown, with its answer. A snippet that was too short counts as "can't tell"."""

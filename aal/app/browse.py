@@ -12,6 +12,7 @@ from aal.annotations.events import Entry, from_stored
 from aal.annotations.labels import TrainingLabels
 from aal.annotations.said import Annotation, Question
 from aal.app.card import shown_fields, shown_text
+from aal.app.overview import MOST_NEAREST, Overview
 from aal.app.search import TextSearch, folded, terms_in
 from aal.app.service import Service
 from aal.learners.suspects import Look, second_look
@@ -31,6 +32,10 @@ class Filter(BaseModel):
     """As in an export, "model" stands for rows with no label."""
     only: Literal["flagged", "undecided", "disputed", "differs", "suspects", "doubts"] | None = None
     """Of the labels that the model differs from, the suspects are likelier wrong than right. The rest are doubts."""
+    theme: int | None = None
+    like: int | None = None
+    nearest: int = Field(20, ge=1, le=MOST_NEAREST)
+    """How many rows count as `like` that one."""
 
 
 class Browser:
@@ -38,6 +43,7 @@ class Browser:
         self.service, self.workspace, self.log = service, service.workspace, service.log
         as_typed = self.log.items.columns if self.workspace.source.fields(0) else ()
         self._search = TextSearch([*as_typed, *self.workspace.settings["show"]])
+        self.overview = Overview(service)
         self._look: Look | None = None
         self._looking = threading.Lock()
 
@@ -84,6 +90,13 @@ class Browser:
         with self.service.turn():
             coach, source = self.service.coach, self.workspace.source
         rows = self._search.rows(source, wanted.text) if wanted.text.strip() else None
+        if wanted.theme is not None or wanted.like is not None:
+            ranked = (
+                self.overview.members(wanted.theme or 0)
+                if wanted.like is None
+                else self.overview.nearest(wanted.like)[: wanted.nearest + 1]
+            )
+            rows = ranked if rows is None else ranked[np.isin(ranked, source.items.original[rows])]
         if not needs_model:
             return rows, None
         with self._looking:
@@ -105,7 +118,9 @@ class Browser:
         """What people spoke of last comes first, and the rest follow in the file's order."""
         labels, items = self.log.labels, self.log.items
         keep = items.askable | (labels.target_of != UNLABELLED)
-        if rows is not None:
+        if is_ranked := wanted.theme is not None or wanted.like is not None:
+            keep &= self._mask([] if rows is None else rows)
+        elif rows is not None:
             terms = terms_in(wanted.text)
             notes = ((item, folded(" ".join(texts.values()))) for item, texts in self.log.notes.texts.items())
             noted = [item for item, text in notes if all(term in text for term in terms)]
@@ -132,6 +147,8 @@ class Browser:
             ranked = look.suspects(labels).items()
             order = np.array([it for it, chance in ranked if (chance > 0.5) == (wanted.only == "suspects")], np.int64)
             return order[keep[order]]
+        if is_ranked and rows is not None:
+            return rows[keep[rows]]
         kept = np.flatnonzero(keep)
         return kept[np.argsort(-labels.last_spoken[kept], kind="stable")]
 
@@ -158,6 +175,7 @@ class Browser:
             "votes": list(map(log.label_in, dict.fromkeys(votes))),
             "opinion": look and look.opinion_of(item, labels),
             "suggested": None if suggested == UNLABELLED else log.classes[suggested],
+            "suggested_by": log.scheme.suggestions.model_of(item),
             "said": [
                 _told(annotation) | self._plain(annotation.label) for annotation in reversed(labels.said.get(item, ()))
             ],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,8 @@ import numpy as np
 
 from aal.annotations.event_log import EventLog
 from aal.annotations.said import Annotation, Question
+from aal.errors import AalError
+from aal.goals.share import Shares
 from aal.io.columns import named_like
 from aal.io.names import ABSENT, ID_NAME, ID_NAMES, UNKNOWN, UNSEEN
 from aal.io.table import Table
@@ -104,6 +107,7 @@ def added_columns(
         elif guess is not None and labels[row] is None:
             sources[row] = "model"
     columns = {"aal_label": labels, **guesses, "aal_source": sources, "aal_annotator": annotators}
+    columns |= _replies(log) if log.scheme.suggestions.replies else {}
     columns |= {} if goal is None else goal.columns(log)
     return columns | _open_tags(log, table, verdicts) | _notes(log)
 
@@ -125,6 +129,19 @@ def export_votes(workspace: Workspace, path: Path, verbatim: bool = False) -> in
     columns = ["row", "annotator", "label", "seconds", "kind", *(own.columns[column] for column in ids)]
     write_table(path, Table(path.name, columns, rows, [], style=own.style), {}, verbatim)
     return len(rows)
+
+
+def export_shares(workspace: Workspace, path: Path, goal: Goal) -> str:
+    """Return how far they can be trusted, and the method."""
+    if not isinstance(goal, Shares):
+        again = f"aal label --workspace {shlex.quote(str(workspace.folder))} goal=share"
+        raise AalError(f"Shares with intervals take random questions. Your labels will count. Go on with: {again}")
+    standing, names = goal.standing(workspace.log), ["group", "class", "share", "low", "high"]
+    rows = [
+        [round(it, 6) if isinstance(it, float) else it for it in row.values()] for row in standing.figures["shares"]
+    ]
+    write_table(path, Table("shares", names, rows, [], style=replace(workspace.source.table.style, formats={})), {})
+    return "\n".join([standing.message, *standing.warnings, f"Method: {goal.method(workspace.log)}"])
 
 
 def _kind(said: Annotation) -> str:
@@ -159,6 +176,15 @@ def _open_tags(log: EventLog, table: Table, verdicts: list) -> dict[str, list]:
         UNSEEN: [tags and ([name for name in log.classes if name in tags.unseen] or None) for tags in verdicts],
     }
     return {name: cells for name, cells in columns.items() if any(cells) or table.has(name)}
+
+
+def _replies(log: EventLog) -> dict[str, list]:
+    suggestions, items = log.scheme.suggestions, log.items.original.tolist()
+    replies = list(map(suggestions.replies.get, items))
+    return {
+        "aal_suggestion": [reply and suggestions.meanings[reply.code] for reply in replies],
+        "aal_suggested_by": [reply and reply.model for reply in replies],
+    }
 
 
 def _notes(log: EventLog) -> dict[str, list]:

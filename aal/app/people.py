@@ -6,8 +6,11 @@ from collections import defaultdict
 from statistics import median
 from typing import Any
 
+import numpy as np
+
 from aal.annotations.said import Annotation, Question
 from aal.annotations.votes import FEWEST_COMPARED
+from aal.goals.quality import Checks
 from aal.records import UNLABELLED
 from aal.storage.workspace import Workspace
 
@@ -53,12 +56,19 @@ def _model(workspace: Workspace, accuracy: float | None) -> dict[str, Any] | Non
     labels = workspace.log.labels
     if labels.suggested is None:
         return None
-    suggested, given = labels.suggested.targets, labels.target_of
+    suggested, given, suggestions = labels.suggested.targets, labels.target_of, workspace.log.scheme.suggestions
     both = (suggested != UNLABELLED) & (given != UNLABELLED)
+    checks = Checks(given[both], suggested[both], np.ones(both.sum()))
+    by_class = ((name, checks.precision(at), checks.recall(at)) for at, name in enumerate(workspace.log.classes))
     return {
         "name": workspace.settings["suggest"],
+        "language_models": sorted({reply.model for reply in suggestions.replies.values()}),
         "labels": labels.suggested.count,
         "compared": int(both.sum()),
         "agreed": int((suggested == given)[both].sum()),
         "accuracy": accuracy if both.sum() >= FEWEST_COMPARED else None,
+        "classes": [
+            {"name": name, "precision": precision and precision._asdict(), "recall": recall and recall._asdict()}
+            for name, precision, recall in by_class
+        ],
     }

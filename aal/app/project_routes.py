@@ -99,6 +99,7 @@ def _rows(router: APIRouter, service: Service) -> None:
 
 def _browsing(router: APIRouter, service: Service) -> None:
     log, browser = service.log, Browser(service)
+    service.closing.callback(browser.overview.preparing.stop)
 
     @router.get("/browse")
     def browse(wanted: Annotated[bodies.Page, Query()], caller: Who) -> Reply:
@@ -107,6 +108,20 @@ def _browsing(router: APIRouter, service: Service) -> None:
     @router.get("/browse/all")
     def all_matches(wanted: Annotated[Filter, Query()]) -> Reply:
         return browser.all_of(wanted)
+
+    @router.get("/themes")
+    def themes() -> Reply:
+        return browser.overview.themes()
+
+    @router.post("/themes/prepare")
+    def prepare() -> Reply:
+        """The page calls it on opening Browse, since a large file takes a while to compare."""
+        browser.overview.preparing.wake()
+        return {}
+
+    @router.get("/why")
+    def why(item: int, label: str | None = None) -> Reply:
+        return browser.overview.why(item, label)
 
     @router.get("/document")
     def document(item: int) -> Reply:

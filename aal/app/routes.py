@@ -50,6 +50,7 @@ def make_app(service: Service, export: Export | None, access: Access) -> FastAPI
         settings, source = service.workspace.settings, service.workspace.source
         facts = {key: settings[key] for key in ("id", "mode", "guidelines")}
         facts |= {"name": source.table.name, "kind": source.items.kind, "planned": len(settings.get("plan", ()))}
+        facts |= {"goal": None if service.workspace.is_study else service.coach.goal.name}
         return facts | {"shared": access.is_shared, "multi_label": source.multi_label, "is_live": service.is_live}
 
     @app.get("/api/photo")
@@ -60,13 +61,13 @@ def make_app(service: Service, export: Export | None, access: Access) -> FastAPI
     @app.get("/api/export")
     def download(
         format: Literal["csv", "jsonl", "xlsx", "ris", "onnx"] = "csv",
-        what: Literal["labels", "votes", "model", "light"] = "labels",
+        what: Literal["labels", "votes", "shares", "model", "light"] = "labels",
     ) -> Response:
         if export is None:
             raise AalError("A study offers no download, since its rows hold the answers. Its owner can use aal export.")
         with ExitStack() as scratch:
             folder = scratch.enter_context(tempfile.TemporaryDirectory())
-            path = Path(folder) / f"{what}.{format if what in ('labels', 'votes') or format == 'onnx' else 'aal'}"
+            path = Path(folder) / f"{what}.{format if what not in ('model', 'light') or format == 'onnx' else 'aal'}"
             headers = {
                 "X-Note": quote(export(what, path) or "", errors="replace"),
                 "Content-Disposition": f"attachment; filename={path.name}",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,7 +42,7 @@ class Service:
 
     def __init__(self, workspace: Workspace, asker: Coach | Feed | Study) -> None:
         self.workspace, self.log, self.team, self._asker = workspace, workspace.log, asker.team, asker
-        self._cards = Cards(workspace)
+        self._cards, self.closing = Cards(workspace), ExitStack()
 
     @property
     def interview(self) -> Interview:
@@ -184,6 +184,7 @@ class Service:
         return items.values[item]
 
     def close(self) -> None:
+        self.closing.close()
         self._asker.close()
         self.workspace.journal.close()
 

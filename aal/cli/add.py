@@ -36,7 +36,7 @@ def run(arguments: list[str]) -> None:
             log.info("No row of %s is flagged as unfamiliar, so none is added.", table.name)
             return
         table = replace(table, rows=list(compress(table.rows, flagged)), lines=list(compress(table.lines, flagged)))
-        for name in filter(table.has, [UNFAMILIAR, "aal_prediction", "aal_confidence"]):
+        for name in filter(table.has, [UNFAMILIAR, "aal_prediction", "aal_confidence", "aal_why"]):
             table = table.without(table.find(name))
     wanted = Wanted(texts, label=options.label, decimal=options.decimal)
     try:

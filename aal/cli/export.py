@@ -22,6 +22,7 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("workspace", type=path)
     parser.add_argument("--out", type=path, metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx or .ris")
     parser.add_argument("--votes", type=path, metavar="FILE", help="every answer, with who gave it")
+    parser.add_argument("--shares", type=path, metavar="FILE", help="with goal=share, each class's share and interval")
     parser.add_argument(
         "--model", type=path, metavar="FILE", help="save the model too: .aal, or .onnx to run it without aal"
     )
@@ -31,32 +32,36 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("--verbatim", action="store_true", help="put no apostrophe before a cell such as =1+1")
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="the one that aal label was given")
     options = parser.parse_args(arguments)
-    if not (options.out or options.votes or options.model):
+    if not (options.out or options.votes or options.model or options.shares):
         parser.error("name a file to write, such as --out labels.csv")
     if options.light and not options.model:
         parser.error("--light is a kind of saved model, so name its file with --model")
     if options.finetune and (options.light or not (options.out or options.model)):
         parser.error("--finetune trains the encoder, so it takes --out or --model, and not --light")
 
-    from aal.app.export import export_votes
+    from aal.app.export import export_shares, export_votes
+    from aal.config.learning import Learning
     from aal.io.replacing import refuse_to_replace_data
     from aal.io.write import suffix_of
     from aal.storage.saved_model import is_onnx
     from aal.storage.workspace import Workspace
 
-    for table in filter(None, [options.out, options.votes]):
+    for table in filter(None, [options.out, options.votes, options.shares]):
         suffix_of(table)
     if options.model:
         is_onnx(options.model)
     workspace = Workspace.open(options.workspace)
     taken = workspace.inputs()
-    for file in filter(None, [options.out, options.votes, options.model]):
+    for file in filter(None, [options.out, options.votes, options.shares, options.model]):
         refuse_overwrite(file, *taken)
         refuse_to_replace_data(file, workspace.log.items.columns)
         taken.append(file)
     if options.votes:
         count = export_votes(workspace, options.votes, options.verbatim)
         log.info("Wrote %s answers to %s.", f"{count:,}", options.votes)
+    if options.shares:
+        goal = Learning.of(workspace, [], options.config_dir).assembler.goal()
+        log.info("Wrote the shares to %s.\n%s", options.shares, export_shares(workspace, options.shares, goal))
     if options.out or options.model:
         _export(workspace, options)
 

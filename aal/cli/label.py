@@ -125,7 +125,7 @@ def _open(
     log.info("Preparing %s items.", f"{len(source.items):,}")
     former = [name for name, now in known.scheme.successors.items() if now is not None]
     if not options.stream:
-        learning.try_out(source.items, [*classes, *former][:MAX_CLASSES])  # The settings may go by a former name.
+        learning.try_out(source, [*classes, *former][:MAX_CLASSES])  # The settings may go by a former name.
     if workspace is None:
         first = {"classes": classes, "label": source.label_column or options.label}
         workspace = Workspace.create(folder, source, DEFAULTS | wanted | first, options.file)

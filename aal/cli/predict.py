@@ -30,6 +30,7 @@ def run(arguments: list[str]) -> None:
         "--out", type=path, help=".csv, .tsv, .jsonl, .xlsx or .ris; a folder; or by default standard output"
     )
     parser.add_argument("--min-confidence", type=float, default=0, metavar="P", help="leave less sure rows empty")
+    parser.add_argument("--explain", action="store_true", help="add the words that weighed most, which is slow")
     parser.add_argument("--trust", action="append", default=[], metavar="CLASS", help="your class that the model needs")
     parser.add_argument("--verbatim", action="store_true", help="put no apostrophe before a cell such as =1+1")
     parser.add_argument("--jobs", type=int, metavar="N", help="processes on this machine, or jobs on Slurm")
@@ -47,7 +48,9 @@ def run(arguments: list[str]) -> None:
     from aal.io.write import SUFFIXES, suffix_of
 
     hints = replace(hints_in(options), any_size=True)
-    request = Request(options.model.absolute(), tuple(options.trust), options.text, hints, options.verbatim, least)
+    request = Request(
+        options.model.absolute(), tuple(options.trust), options.text, hints, options.verbatim, least, options.explain
+    )
     out = None if str(options.out or "-") == "-" else options.out
     if out is None or str(options.file) == "-":
         if options.slurm is not None:

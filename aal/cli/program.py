@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-COMMANDS = ("report", "inspect", "label", "add", "study", "export", "predict", "serve")
+COMMANDS = ("report", "inspect", "label", "add", "study", "export", "predict", "serve", "suggest")
 
 
 def as_typed(message: str) -> str:

@@ -20,6 +20,7 @@ from aal.experiment.slow_core import SlowCore
 from aal.features.chain import Chain
 from aal.features.pool import Pool
 from aal.features.pretrained import Pretrained
+from aal.io.extract import FileItems
 from aal.items.base import ItemSet
 from aal.learners.budget import BudgetManager
 from aal.learners.estimator import PoolEstimator, Student
@@ -163,10 +164,10 @@ class Assembler:
 
         notebook.serve(learner, self, folder and Path(folder).expanduser(), port, browser)
 
-    def trial_learner(self, pool: Pool, classes: Iterable[Label]) -> PoolLearner:
+    def trial_learner(self, pool: Pool, classes: Iterable[Label], source: FileItems) -> PoolLearner:
         """One to throw away, which waits for no encoder."""
         build, log = Builder(self.settings), EventLog(pool.item_set, self.multi_label)
-        training = Training(_estimator(build, pool, WhatIsReady()))
+        training, log.column = Training(_estimator(build, pool, WhatIsReady())), source.column
         return PoolLearner(log, training, *self._choosers(build), classes, reviews_itself=False)
 
     def stream_learner(

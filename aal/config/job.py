@@ -44,6 +44,8 @@ def run_job(composed: Settings, folder: Path, plots: bool = True, request: str |
     if is_stream(composed):
         refuse_goal_of_a_pool(composed)
     dataset = build("dataset").load()
+    if dataset.suggestions is not None and is_stream(composed):
+        raise AalError("A stream takes no suggestions. Leave out dataset.suggest, or use strategy=recommended.")
     assembler = Assembler(composed, dataset.kind, multi_label=dataset.tag_sets is not None)
     settings = assembler.settings
     build = Builder(settings)

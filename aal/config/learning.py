@@ -13,13 +13,14 @@ import numpy as np
 import torch
 
 from aal.app.coach import Coach
-from aal.app.export import Trained, export, export_votes
+from aal.app.export import Trained, export, export_shares, export_votes
 from aal.app.service import Service
 from aal.config import stored
 from aal.config.assemble import Assembler, pool_settings
 from aal.config.settings import Settings
 from aal.errors import AalError
 from aal.features.pool import Pool
+from aal.io.extract import FileItems
 from aal.items.base import ItemSet
 from aal.learners.clone import Clone
 from aal.learners.goal import Goal
@@ -67,10 +68,10 @@ class Learning:
                 self._pool = self.assembler.pool(items)
             return self._pool
 
-    def try_out(self, items: ItemSet, classes: Sequence[Label]) -> None:
+    def try_out(self, source: FileItems, classes: Sequence[Label]) -> None:
         """Have a learner that is then thrown away learn made-up labels, and choose a question."""
         self.assembler.check()
-        trial = self.assembler.trial_learner(self.pool_of(items), classes)
+        trial = self.assembler.trial_learner(self.pool_of(items := source.items), classes, source)
         some = np.flatnonzero(items.askable)[1 : TRIAL_LABELS + 1].tolist()
         try:
             for item, label in zip(some, cycle([*trial.classes, "one", "other"][:2])):
@@ -96,7 +97,7 @@ class Learning:
     def clone(self, workspace: Workspace) -> Clone:
         """Return the student of a workspace that has no pool learner. It waits for no encoder."""
         current = Workspace(workspace.folder, workspace.first)
-        estimator = self.assembler.trial_learner(self.pool_of(current.log.items), ()).training.estimator
+        estimator = self.assembler.trial_learner(self.pool_of(current.log.items), (), current.source).training.estimator
         return Clone(estimator, estimator.labels_for(current.log.labels, predicting=True))
 
     def service(self, workspace: Workspace) -> Service:
@@ -137,6 +138,8 @@ class Learning:
             attempt = Attempt(workspace, lambda: self, waits=False)
             notes = export(workspace, path, attempt.guesses, attempt.goal).notes
             return " ".join([*notes, *[f"The file has no predictions. {attempt.failure}"] * bool(attempt.failure)])
+        if what == "shares":
+            return export_shares(workspace, path, self.assembler.goal())
         if what == "votes":
             export_votes(workspace, path)
         elif self.pool_of(workspace.log.items).encoding and (reason := self.too_slow(workspace, DOWNLOAD_SECONDS)):
@@ -149,7 +152,7 @@ class Learning:
 
     def _works_on(self, workspace: Workspace) -> bool:
         try:
-            self.try_out(workspace.log.items, workspace.log.classes)
+            self.try_out(workspace.source, workspace.log.classes)
         except AalError as error:
             log.warning("The last change of settings never worked, so it is left aside. %s", error)
             return False

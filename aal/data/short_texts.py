@@ -6,14 +6,14 @@ import csv
 import gzip
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from aal.data.download import locate
 from aal.errors import AalError
-from aal.records import Dataset
+from aal.records import UNLABELLED, Dataset
 from aal.utils import checks
 
 GITHUB = "https://raw.githubusercontent.com"
@@ -106,13 +106,20 @@ class Stance:
 
     Args:
         path: stance.csv, or the folder that holds it. With None, it is looked for in AAL_DATA and else downloaded.
+        suggest: Whether the learner gets the labels that GPT-4o gave, as suggestions.
     """
 
     path: str | None = None
+    suggest: bool = False
 
     def load(self) -> Dataset:
-        rows = _columns(locate("stance.csv", STANCE_URL, None, self.path), ["text", "Y"], STANCE_URL)
-        return _dataset(rows, [], "Statements on global warming, by stance (from Candès, Ilyas and Zrnic 2025)")
+        rows = _columns(locate("stance.csv", STANCE_URL, None, self.path), ["text", "Y"], STANCE_URL, ["Yhat (GPT4o)"])
+        about = "Statements on global warming, by stance (from Candès, Ilyas and Zrnic 2025)"
+        dataset = _dataset([row[:2] for row in rows], [], about)
+        suggested = [dataset.classes.index(it) if it in dataset.classes else UNLABELLED for *_, it in rows]
+        return replace(
+            dataset, suggestions=np.array(suggested) if checks.flag("dataset.suggest", self.suggest) else None
+        )
 
 
 @dataclass

@@ -9,7 +9,6 @@ import numpy as np
 from aal.experiment.metrics import Scores, screening_loss
 from aal.experiment.session import TrialData
 from aal.goals.find import Find
-from aal.goals.finish import Finish
 from aal.learners.pool import PoolLearner
 from aal.records import Array
 
@@ -97,7 +96,18 @@ class FinishWatch(Watch):
         return {"answers_at_stop": self.stop, "checks": checks, "error_at_most": figures["error_at_most"]}
 
 
+class ShareWatch(Watch):
+    def is_over(self) -> bool:
+        return self.stop is not None
+
+    def outcome(self) -> Scores:
+        truth = self.data.memberships(self.data.train_targets).mean(axis=0)
+        share, low, high = np.array([self.learner.shares()[name] for name in self.data.classes]).T
+        is_covered = (low - 1e-9 <= truth) & (truth <= high + 1e-9)
+        return {"answers_at_stop": self.stop, "covered": is_covered.mean(), "share_error": np.abs(share - truth).max()}
+
+
 def watch(learner: PoolLearner, data: TrialData) -> Watch:
     if isinstance(learner.goal, Find):
         return FindWatch(learner, data, learner.goal)
-    return (FinishWatch if isinstance(learner.goal, Finish) else Watch)(learner, data)
+    return {"finish": FinishWatch, "share": ShareWatch}.get(learner.goal.name, Watch)(learner, data)

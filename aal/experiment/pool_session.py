@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from aal.annotations.events import Suggested
 from aal.experiment.goal_watch import watch
 from aal.experiment.metrics import Scores, final_scores
 from aal.experiment.session import Predictions, TrialData
@@ -11,7 +12,7 @@ from aal.features.ngrams import Ngrams
 from aal.learners.pool import PoolLearner
 from aal.learners.predictor import Predictor
 from aal.protocols import Matrix, Transforms, diagnostics_of
-from aal.records import Answer, Items, Query
+from aal.records import UNLABELLED, Answer, Items, Query
 
 
 class TestFeatures:
@@ -35,6 +36,10 @@ class PoolSession:
         """Looking at a goal takes refits, so it is done only with `follows_goal`."""
         self.learner, self.data, self.test = learner, data, test
         self._trust: dict[str, float] = {}
+        if data.suggestions is not None:
+            learner.record(
+                Suggested([None if it == UNLABELLED else data.label(it) for it in data.suggestions.tolist()])
+            )
         for item in data.seeds:
             learner.teach(item, data.label(data.train_targets[item]))
         self.watch = watch(learner, data) if follows_goal else None

@@ -35,6 +35,8 @@ class TrialData:
     spelled_out: tuple[str, ...] = ()
     tag_sets: Array | None = None
     """As a data set's. If there are any, the targets index them."""
+    suggestions: Array | None = None
+    """Another model's targets for `train`."""
 
     def label(self, target: int) -> Any:
         return self.classes[target] if self.tag_sets is None else list(compress(self.classes, self.tag_sets[target]))

@@ -90,6 +90,7 @@ class Trials:
             knowledge=knowledge,
             spelled_out=dataset.spelled_out,
             tag_sets=dataset.tag_sets,
+            suggestions=None if dataset.suggestions is None else dataset.suggestions[train],
         )
 
     def _held_out(self, items: Array, original: Array) -> tuple[Array, Array]:

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array, issparse
 from aal.features.encoder import EncodedRows, Encoder
 from aal.features.encoding import Encoding
 from aal.features.feature_views import FeatureViews
+from aal.features.neighbours import Neighbours
 from aal.features.ngrams import NgramRows
 from aal.features.pretrained import Pretrained
 from aal.features.sampled import SampledRows, beginnings, sample_to_fit
@@ -70,6 +71,10 @@ class Pool:
     @cached_property
     def all_rows(self) -> Matrix:
         return self.rows[np.arange(len(self))]
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self)
 
     def sample(self, questions: int) -> Array:
         """Return distinct items in a fixed random order: all whose features are at hand."""

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from aal.errors import AalError
-from aal.io.names import LABEL_NAMES, NOT_FEATURES
+from aal.io.names import BY_A_MODEL, LABEL_NAMES, NOT_FEATURES
 from aal.io.numbers import count_numbers, is_blank
 from aal.io.table import Table, as_text, plain
 
@@ -50,7 +50,7 @@ def beside_the_text(table: Table, texts: Sequence[str]) -> int | None:
 def column_with_classes(table: Table, classes: set[str], texts: Sequence[str]) -> int | None:
     """Return the column that already holds some of these classes, if there is one."""
     taken = [table.find(name) for name in texts]
-    free = [it for it, name in enumerate(table.columns) if it not in taken and plain(name) != "aal_prediction"]
+    free = [it for it, name in enumerate(table.columns) if it not in taken and plain(name) not in BY_A_MODEL]
     classes = classes | {f"{name}.0" for name in classes}
     named = [column for group in LABEL_NAMES for column in _called(table, group, free, nested=True)]
     held = {column: set(islice(_values_in(table, column), MOST_VALUES)) - ({NO_LABEL} - classes) for column in named}

@@ -11,7 +11,7 @@ from typing import Any
 from aal.errors import AalError
 from aal.io import choice, columns, tags, tools
 from aal.io.labels import read_labels
-from aal.io.names import LABEL_NAMES
+from aal.io.names import BY_A_MODEL, LABEL_NAMES
 from aal.io.numbers import decimal_marks
 from aal.io.table import Table, as_text, counted, plain
 from aal.io.values import Reading, check_size
@@ -67,6 +67,9 @@ class FileItems:
     def classes(self) -> list[str]:
         given = set(self.labels) - {None}
         return sorted({name for tags in given for name in tags.mentioned} if self.multi_label else given)
+
+    def column(self, name: str) -> list[str]:
+        return self.table.texts(self.table.find(name))
 
     def fields(self, row: int) -> list[tuple[str, str]] | None:
         """Return the cells of a row that is learned from, as they were typed and under their names."""
@@ -160,8 +163,8 @@ def _label_columns(table: Table, wanted: Wanted) -> list[int]:
 def _without_model_labels(table: Table, held_in: list[int]) -> Table:
     """goal=finish exports the model's labels beside people's. The notes stay shared."""
     names = [plain(table.columns[column]) for column in held_in]
-    if "aal_prediction" in names:
-        raise AalError("aal_prediction holds a model's guesses, which are no labels. Use --suggest aal_prediction.")
+    for name in set(BY_A_MODEL).intersection(names):
+        raise AalError(f"{name} holds a model's guesses, which are no labels. Use --suggest {name}.")
     if names != ["aal_label"] or not table.has("aal_source"):
         return table
     (column,), source = held_in, table.find("aal_source")

@@ -35,6 +35,7 @@ class File:
         answers: The column of what people answered, for `oracle=recorded`.
         use: The columns to learn from, of any kind.
         multi_label: Whether a row may have several tags.
+        suggest: A column with another model's labels, which the learner gets for nothing.
     """
 
     path: str
@@ -50,6 +51,7 @@ class File:
     answers: str | None = None
     use: str | list[str] | None = None
     multi_label: bool = False
+    suggest: str | None = None
 
     def load(self) -> Dataset:
         if self.header is not None:
@@ -58,11 +60,12 @@ class File:
             checks.one_of("dataset.decimal", self.decimal, MARKS)
         texts, numeric = _names(self.text), _names(self.numeric)
         use = _names(self.use)
-        expected = (*use, *texts, *numeric, *_names(self.label), *_names(self.answers))
+        expected = (*use, *texts, *numeric, *_names(self.label), *_names(self.answers), *_names(self.suggest))
         encoding, delimiter = (None if value is None else str(value) for value in (self.encoding, self.delimiter))
         table = read_table(str(self.path), Hints(self.header, encoding, delimiter, self.decimal, self.sheet, expected))
 
         table, given = (table, None) if self.answers is None else _taken_out(table, str(self.answers))
+        table, suggested = (table, None) if self.suggest is None else _taken_out(table, str(self.suggest))
         exact = checks.flag("dataset.exact_labels", self.exact_labels)
         wanted = Wanted(texts, numeric, ",".join(_names(self.label)) or None, needs_labels=True, exact_labels=exact)
         multi_label = checks.flag("dataset.multi_label", self.multi_label)
@@ -87,6 +90,11 @@ class File:
         targets[[not items.is_long_enough(item, 1) for item in range(len(items))]] = UNLABELLED
         values = list(items.values) if items.kind == "text" else items.values
         dataset = Dataset(values, targets, tuple(classes), table.name, items.columns)
+        if suggested is not None:
+            if multi_label:
+                raise AalError("dataset.suggest needs one class an item.")
+            names = read_labels(suggested, 0, classes, exact)
+            dataset = replace(dataset, suggestions=np.array([index.get(name, UNLABELLED) for name in names]))
         if multi_label:
             return replace(dataset, tag_sets=np.array([[name in it.present for name in classes] for it in outcomes]))
         return replace(dataset, answers=None if given is None else _answers(given, classes, exact))

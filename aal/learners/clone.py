@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from aal.annotations.labels import ModelLabels, TrainingLabels
+from aal.annotations.labels import TrainingLabels
 from aal.annotations.tag_labels import ABSENT, cells_of
 from aal.features.pool import Pool
 from aal.learners.predictor import Predictor
@@ -53,7 +53,7 @@ class Clone:
     def never_having_seen(self, items: Array) -> Predictor:
         """Return a model to which these labelled items are as new as any outside the pool."""
         if (suggested := self.labels.suggested) is not None:
-            suggested = ModelLabels(suggested.targets.copy())
+            suggested = replace(suggested, targets=suggested.targets.copy())
             suggested.targets[items] = UNLABELLED
         return Clone(self.original, replace(self.labels, suggested=suggested)).fitted(items.tolist())
 

@@ -23,7 +23,7 @@ class Standing:
     """How far the work has come.
 
     Args:
-        goal: "model", "find" or "finish".
+        goal: "model", "find", "finish" or "share".
         done: Whether the goal is reached.
         message: The same in a sentence or two, as the page shows it.
         warnings: What may spoil the result, or keep the goal out of reach.

@@ -13,6 +13,7 @@ import numpy as np
 
 from aal.annotations.event_log import EventLog
 from aal.annotations.events import Answered, Asked, Changed, ClassDeleted, Event, Labelled, Taught
+from aal.errors import AalError
 from aal.features.pool import Pool
 from aal.learners.clone import Clone
 from aal.learners.deployment import deployed, examples_in
@@ -101,6 +102,20 @@ class PoolLearner(Interview):
         """Return how far the work has come: `done`, a `message`, `warnings` and the goal's `figures`."""
         self._review(asking=False)
         return self.goal.standing(self.log)
+
+    def shares(self) -> dict[Label, tuple[float, float, float]]:
+        """Return each class's share of all the items, and the ends of its interval. That takes `goal=share`."""
+        if self.goal.name != "share":
+            raise AalError("Shares with intervals take random questions. Make the learner with ['goal=share'].")
+        rows = self.standing().figures["shares"][: len(self.classes)]
+        return {row["class"]: (row["share"], row["low"], row["high"]) for row in rows}
+
+    def similar(self, item: int, count: int = 10) -> list[int]:
+        """Return the numbers of the items that are most like one, the nearest first. Copies count once."""
+        if (encoding := self.pool.encoding) is not None:
+            encoding.wait((), encoding.head_start)
+        nearest = self.pool.neighbours.nearest(self.log.items.original_of(item))
+        return nearest[: whole_number("The number of items", count, least=0)].tolist()
 
     def completed_labels(self) -> list[Any]:
         """Return a label for each item: the person's where there is one, or else the model's."""

@@ -28,7 +28,7 @@ def training_set(pool: Pool, labels: TrainingLabels, model: StackingClassifier) 
     sample, taught = sample_of(pool, labels)[: model.sample], suggested_items(pool, labels)
     sample = np.concatenate([taught, sample[~np.isin(sample, taught)]])
     views = views_of(pool, labels, sample, wanted, device)
-    suggested = views.get(SUGGESTIONS, targets.new_zeros(len(sample), classes))
+    suggested = views.get(SUGGESTIONS, targets.new_zeros(len(sample), classes)).sign()
     say = model.row_weights.suggestion * (torch.arange(len(sample), device=device) < len(taught))[:, None]
     labelled = views_of(pool, labels, items, wanted, device)
     if TERMS in wanted:
@@ -63,7 +63,10 @@ def views_for(pool: Pool, labels: TrainingLabels, model: StackingClassifier) -> 
 def views_of(pool: Pool, labels: TrainingLabels, items: Array, wanted: Collection[str], device: torch.device) -> Views:
     views = {name: as_tensor(rows, device) for name, rows in pool.views(items, {*wanted} - {SUGGESTIONS}).items()}
     if SUGGESTIONS in wanted and labels.suggested:
-        views[SUGGESTIONS] = one_hot(as_tensor(labels.suggested.targets[items], device), len(labels.classes))
+        targets, strengths = (
+            as_tensor(it[items], device) for it in (labels.suggested.targets, labels.suggested.strengths)
+        )
+        views[SUGGESTIONS] = one_hot(targets, len(labels.classes)) * strengths[:, None]
     return views
 
 

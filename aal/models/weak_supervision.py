@@ -91,7 +91,7 @@ def _names_alone(data: TrainingSet) -> TrainingSet:
 class WeakLabels(Member):
     """Its logits are conditional on the suggestion, so it does no harm that people are asked where that is doubtful.
 
-    Shapes: its feature view is (items, classes), with a 1 for the suggested class, if there is one.
+    Shapes: its feature view is (items, classes), with a strength of about 1 for the suggested class, if any.
 
     Args:
         odds: That a suggestion is right, before any answer.
@@ -110,7 +110,8 @@ class WeakLabels(Member):
         return SUGGESTIONS in data.pool.views
 
     def learn(self, data: TrainingSet) -> None:
-        suggested, others = data.labels.views[SUGGESTIONS], max(1, data.classes - 1)
+        strengths, others = data.labels.views[SUGGESTIONS].sum(dim=1, keepdim=True), max(1, data.classes - 1)
+        suggested = data.labels.views[SUGGESTIONS].sign()
         counts, same = suggested.T @ data.labels.targets, torch.eye(data.classes, device=self.device)
         agreed = counts.trace() / counts.sum().clamp(min=1)
         even = torch.lerp((1 - same) / others, same, agreed)  # If no mistake were commoner than another.
@@ -122,7 +123,7 @@ class WeakLabels(Member):
         self.weight, judged = logits(counts, same), suggested[-data.held_out :]
         labels = logits(judged @ counts - judged.sum(dim=1, keepdim=True) * data.judges.targets, judged)
         pool = self.logits(data.pool.views)
-        self.held_out = Logits(labels, pool, torch.zeros_like(pool))
+        self.held_out = Logits(labels * strengths[-data.held_out :], pool, torch.zeros_like(pool))
 
     def logits(self, views: dict[str, Any]) -> Tensor:
         if SUGGESTIONS not in views:  # As for a snippet.

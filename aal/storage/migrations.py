@@ -7,10 +7,12 @@
 |              | 4      | Nothing told what is unfamiliar, and an encoder ran in torch                          |
 | Checkpoint   | 2      | Fewer kinds of event, and several keys came without a new number                      |
 |              | 3      | The settings had no format, and a kernel model's factors were kept                    |
+|              | 4      | As a workspace before format 8                                                        |
 | Workspace    | 2      | Only the overrides were kept, which conf_1.json gives their meaning                   |
 |              | 3 to 5 | Fewer kinds of event, item and label                                                  |
 |              | 6      | The settings had no format                                                            |
 |              | 7      | No feed, no entry 0, and the checks of goal=finish had no weights                     |
+|              | 8      | No language model's replies, and no draws of goal=share                               |
 | Run folder   | 2      | Settings came without a new number, and `request` was a digest of that release's conf/ |
 """
 

@@ -42,6 +42,7 @@ class Workspace:
         self.source = first
         """With the rows that were added since."""
         self.log = EventLog(first.items, first.multi_label)
+        self.log.column = lambda name: self.source.column(name)
         self.settings: dict[str, Any] = {}
         self.unproven: list[dict[str, Any]] = []
         """The settings before each change that an earlier aal stored untried, and under which nothing was asked."""

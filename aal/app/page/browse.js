@@ -5,6 +5,7 @@ import { $, button, element, number, quoted, redraw, write } from "./dom.js";
 import { attempt, notify } from "./notices.js";
 import { session } from "./session.js";
 import { revert, step } from "./steps.js";
+import { titleOf } from "./themes.js";
 
 const TYPING_MS = 250;
 const [ADD, RULE_OUT] = ["Add it to all", "Rule it out for all"];
@@ -17,8 +18,16 @@ const filter = () => Object.fromEntries(new FormData(form));
 export function showBrowse(values) {
   if (values.size) {
     form.reset();
+    form.elements.theme.value = form.elements.like.value = ""; // A reset leaves hidden inputs as they are.
+    $("themes").open = false;
     for (const [name, value] of values) if (form.elements[name]) form.elements[name].value = value;
   }
+  const { theme, like } = filter();
+  $("nearest").hidden = !like;
+  $("narrowed").hidden = !(theme || like);
+  write($("narrowed-text"), like ? "Like the first one, the nearest first." : `The theme ${quoted(titleOf(theme) ?? theme)}, the most typical first.`);
+  if (theme || like) scrollTo(0, 0);
+  attempt(() => call("themes/prepare", { body: {} }));
   return list.load(filter());
 }
 
@@ -94,4 +103,5 @@ form.onsubmit = (event) => {
   event.preventDefault();
   search(0);
 };
+$("widen").onclick = () => location.assign("#browse?text=");
 $("bulk").onclick = () => attempt(labelAll);

@@ -41,7 +41,7 @@ export class DocumentList {
   async #fetch(count, isMore) {
     const turn = ++this.#turn;
     this.list.ariaBusy = "true";
-    const slowMs = ["differs", "suspects", "doubts"].includes(this.#filter.only) ? THINKING_MS : undefined;
+    const slowMs = ["differs", "suspects", "doubts"].includes(this.#filter.only) || this.#filter.like ? THINKING_MS : undefined;
     const reply = await call(query("browse", { ...this.#filter, count }), { slowMs });
     if (turn !== this.#turn) return;
     if (!isMore) {
@@ -93,6 +93,7 @@ export class DocumentList {
       element("span", { className: "by" }, origin(entry)),
       ...quick,
       entry.is_cut && button("Read it all", act(() => openWhole(entry.item)), { className: "quiet" }),
+      element("a", { className: "button quiet", href: `#browse?like=${entry.item}` }, "More like this"),
       button(entry.flagged ? "Flagged" : "Note", act(note), { className: entry.flagged ? "flagged" : "quiet" }),
     ];
     const parts = [
@@ -100,13 +101,14 @@ export class DocumentList {
       entry.fields.length > 0 && element("dl", { className: "fields" }, ...fields(entry.fields)),
       element("div", { className: "row" }, ...controls),
       history(entry),
+      why(entry),
     ];
     holder.replaceChildren(...parts.filter(Boolean));
     return holder;
   }
 }
 
-function preview({ item, text, row }) {
+export function preview({ item, text, row }) {
   if (row) return element("dl", { className: "fields" }, ...cells(row.map(([name, value]) => [name, value.length > LONGEST_CELL ? `${value.slice(0, LONGEST_CELL)} …` : value])));
   if (session.about.kind !== "photo") return element("p", { className: "prose" }, text);
   const holder = button(null, () => attempt(() => openPhoto(item)), { className: "photo", ariaLabel: `Enlarge photo ${item + 1}` });
@@ -114,19 +116,37 @@ function preview({ item, text, row }) {
   return holder;
 }
 
+/** It is about the class that the model expects, where that is known, since the question is then why. */
+function why({ item, label, opinion }) {
+  const lines = element("ul", { className: "history" });
+  const ontoggle = () =>
+    attempt(async () => {
+      if (lines.childElementCount) return;
+      lines.append(element("li", {}, "The model is looking…"));
+      const reply = await call(query("why", { item, label: [opinion ?? label].flat()[0] ?? "" }), { slowMs: THINKING_MS });
+      const parts = session.about.kind === "text" ? "Words" : "Columns";
+      lines.replaceChildren(
+        ...(reply.words.length ? [element("li", {}, `${parts} that weigh most for ${asLabel(reply.label)}: ${reply.words.map(quoted).join(", ")}`)] : []),
+        element("li", {}, reply.similar.length ? "The most similar with a label:" : "No other row has a label yet."),
+        ...reply.similar.map((it) => element("li", { className: "similar" }, element("strong", {}, asLabel(it.label)), preview(it))),
+      );
+    });
+  return element("details", { className: "why", ontoggle }, element("summary", {}, "Why this class"), lines);
+}
+
 function origin({ label, by, is_decided: isDecided }) {
   if (label === null) return "";
   return by.length ? `${isDecided ? "decided " : ""}by ${by.join(", ")}` : "from the file";
 }
 
-function history({ label, among, classes, said, notes, opinion, suggested, guessers }) {
+function history({ label, among, classes, said, notes, opinion, suggested, suggested_by: model, guessers }) {
   const open = among ? classes.filter((name) => !among.includes(name)) : [];
   const lines = [
     open.length > 0 && `Not known yet: ${open.length > 5 ? counted(open.length, "other tag") : asLabel(open)}`,
     ...(said.length > 1 || label === null ? said.map(statement) : []),
     guessers.length > 0 && `No better than a guess, and not counted: the answer of ${guessers.join(", ")}`,
     opinion !== null && label !== null && asLabel(opinion) !== asLabel(label) && `The model expects ${asLabel(opinion)}`,
-    suggested !== null && `Model-labelled in the file: ${quoted(suggested)}`,
+    suggested !== null && `Model-labelled ${model ? `by ${quoted(model)}` : "in the file"}: ${quoted(suggested)}`,
     ...notes.map(([annotator, text]) => `Note by ${annotator}: \u2068${text}\u2069`),
   ].filter(Boolean);
   return lines.length > 0 && element("ul", { className: "history" }, ...lines.map((line) => element("li", {}, line)));

@@ -1,11 +1,13 @@
 import { query, request } from "./api.js";
 import { $, element } from "./dom.js";
 import { attempt, notify, refuse } from "./notices.js";
+import { session } from "./session.js";
 
 const LARGEST_MB = 45;
 
 export function showFiles() {
   $("added").replaceChildren();
+  $("shares-download").hidden = session.about.goal !== "share";
 }
 
 async function download(name) {
@@ -16,7 +18,7 @@ async function download(name) {
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
   const note = decodeURIComponent(reply.headers.get("X-Note") ?? "");
-  (note ? refuse : notify)(note);
+  (note && what !== "shares" ? refuse : notify)(note);
 }
 
 function base64Of(file) {

@@ -1,7 +1,7 @@
 // How near the goal is. The server words every claim, so that the page, the API and an export agree.
 
-import { $, element, number, percent, redraw, table, write } from "./dom.js";
-import { plot } from "./plot.js";
+import { $, className, element, number, percent, redraw, table, write } from "./dom.js";
+import { plot, range } from "./plot.js";
 
 const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 
@@ -21,10 +21,23 @@ export function showGoal({ goal, check_share: checkShare }) {
     $("curve").setAttribute("aria-label", curve.title);
     plot($("curve"), curve);
   }
+  const shares = goal.goal === "share" ? goal.figures.shares : [];
+  redraw($("shares"), shares, () => shareLines(shares, goal.figures.by));
+  $("shares").hidden = !shares.length;
   const counts = { heads: [], rows: Object.entries(goal.counts).map(([name, count]) => [name, number(count)]) };
   const filled = [...tables, counts].filter(({ rows }) => rows.length);
   redraw($("figures"), filled, () => filled.map(({ heads, rows }) => table(heads, rows)));
   $("figures").hidden = !filled.length;
+}
+
+function shareLines(shares, by) {
+  const most = Math.min(1, Math.max(...shares.map(({ high }) => high)));
+  return shares.flatMap((it, place) => [
+    ...(by && it.group !== shares[place - 1]?.group ? [element("h2", {}, className(place ? `${by}: ${it.group}` : "The whole file"))] : []),
+    className(it.class),
+    range(it, most),
+    element("span", {}, `${percent(it.share)} (${Math.floor(100 * it.low + 1e-6)}–${Math.ceil(100 * it.high - 1e-6)})`),
+  ]);
 }
 
 const VIEWS = {

@@ -18,3 +18,15 @@ export function plot(svg, { line, band = [], first, last, most, unit, format = S
     shape("text", { x: FRAME.right, y: 116, "text-anchor": "end" }, `${last} ${unit}`),
   );
 }
+
+/** Draws a share as a mark within its interval, on an axis from 0 to `most`. */
+export function range({ share, low, high }, most) {
+  const at = (value) => `${(100 * value) / most}%`;
+  return shape(
+    "svg",
+    { "aria-hidden": "true" },
+    shape("line", { x1: 0, x2: "100%", y1: "50%", y2: "50%" }),
+    shape("rect", { x: at(low), width: at(high - low), y: "15%", height: "70%", rx: 3 }),
+    shape("circle", { cx: at(share), cy: "50%", r: 3.5 }),
+  );
+}

@@ -3,6 +3,10 @@ import { $, counted, element, number, percent, quoted, table, write } from "./do
 
 const HEADS = ["Person", "Answers", "Seconds each", "Right", "Compared", "Can’t tell", "Set in Browse or Review"];
 
+const CLASS_HEADS = ["Class", "Right when it says so (95% interval)", "Found, of those that people say"];
+
+const share = (it) => (it ? `${percent(it.value)} of ${number(it.checks)} (${Math.round(100 * it.low)}–${Math.round(100 * it.high)})` : "–");
+
 export async function showTeam() {
   const team = await call("team");
   write($("agreement"), agreement(team));
@@ -10,6 +14,9 @@ export async function showTeam() {
   const guessers = team.people.filter((person) => person.is_guessing);
   $("guessers").replaceChildren(...guessers.map(({ name }) => element("p", { className: "warning" }, guessing(name))));
   write($("suggester"), team.model ? suggester(team.model) : "");
+  const classes = team.model?.compared ? team.model.classes : [];
+  $("suggester-classes").replaceChildren(table(CLASS_HEADS, classes.map((it) => [it.name, share(it.precision), share(it.recall)])));
+  $("suggester-classes").hidden = !classes.length;
 }
 
 const guessing = (name) =>
@@ -35,7 +42,8 @@ const cells = (person) => [
   number(person.labelled),
 ];
 
-function suggester({ name, labels, compared, agreed, accuracy }) {
-  const estimate = accuracy === null ? "" : ` People are asked where it is doubtful, so on the other rows it should be right about ${percent(accuracy)} of the time.`;
-  return `The column ${quoted(name)} has ${counted(labels, "model-labelled row")}. It agrees with ${number(agreed)} of the ${number(compared)} that also have a label.${estimate}`;
+function suggester({ name, language_models: models, labels, compared, agreed, accuracy }) {
+  const estimate = accuracy === null ? "" : ` On the other rows it should be right about ${percent(accuracy)} of the time. Where people were asked about doubtful rows, the table is harsher than that.`;
+  const sources = [...(name ? [`The column ${quoted(name)}`] : []), ...models.map(quoted)];
+  return `${sources.join(" and ")} ${sources.length > 1 ? "have" : "has"} ${counted(labels, "model-labelled row")}. It agrees with ${number(agreed)} of the ${number(compared)} that also have a label.${estimate}`;
 }

@@ -21,6 +21,7 @@ class Request:
     hints: Hints
     verbatim: bool
     min_confidence: float = 0.0
+    explains: bool = False
 
     def model(self) -> Predictor:
         return load_trusting(self.model_file, self.trusted)

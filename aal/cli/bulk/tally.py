@@ -22,7 +22,7 @@ class Tally:
 
     def counting(self, rows: Iterable[tuple]) -> Iterator[tuple]:
         for row in rows:
-            label, _, is_unfamiliar = row
+            label, _, is_unfamiliar = row[:3]
             for name in label if isinstance(label, list) else [label] * (label is not None):
                 self.classes[name] += 1
             self.rows, self.empty, self.unfamiliar = (

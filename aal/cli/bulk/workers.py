@@ -32,6 +32,7 @@ from aal.io.replacing import refuse_to_replace_data
 from aal.io.table import Table
 from aal.io.values import Reading, whole_paths
 from aal.io.write import write_rows
+from aal.learners.explanation import weightiest
 from aal.learners.predictor import PREDICTED, Predictor, judged
 from aal.records import NOUNS, Items
 from aal.storage.cache import uncached
@@ -47,6 +48,8 @@ BATCHES_AHEAD = 2  # For each process.
 class Classifying:
     def __init__(self, request: Request, processes: int) -> None:
         self.request, self.model, self.processes = request, request.model(), processes
+        if request.explains and self.model.kind == "photo":
+            raise AalError("A photo has no words to explain its class by. Leave out --explain.")
         context = multiprocessing.get_context("spawn")
         self._pool = ProcessPoolExecutor(processes, context, _start_worker) if processes > 1 else None
 
@@ -76,7 +79,13 @@ class Classifying:
         rows = ((*row, place) for row, place in zip(rows, places[PHOTO], strict=True)) if places else rows
         with tempfile.TemporaryDirectory() as folder:
             written = out or Path(folder, "rows.jsonl" if "JSON" in table.form else "rows.csv")
-            notes = write_rows(written, table, [*PREDICTED, UNFAMILIAR, *places], rows, self.request.verbatim)
+            notes = write_rows(
+                written,
+                table,
+                [*PREDICTED, UNFAMILIAR, *["aal_why"] * self.request.explains, *places],
+                rows,
+                self.request.verbatim,
+            )
             if out is None:
                 with written.open("rb") as file:
                     shutil.copyfileobj(file, sys.stdout.buffer)
@@ -120,7 +129,16 @@ class Classifying:
 
 def _classified(model: Predictor, items: Items, request: Request) -> list:
     with uncached():  # The encoder's vectors would fill the disk.
-        return judged(model, items, request.min_confidence)
+        rows = judged(model, items, request.min_confidence)
+    return (
+        [(*row, _why(model, item, row[0])) for row, item in zip(rows, items, strict=True)] if request.explains else rows
+    )
+
+
+def _why(model: Predictor, item: Any, label: Any) -> str | None:
+    if isinstance(label, list):
+        return "; ".join(f"{tag}: {_why(model, item, tag)}" for tag in label)
+    return None if label is None else ", ".join(weightiest(model, item, label))
 
 
 def _start_worker() -> None:

@@ -38,6 +38,7 @@ OTHER = {
     "oracle": "Simulated annotator",
     "oracle_has_own_part": "Test part halved, to train the annotator",
     "dataset.answers": "Column of recorded answers",
+    "dataset.suggest": "Another model's labels",
     "cost": "Cost of a question",
     "reader": "Annotator's pace",
     "calibrate": "Probabilities calibrated",

@@ -10,6 +10,7 @@ template: |
     aal inspect FILE ...        Say how a file would be read
     aal label FILE ...          Label your own documents in the browser, or with --stream a live feed
     aal add FILE ...            Add rows to a workspace
+    aal suggest WORKSPACE ...   Have a language model suggest labels
     aal study FILE ...          Time a person on snippets of each size
     aal export WORKSPACE ...    Write the labels, the predictions and the model
     aal predict MODEL FILE ...  Classify a file, or a folder of parts
