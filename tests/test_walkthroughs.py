@@ -14,6 +14,7 @@ import pytest
 
 import aal
 from aal.storage.workspace import Workspace
+from tests.chat_server import ChatServer, labelled
 from tests.helpers import ROOT, command, read_csv
 
 STEP = re.compile(r"(?:Save \w+ as\s+`(?P<file>[^`]+)`:\n\n)?```(?P<language>\w+)\n(?P<code>.*?)```", re.DOTALL)
@@ -25,7 +26,7 @@ def follow(tmp_path, monkeypatch, serve):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
 
-    def run(page, annotate=None):
+    def run(page, annotate=None, chat=""):
         variables, printed, port = {}, {}, 8766
         for step in STEP.finditer((ROOT / "docs" / page).read_text(encoding="utf-8")):
             if step["file"] or step["language"] == "python":
@@ -33,7 +34,7 @@ def follow(tmp_path, monkeypatch, serve):
                 file.write_text(step["code"].replace(":8766/", f":{port}/"), encoding="utf-8")
                 variables |= {} if step["file"] else runpy.run_path(str(file))
                 continue
-            program, *words = shlex.split(step["code"])
+            program, *words = shlex.split(step["code"].replace("http://localhost:11434/v1", chat))
             assert (step["language"], program) == ("sh", "aal")
             if words[0] == "label":
                 annotate((server := serve(*words)).client)
@@ -101,6 +102,30 @@ def test_serve_a_model_and_label_what_is_new(follow, real_data, tmp_path, defaul
     assert flags.count((False, "1")) >= 35 and flags.count((True, "1")) <= 20 and len(flags) == 200
     assert "aal add predicted.csv --workspace bank --unfamiliar" in printed["predict"]
     assert "age" in [it.label for it in Workspace.open(tmp_path / "bank").log.answered.values()]
+
+
+def test_count_a_surveys_open_answers(follow, real_data, tmp_path, monkeypatch):
+    """The language model's server replays what GPT-4o said."""
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    rows = read_csv(Path(shutil.copy(real_data("stance.csv"), tmp_path)))[:800]
+    first, labels = {row["text"].strip(): row for row in reversed(rows)}, [row["Y"] for row in rows]
+    chat, visits = ChatServer(lambda row, _: labelled(first[row]["Yhat (GPT4o)"])), iter([False, True])
+
+    def annotate(client):
+        is_labelling = next(visits)
+        assert client.get("/api/themes").json()["themes"]
+        while is_labelling and not client.get("/api/progress").json()["goal"]["done"]:
+            answer(client, labels)
+
+    try:
+        _, printed = follow("count-answers.md", annotate, chat.url)
+    finally:
+        chat.stop()
+
+    assert len(chat.requests) == len(first) and "You can stop" in printed["export"] and "Method: " in printed["export"]
+    shares = read_csv(tmp_path / "shares.csv")
+    assert len(shares) == 3 and all(abs(float(it["share"]) - labels.count(it["class"]) / 800) < 0.1 for it in shares)
+    assert sum(bool(row["aal_order"]) for row in read_csv(tmp_path / "labelled.csv")) < 300
 
 
 def test_screen_papers(follow, real_data, tmp_path):

@@ -47,7 +47,7 @@ class Overview:
                 | {"typical": list(map(self._excerpt, it.items[:TYPICAL].tolist()))}
                 for number, it in themes.items()
             ]
-            return {"themes": listed, "is_sample": len(neighbours.items) < self.log.items.askable.sum()}
+            return {"themes": listed, "is_sample": len(neighbours.items) < int(self.log.items.askable.sum())}
 
     def members(self, theme: int) -> Array:
         if (items := self._lists.get(("theme", theme))) is None:

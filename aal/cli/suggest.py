@@ -55,7 +55,7 @@ def run(arguments: list[str]) -> None:
         return
     beside = f", and up to {EXAMPLES} similar rows with their labels" * bool(workspace.log.labels.targets)
     log.info(
-        "This sends %s, in about %s tokens, to %s at %s. Each goes with the classes, any descriptions and guidelines%s.",
+        "This sends %s, in about %s tokens, to %s at %s. Each goes with the classes and any guidelines%s.",
         *(counted(len(items), "row"), f"{suggesting.tokens(items):,}", model.name, model.server, beside),
     )
     if not (options.yes or _is_agreed()):

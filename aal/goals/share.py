@@ -185,7 +185,8 @@ class Shares(Goal):
         if done:
             message = f"Every share is known {within}. People's labels are taken as right. You can stop."
         elif is_early:
-            message = f"You are answering random rows. The shares get intervals after {FEWEST}{' in each group' * bool(self.by)}."
+            where = " in each group" * bool(self.by)
+            message = f"You are answering random rows. The shares get intervals after {FEWEST}{where}."
         else:
             more = f" About {needed:,} more answers should bring that to {_points(self.margin)}." * bool(needed)
             message = f"The shares are known {within}.{more}"

@@ -136,7 +136,7 @@ class Sample:
         return np.stack([self.hopeful[0], ends[:, 1].min(axis=0), ends[:, 2].max(axis=0)])
 
     def evidence(self) -> Array:
-        """Return the sums of a regression of the answers on the model's leanings (as PPI++ has, Angelopoulos et al.)."""
+        """Return the sums of a regression of the answers on the model's leanings, as in PPI++."""
         leanings, errors = self.sequence.parts["leanings"][: self.count], self._answers[0] - self.hopeful[0]
         return np.array([np.nansum(leanings * errors), np.sum(leanings**2 * ~np.isnan(errors))])
 

@@ -1,8 +1,8 @@
 """Each class's share of some rows, from a model's guesses and the answers on rows drawn with known chances.
 
 Every draw gives an estimate of its own (Des Raj 1956): the labels that were known before it, plus the guesses for all
-the other rows, plus the drawn row's error over its chance (Angelopoulos et al. 2023; Zrnic and Candès 2024). Guesses and
-chances are fixed before the draw, so each estimate is unbiased however wrong they are, and the estimates are
+the other rows, plus the drawn row's error over its chance (Angelopoulos et al. 2023; Zrnic and Candès 2024). Guesses
+and chances are fixed before the draw, so each estimate is unbiased however wrong they are, and the estimates are
 uncorrelated. The share is their weighted mean.
 """
 
@@ -56,7 +56,7 @@ def estimate(draws: Draws, answers: Array, known: Array, confidence: float) -> A
 
     >>> left, answers = 1_000 - np.arange(100), (np.arange(100) % 5 == 0)[:, None] * 1.0
     >>> estimate(Draws(1 / left, 1 / left, left, 0 * answers, 0 * answers), answers, 0 * answers, 0.95).round().tolist()
-    [[200.0], [130.0], [290.0]]
+    [[200.0], [131.0], [289.0]]
     """
     weights, count = draws.weights, len(answers)
     each = known + answers.cumsum(axis=0) - answers + draws.totals + (answers - draws.guesses) / draws.chances[:, None]

@@ -107,7 +107,7 @@ def _verdict(choice: Any, classes: list[str]) -> Verdict:
     label = said if said in classes else {plain(name): name for name in classes}.get(plain(said).strip('".'))
     if label is None or (choice.finish_reason == "length" and said == text):
         return Verdict(CUT if choice.finish_reason == "length" else NO_CLASS)
-    return Verdict(LABELLED, label, _probability(choice.logprobs and choice.logprobs.content or [], said))
+    return Verdict(LABELLED, label, _probability(getattr(choice.logprobs, "content", None) or [], said))
 
 
 def _probability(tokens: list, said: str) -> float | None:

@@ -13,6 +13,10 @@ ENCODERS = (
     *(f"sentence-transformers/{it}" for it in ("all-MiniLM-L6-v2", "all-MiniLM-L12-v2")),
 )
 ACCELERATED = ("model.solver=accelerated", "+neutrality.classifier.solver=accelerated")
+NO_KERNEL = (
+    "features=lsa",
+    "model.base.kernel.landmarks=50",
+)  # Validity does not rest on the student, and this one is quick.
 READINGS = [
     *(f"strategy={name}" for name in ("feedback", "low_likelihood", "qbc_entropy", "low_lik_qbc", "stream_random")),
     "strategy=feedback strategy.threshold=0.5",
@@ -57,6 +61,14 @@ CASES = {
     "unfamiliar": [("deployment", "unfamiliar")],
     "serve": [("deployment", "served")],
     "feed": [("feed", "live")],
+    "shares": [
+        *(("shares", "shares", "stance", column, 10) for column in ("recorded", "confidence")),
+        ("shares", "shares", "stance", "recorded", 200, "model.base.kernel.landmarks=100"),
+        *(("shares", "shares", "stance", column, 200, *NO_KERNEL) for column in ("useless", "biased")),
+        ("shares", "shares", "agnews", "none", 200),
+    ],
+    "themes": [("shares", "themes", "pretrained"), ("shares", "themes", "lsa"), ("shares", "waits")],
+    "explanations": [("shares", "explanations", *case) for case in (("banking77", "pretrained"), ("imdb", "lsa"))],
     "sraa": [("sraa", "rehearsal")],
     "start": [("product", "start_up")],
     "scale": [("size", "first_question", rows, it) for it in ("pretrained", "lsa") for rows in (20_000, 1_000_000)],

@@ -140,6 +140,16 @@ def test_workspace_format_7_of_a_live_feed(tmp_path, serve):
     assert progress["goal"]["counts"]["Rows passed"] == 12
 
 
+def test_workspace_format_8_and_checkpoint_format_4_with_replies_and_shares(tmp_path):
+    folder = shutil.copytree(SAMPLES / "workspace_8", tmp_path / "w")
+    assert main(["export", str(folder), "--shares", str(tmp_path / "shares.csv")]) == 0
+    then = pd.read_csv(SAMPLES / "workspace_8_shares.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "shares.csv"), then, atol=1e-5)
+    assert len(Workspace.open(folder).log.scheme.suggestions.replies) == 10
+    resumed = aal.resume(SAMPLES / "checkpoint_4/pool.aal").shares()
+    assert {name: pytest.approx(it) for name, it in expected_in("checkpoint_4").items()} == resumed
+
+
 def test_an_old_model_that_is_saved_again_holds_no_vocabulary(tmp_path):
     aal.load_model(old := SAMPLES / "model_2_rare/reordered.aal").save(tmp_path / "m.aal")
     assert b'"wx' in old.read_bytes() and b'"wx' not in (tmp_path / "m.aal").read_bytes()

@@ -49,6 +49,7 @@ def unfinished(request: Request, folder: Path, out: Path) -> list[Part]:
             request.hints,
             request.verbatim,
             request.min_confidence,
+            request.explains,
         )
     parts = []
     for name in names:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import aal
 from tests.browsing import downloaded, give_name, go, pick, press, settled, shown
-from tests.helpers import demo, read_csv, write_csv
+from tests.helpers import demo, read_csv, topical, write_csv
 
 TEXTS, LABELS = demo(150)
 BROKEN_WORDS = """() => [...document.querySelectorAll("main bdi")]
@@ -192,3 +192,22 @@ def test_clearing_one_persons_labels_in_browse_keeps_a_decision(start, labels):
     pick(page, "Take them back")
     expect(page.locator("#notice")).to_contain_text("taken back")
     assert list(filter(None, labels())) == ["billing"]
+
+
+def test_a_theme_becomes_a_class_and_like_rows_are_labelled_together(start, stored):
+    page, server = start([" ".join(sorted(text.split())[:7]) for text in topical(200)[0]], "goal=share", classes="x,y")
+    expect(page.locator("#shares circle")).to_have_count(2)
+    go(page, "Browse").get_by_text("Themes", exact=True).click()
+    page.get_by_role("button", name="Make it a class").first.click()
+    page.locator("#dialog input").fill("insects")
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("with 3 documents")
+    page.get_by_role("link", name="Show them").first.click()
+    expect(page.locator("#browse-list .label").nth(2)).to_have_text("insects")
+    page.locator("#browse-list").get_by_text("Why this class").nth(3).click()
+    expect(page.locator(".similar")).to_have_count(3)
+    page.get_by_role("link", name="More like this").nth(3).click()
+    expect(page.locator("#bulk")).to_have_text("Label all 21…")
+    page.get_by_role("button", name="Show all").click()
+    expect(page.locator("#bulk")).to_have_text("Label all 200…")
+    assert server.log.labels.counts() == [0, 0, 3] and server.log.descriptions["insects"]
