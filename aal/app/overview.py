@@ -65,7 +65,7 @@ class Overview:
 
     def why(self, item: int, label: str | None) -> dict[str, Any]:
         """Without a `label`, it is about the class that the model gives."""
-        model, item, labels = self.service.predictor(), self.log.items.original_of(item), self.log.labels
+        model, item = self.service.predictor(), self.log.items.original_of(item)
         value = self.log.items.values[item]
         given = model.predict([value])[0] if model.classes and label not in model.classes else label
         name = next(iter(given), None) if isinstance(given, list) else given
@@ -74,8 +74,7 @@ class Overview:
             labelled = np.fromiter(self.log.labels.targets, np.int64)
         nearest = self._neighbours().nearest(item, labelled)[:SIMILAR].tolist()
         with self.service.turn():
-            similar = [self._excerpt(it) | {"label": self.log.label_in(labels.label_of(it))} for it in nearest]
-            return {"label": name, "words": words, "similar": similar}
+            return {"label": name, "words": words, "similar": list(map(self._excerpt, nearest))}
 
     def _neighbours(self) -> Neighbours:
         return self.service.coach.clone().original.pool.neighbours
@@ -88,4 +87,5 @@ class Overview:
 
     def _excerpt(self, item: int) -> dict[str, Any]:
         text = shown_text(self.service.workspace, self.log.items.query(item))
-        return {"item": item, "text": text[:EXCERPT] + " …" * (len(text) > EXCERPT)}
+        label = self.log.label_in(self.log.labels.label_of(item))
+        return {"item": item, "text": text[:EXCERPT] + " …" * (len(text) > EXCERPT), "label": label}

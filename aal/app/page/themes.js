@@ -7,7 +7,7 @@ import { $, button, counted, element, write } from "./dom.js";
 import { attempt, notify } from "./notices.js";
 import { send } from "./outbox.js";
 import { session } from "./session.js";
-import { revert, step } from "./steps.js";
+import { revert } from "./steps.js";
 
 const titles = new Map();
 
@@ -35,7 +35,8 @@ function entry(theme, place) {
 
 /** Only the rows on show get the label, since nobody has read the others. */
 async function makeClass({ words, typical }) {
-  const name = await askFor(`Name of the class. The ${items(typical.length)} shown get it too`, words.slice(0, 2).join(" "));
+  const open = typical.filter(({ label }) => label === null).map(({ item }) => item);
+  const name = await askFor(`Name of the class${open.length ? `, which the ${items(open.length)} shown without a label will get` : ""}`, words.slice(0, 2).join(" "));
   if (!name) return;
   const before = await call("classes");
   const { classes } = await send("classes", { name });
@@ -43,8 +44,9 @@ async function makeClass({ words, typical }) {
   if (session.about.kind === "text" && words.length && classes.length > before.classes.length) await send("classes/describe", { name: label, description: words.join(", ") });
   const said = session.about.multi_label ? { label: [label], among: [label] } : { label };
   const { seen } = await call("classes");
-  const reply = await step("label", { items: typical.map(({ item }) => item), ...said, seen }, `Give them ${asLabel(label)}?`, "Label them");
-  notify(`Saved: the class ${asLabel(label)}${reply?.entry ? `, with ${items(reply.changed)}` : ""}.`, reply?.entry && (() => revert(reply.entry)));
+  const reply = await send("label", { items: open, ...said, seen });
+  notify(`Saved: the class ${asLabel(label)}${reply.entry ? `, with ${items(reply.changed)}` : ""}.`, reply.entry && (() => revert(reply.entry)));
+  await showThemes();
 }
 
 $("themes").ontoggle = () => $("themes").open && attempt(showThemes);
