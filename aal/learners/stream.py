@@ -179,7 +179,8 @@ class StreamLearner:
     def relearn(self, rows: Items, labels: Sequence[Label], classes: Sequence[Label], descriptions: Mapping) -> None:
         """Go on with these checked items' labels, oldest first, in place of all that it was told."""
         for row in take(rows, np.arange(0 if self._sample.seen else len(rows))):
-            self._sample.add(self._checked(row))
+            checked = self._checked(row)  # The first one replaces the sample.
+            self._sample.add(checked)
         self._classes, self._descriptions = list(classes), dict(descriptions)
         self._memory = Memory(self.capacity, self._width)
         for row, label in zip(rows, labels, strict=True):

@@ -106,6 +106,18 @@ def test_a_merge_and_an_undo_reach_the_streams_model(host):
     assert server.service.coach.stream._memory.added == len(server.log.answered)
 
 
+def test_a_server_that_died_before_its_first_checkpoint_still_knows_its_labels(host):
+    texts, labels = topical(60, shares=OLD)
+    server, truth = host("label", *WORDS), dict(zip(texts, labels, strict=True))
+    for text in texts:
+        server.post("items", rows=[{"text": text}])
+        answer(server, truth)
+    server.stop()
+    Path("w/stream.aal").unlink()
+    predicted = host("label", *WORDS).post("predict", items=texts)["labels"]
+    assert np.mean(np.array(predicted) == labels) > 0.7
+
+
 def test_rows_of_numbers_and_lines_that_cannot_be_read(host):
     Path("in.csv").write_text("a;b\n" + "".join(f"{n % 7}.5;{n % 3}.25\n" for n in range(40)))
     server = host("label", "in.csv", "--stream", "--workspace", "w", "--classes", "x,y")
