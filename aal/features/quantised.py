@@ -86,7 +86,8 @@ def _smooth(network: Any) -> None:
     """A few of a layer's inputs are far larger than the rest, and would take all of the 8 bits. So their weights take
     over part of their size (SmoothQuant, Xiao et al. 2023).
     """
-    layers, sizes = [it for it in network.modules() if isinstance(it, torch.nn.Linear)], {}
+    layers = [it for it in network.modules() if isinstance(it, torch.nn.Linear)]
+    sizes: dict[Any, torch.Tensor] = {}
 
     def note(layer: Any, inputs: tuple) -> None:
         sizes[layer] = inputs[0].abs().flatten(0, -2).amax(dim=0).maximum(sizes.get(layer, torch.tensor(0.0)))
