@@ -29,7 +29,8 @@ class Forked:
 
     def signal(self, how):
         if self.process.is_alive():
-            os.kill(self.process.pid, how)
+            with suppress(ProcessLookupError):  # It may have ended just now.
+                os.kill(self.process.pid, how)
 
     def finish(self):
         """Return the rest of the output, once it has ended."""

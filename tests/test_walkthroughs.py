@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import rispy
 
 import aal
 from aal.storage.workspace import Workspace
@@ -130,20 +131,28 @@ def test_count_a_surveys_open_answers(follow, real_data, tmp_path, monkeypatch):
 
 def test_screen_papers(follow, real_data, tmp_path):
     (tmp_path / "NSAIDS.csv").write_bytes(gzip.decompress(real_data("screening/NSAIDS.csv.gz").read_bytes()))
-    labels = ["include" if row["label_included"] == "1" else "exclude" for row in read_csv(tmp_path / "NSAIDS.csv")]
+    hits = {row["title"] for row in read_csv(tmp_path / "NSAIDS.csv") if row["label_included"] == "1"} - {""}
 
     def annotate(client):
+        titles = Workspace.open(tmp_path / "review").source.column("title")
+        for pair in client.get("/api/pairs").json()["pairs"]:
+            body = {"items": [it["item"] for it in pair], "same": "library.bib" in [it["file"] for it in pair]}
+            client.post("/api/pair", json=body).raise_for_status()
         while not client.get("/api/progress").json()["goal"]["done"]:
-            answer(client, labels)
+            answer(client, ["include" if title in hits else "exclude" for title in titles])
 
     _, printed = follow("screen-papers.md", annotate)
 
-    assert (len(labels), labels.count("include")) == (393, 41) and "'title' and 'abstract'" in printed["inspect"]
-    read = [row for row in read_csv(tmp_path / "screened.csv") if row["aal_label"]]
+    counts = {name: int(count) for name, count in re.findall(r"  (.+): (\d+)\n", printed["export"])}
+    assert [counts[f"From {it}"] for it in ("pubmed.txt", "embase.ris", "library.bib")] == [250, 193, 40]
+    assert counts["Records"] - counts["Empty"] - counts["Duplicates"] == counts["Screened"] + counts["Not read"] == 381
+    assert 381 / 2 < counts["Screened"] < 0.9 * 381 and "repeated papers" in printed["inspect"]
+    included = rispy.load(tmp_path / "included.ris", encoding="utf-8")
+    assert len(hits) == 40 and 38 <= counts["Included"] == len({it["title"] for it in included} & hits) == len(included)
+    read = [row for row in read_csv(tmp_path / "screened.csv") if row["aal_order"]]
     found = [int(row["aal_order"]) for row in read if row["aal_label"] == "include"]
-    assert len(found) >= 0.95 * 41 and 393 / 2 < len(read) < 0.9 * 393
-    assert sum(place <= 393 / 3 for place in found) >= 0.9 * 41  # A random order has a third of them there.
-    assert "You can stop" in printed["export"] and "Empty: 12" in printed["export"]
+    assert sum(place <= 381 / 3 for place in found) >= 0.9 * 40  # A random order has a third of them there.
+    assert "You can stop" in printed["export"] and "Method: Records were screened" in printed["export"]
     replayed = json.loads((tmp_path / "replay/summary.json").read_text())["final"]
     assert replayed["share_read_at_95"][0] < 1 / 3 < replayed["share_read_at_stop"][0] < 0.9
     assert replayed["recall_at_stop"][0] >= 0.95 and (tmp_path / "replay/curve.png").exists()

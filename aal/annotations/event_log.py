@@ -52,6 +52,8 @@ class EventLog:
         self.reviews: list[Assessment] = []
         self.labellings: dict[int, Entry] = {}
         """The entries of each Labelled and Withdrawn that has not been taken back."""
+        self.pairs: dict[frozenset[int], events.Paired] = {}
+        """What people have decided about records that may be one paper."""
         self.sizes = [len(items)]
         """How many items there were at first, and after each addition."""
         self.grown = self.regrouped = 0
@@ -143,6 +145,9 @@ class EventLog:
                 self._labels = None
             case events.Noted():
                 self.notes.add(entry.annotator, event)
+            case events.Paired(item, into):
+                self.pairs[frozenset([item, into])], self._labels = event, None
+                self.items = self._merged(self.items)
             case Reviewed(goal, labels, findings):
                 self.reviews.append(Assessment(goal, labels, findings, entry.id, tuple(self.classes), self.regrouped))
             case _:
@@ -191,11 +196,14 @@ class EventLog:
                     self._labels = None
 
     def _add_items(self, entry: Entry, added: events.ItemsAdded) -> None:
-        start, self.items = len(self.items), self.items.extended(added.values)
+        start, self.items = len(self.items), self._merged(self.items.extended(added.values))
         self.sizes.append(len(self.items))
         self.grown = entry.id
         self._suggest(added.suggested, start)
         self.add_file_labels(added.labels, start, entry.id)
+
+    def _merged(self, items: ItemSet) -> ItemSet:
+        return items.merged([(it.item, it.into) for it in self.pairs.values() if it.same])
 
     def _suggest(self, labels: list[Label | None], start: int) -> None:
         for label in dict.fromkeys(labels):

@@ -172,12 +172,24 @@ class HandedOver:
 
 @dataclass(frozen=True)
 class Noted:
-    """Sets the annotator's note on an item, and the item's flag. None leaves either as it is."""
+    """Sets the annotator's note on an item, and the item's flag and reason. None leaves each as it is."""
 
     kind: ClassVar[str] = "note"
     item: int
     text: str | None
     flagged: bool | None
+    reason: str | None = None
+    """Why a paper is excluded."""
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Whether two records are one paper, for which `into` then stands. None opens the question again."""
+
+    kind: ClassVar[str] = "pair"
+    item: int
+    into: int
+    same: bool | None
 
 
 @dataclass(frozen=True)
@@ -192,7 +204,7 @@ class Reviewed:
 
 ClassChange: TypeAlias = Described | ClassRenamed | ClassDeleted
 QuestionEvent: TypeAlias = Asked | ShownMore | Answered | Changed | Undone | HandedOver
-ItemEvent: TypeAlias = ItemsAdded | Suggested | Replied | Taught | Labelled | Withdrawn | Noted
+ItemEvent: TypeAlias = ItemsAdded | Suggested | Replied | Taught | Labelled | Withdrawn | Noted | Paired
 Event: TypeAlias = ClassAdded | ClassChange | QuestionEvent | ItemEvent | Reverted | Reviewed
 EVENTS: dict[str, Any] = {event.kind: event for event in get_args(Event)}
 

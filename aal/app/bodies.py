@@ -98,6 +98,16 @@ class Note(BaseModel):
     item: int
     text: str | None = Field(None, max_length=2_000)
     flagged: bool | None = None
+    reason: Name | None = None
+
+
+class Pair(BaseModel):
+    items: tuple[int, int]
+    same: bool | None
+
+
+class Highlight(BaseModel):
+    words: list[Name] = Field(max_length=500)
 
 
 class Handover(BaseModel):

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 from aal.annotations.said import Question
+from aal.app.screening import Screening
 from aal.io.table import as_text
 from aal.items.words import GAP
 from aal.learners.pool import PoolLearner
 from aal.records import WHOLE, Label, Query, Tags
 from aal.storage.workspace import Workspace
 
-MANY_CLASSES, SUGGESTIONS = 10, 5
+MANY_CLASSES, SUGGESTIONS, REASONS = 10, 5, 12
 
 
 class Cards:
@@ -62,6 +64,25 @@ class Cards:
             self._likeliest[question.id] = learner.likeliest(question.item, SUGGESTIONS) if learner else []
         names = dict.fromkeys(self.log.scheme.meant(name, question.id) for name in self._likeliest[question.id])
         return [name for name in names if name is not None]
+
+
+def paper_card(screening: Screening, card: dict[str, Any]) -> dict[str, Any]:
+    """A later search may have brought the abstract of a paper that came without one."""
+    log, paper = screening.log, screening.fullest(card["item"])
+    title, _, rest = log.items.values[card["item"]].partition("\n\n")
+    is_missing = card["view"] == WHOLE and len(paper.abstract) > 2 * len(rest)
+    return {
+        "paper": {
+            "title": title if paper.title else "",
+            "year": paper.year,
+            "journal": paper.journal,
+            "doi": paper.doi,
+        },
+        "fields": [*card["fields"], *[("Abstract, from another record", paper.abstract)] * is_missing],
+        "exclusion": screening.sides and screening.sides[1],
+        "reason": log.notes.reasons.get(card["item"], ""),
+        "reasons": [name for name, _ in Counter(filter(None, log.notes.reasons.values())).most_common(REASONS)],
+    }
 
 
 def can_grow(question: Question) -> bool:

@@ -142,8 +142,8 @@ def reverted(log: EventLog, number: int, fixed: Container[str]) -> events.Revert
     return events.Reverted(number, np.flatnonzero(np.isin(original, spoken[marks[spoken] == 1])).tolist())
 
 
-def noted(log: EventLog, item: int, text: str | None, flagged: bool | None) -> events.Noted:
-    return events.Noted(log.items.original_of(item), text and text.strip(), flagged)
+def noted(log: EventLog, item: int, text: str | None, flagged: bool | None, reason: str | None) -> events.Noted:
+    return events.Noted(log.items.original_of(item), text and text.strip(), flagged, reason and reason.strip())
 
 
 def handed_over(annotator: str, to: str, with_answers: bool) -> events.HandedOver | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +13,12 @@ import numpy as np
 
 from aal.annotations.event_log import EventLog
 from aal.annotations.said import Annotation, Question
+from aal.app.screening import Screening
 from aal.errors import AalError
 from aal.goals.share import Shares
 from aal.io.columns import named_like
 from aal.io.names import ABSENT, ID_NAME, ID_NAMES, UNKNOWN, UNSEEN
-from aal.io.table import Table
+from aal.io.table import Table, plain
 from aal.io.values import whole_paths
 from aal.io.write import write_table
 from aal.learners.deployment import deployed, examples_in
@@ -24,11 +26,12 @@ from aal.learners.estimator import PoolEstimator
 from aal.learners.goal import Goal
 from aal.learners.predictor import Predictor, prediction_columns
 from aal.learners.saving import save_model
-from aal.records import UNLABELLED, Items
+from aal.records import UNLABELLED, Items, Label
 from aal.storage.saved_model import is_onnx
 from aal.storage.workspace import Workspace
 
 SOURCES = {"person": "from people", "file": "from the file", "model": "from the model", None: "empty"}
+SUBSETS = {"labelled": "aal_label", "labeled": "aal_label", "flagged": "aal_flag"}
 PURPOSES = {"check": "check", "sample": "check", "second": "second opinion"}
 
 
@@ -67,6 +70,7 @@ class Trained(NamedTuple):
 
 
 class Written(NamedTuple):
+    rows: int
     whose: str
     """How many labels have each source, in words."""
     notes: list[str]
@@ -74,18 +78,43 @@ class Written(NamedTuple):
 
 
 def export(
-    workspace: Workspace, path: Path, guesses: dict[str, list] | None, goal: Goal | None, verbatim: bool = False
+    workspace: Workspace,
+    path: Path,
+    guesses: dict[str, list] | None,
+    goal: Goal | None,
+    verbatim: bool = False,
+    only: str | None = None,
 ) -> Written:
-    source, log = workspace.source, workspace.log
-    columns = added_columns(log, source.table, guesses, goal, workspace.is_study)
+    table, log = workspace.source.table, workspace.log
+    columns = added_columns(log, table, guesses, goal, workspace.is_study)
     if log.items.kind == "photo":
-        columns |= whole_paths(
-            source.table, source.table.find(next(iter(log.items.columns), 1)), list(log.items.values), path
-        )
+        columns |= whole_paths(table, table.find(next(iter(log.items.columns), 1)), list(log.items.values), path)
+    if only is not None:
+        is_kept = _are_wanted(chosen_by(log, only), columns)
+        table, columns = table.only(is_kept), {name: list(compress(it, is_kept)) for name, it in columns.items()}
     pairs = zip(columns["aal_label"], columns["aal_source"], strict=True)
     counts = Counter(None if label is None else origin for label, origin in pairs)
     whose = ", ".join(f"{counts[origin]:,} {words}" for origin, words in SOURCES.items() if counts[origin])
-    return Written(f"In aal_label: {whose}.", write_table(path, source.table, columns, verbatim))
+    return Written(len(table.rows), f"In aal_label: {whose or 'none'}.", write_table(path, table, columns, verbatim))
+
+
+def chosen_by(log: EventLog, only: str) -> tuple[str, Label | None]:
+    """Return the column that --only asks to be filled, and the class that it must have, if any."""
+    spelled: list[Label] = [name for name in log.classes if name == only] or [
+        it for it in log.classes if plain(str(it)) == plain(only)
+    ]
+    if spelled or plain(only) in SUBSETS:
+        return ("aal_label", spelled[0]) if spelled else (SUBSETS[plain(only)], None)
+    raise AalError(f"--only takes labelled, flagged or one of the classes: {', '.join(map(str, log.classes))}.")
+
+
+def _are_wanted(chosen: tuple[str, Label | None], columns: dict[str, list]) -> list[bool]:
+    """A paper is written once."""
+    (column, name), blank = chosen, [None] * len(columns["aal_label"])
+    return [
+        cell is not None and leader is None and name in (None, *(cell if isinstance(cell, list) else [cell]))
+        for cell, leader in zip(columns.get(column, blank), columns.get("aal_duplicate_of", blank), strict=True)
+    ]
 
 
 def added_columns(
@@ -109,6 +138,8 @@ def added_columns(
     columns = {"aal_label": labels, **guesses, "aal_source": sources, "aal_annotator": annotators}
     columns |= _replies(log) if log.scheme.suggestions.replies else {}
     columns |= {} if goal is None else goal.columns(log)
+    if not is_study and (screening := Screening.of(table, log, goal)):
+        columns |= screening.columns(columns)
     return columns | _open_tags(log, table, verdicts) | _notes(log)
 
 
@@ -189,8 +220,11 @@ def _replies(log: EventLog) -> dict[str, list]:
 
 def _notes(log: EventLog) -> dict[str, list]:
     notes, items = log.notes, log.items.original.tolist()
+    flagged, texts = {items[item] for item in notes.flagged}, dict[int, list[str]]()
+    for item, own in notes.texts.items():
+        texts.setdefault(items[item], []).extend(map(": ".join, own.items()))
     columns = {
-        "aal_flag": ["flagged" if item in notes.flagged else None for item in items],
-        "aal_note": ["\n".join(map(": ".join, notes.texts.get(item, {}).items())) or None for item in items],
+        "aal_flag": ["flagged" if item in flagged else None for item in items],
+        "aal_note": ["\n".join(texts.get(item, ())) or None for item in items],
     }
     return {name: cells for name, cells in columns.items() if any(cells)}

@@ -1,4 +1,4 @@
-"""The calls for classes, rows, browsing and the team. A study has none of these."""
+"""The calls for classes, rows, browsing, the team and papers. A study has none of these."""
 
 import io
 import json
@@ -15,7 +15,9 @@ from aal.app import bodies, edits
 from aal.app.bodies import Reply, Who
 from aal.app.browse import Browser, Filter
 from aal.app.people import people
+from aal.app.screening import Screening
 from aal.app.service import Caller, Service
+from aal.errors import AalError
 from aal.io.json_records import read_json
 from aal.io.nested import with_nested_columns
 from aal.io.read import read_table
@@ -27,7 +29,7 @@ def project_routes(service: Service) -> APIRouter:
         return service.coach
 
     router = APIRouter(dependencies=[Depends(is_no_study)])
-    for add_routes in (_classes, _rows, _browsing):
+    for add_routes in (_classes, _rows, _browsing, _screening):
         add_routes(router, service)
     return router
 
@@ -143,3 +145,44 @@ def _browsing(router: APIRouter, service: Service) -> None:
         with service.turn():
             learner = service.coach.learner
             return people(service.workspace, learner.training.estimator.suggestions_accuracy() if learner else None)
+
+
+def _screening(router: APIRouter, service: Service) -> None:
+    def screening() -> Screening | None:
+        """To compare the records takes a while, so it is done out of turn."""
+        with service.turn():
+            found = service.screening
+        _ = found and found.candidates
+        return found
+
+    def record(papers: Screening, item: int) -> Reply:
+        paper, log = papers.papers[item], service.log
+        label = log.label_in(log.labels.label_of(item))
+        return paper._asdict() | {"item": item, "file": paper.file or papers.table.name, "label": label}
+
+    @router.post("/highlight")
+    def highlight(body: bodies.Highlight) -> Reply:
+        with service.turn():
+            service.workspace.start_writing({"highlight": [word.strip() for word in body.words if word.strip()]})
+        return {}
+
+    @router.get("/pairs")
+    def pairs(count: Annotated[int, Query(ge=1, le=10_000)] = 20) -> Reply:
+        if (papers := screening()) is None:
+            return {"pairs": [], "total": None}
+        with service.turn():
+            found = papers.open_pairs()
+            return {"pairs": [[record(papers, it) for it in pair] for pair in found[:count]], "total": len(found)}
+
+    @router.post("/pair")
+    def pair(body: bodies.Pair, caller: Who) -> Reply:
+        if (papers := screening()) is None:
+            raise AalError("Only papers are merged, and this workspace has none.")
+        return _step(service, caller, bodies.Step(), lambda: papers.paired(*body.items, body.same))
+
+    @router.get("/screening")
+    def counts() -> Reply:
+        papers = screening()
+        with service.turn():
+            found, lines = (papers and papers.report()) or ({}, [])
+            return {"counts": list(found.items()), "lines": lines, "classes": list(service.log.classes)}

@@ -26,7 +26,7 @@ from aal.storage.journal import NotStoredError
 
 PAGE = Path(__file__).parent / "page"
 
-Export: TypeAlias = Callable[[str, Path], str | None]
+Export: TypeAlias = Callable[[str, Path, str | None], str | None]
 """Writes the labels, the votes, the model or a light one, and returns anything that its user should be told."""
 
 
@@ -48,7 +48,7 @@ def make_app(service: Service, export: Export | None, access: Access) -> FastAPI
     def about() -> Reply:
         """The page posts it, to learn of a proxy's effects before anyone has answered."""
         settings, source = service.workspace.settings, service.workspace.source
-        facts = {key: settings[key] for key in ("id", "mode", "guidelines")}
+        facts = {key: settings[key] for key in ("id", "mode", "guidelines", "highlight")}
         facts |= {"name": source.table.name, "kind": source.items.kind, "planned": len(settings.get("plan", ()))}
         facts |= {"goal": None if service.workspace.is_study else service.coach.goal.name}
         return facts | {"shared": access.is_shared, "multi_label": source.multi_label, "is_live": service.is_live}
@@ -60,8 +60,9 @@ def make_app(service: Service, export: Export | None, access: Access) -> FastAPI
 
     @app.get("/api/export")
     def download(
-        format: Literal["csv", "jsonl", "xlsx", "ris", "onnx"] = "csv",
+        format: Literal["csv", "jsonl", "xlsx", "parquet", "ris", "onnx"] = "csv",
         what: Literal["labels", "votes", "shares", "model", "light"] = "labels",
+        only: str | None = None,
     ) -> Response:
         if export is None:
             raise AalError("A study offers no download, since its rows hold the answers. Its owner can use aal export.")
@@ -69,7 +70,7 @@ def make_app(service: Service, export: Export | None, access: Access) -> FastAPI
             folder = scratch.enter_context(tempfile.TemporaryDirectory())
             path = Path(folder) / f"{what}.{format if what not in ('model', 'light') or format == 'onnx' else 'aal'}"
             headers = {
-                "X-Note": quote(export(what, path) or "", errors="replace"),
+                "X-Note": quote(export(what, path, only) or "", errors="replace"),
                 "Content-Disposition": f"attachment; filename={path.name}",
             }
             tidy = BackgroundTask(scratch.pop_all().close)
@@ -106,7 +107,7 @@ def _question_routes(service: Service) -> APIRouter:
 
     @router.post("/note")
     def note(body: bodies.Note, caller: Who) -> Reply:
-        service.edit(caller, lambda: edits.noted(log, body.item, body.text, body.flagged))
+        service.edit(caller, lambda: edits.noted(log, body.item, body.text, body.flagged, body.reason))
         return {}
 
     @router.post("/name")

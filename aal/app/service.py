@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 
 from aal.annotations.events import Event, ShownMore, Undone
 from aal.annotations.said import Question
-from aal.app.card import Cards, can_grow
+from aal.app.card import Cards, can_grow, paper_card
 from aal.app.coach import Coach
 from aal.app.edits import StaleError, verdict_of
 from aal.app.effects import effect_of
 from aal.app.feed import Feed
+from aal.app.screening import Screening
 from aal.app.study import Study
 from aal.app.summary import summary
 from aal.errors import AalError
@@ -43,6 +44,7 @@ class Service:
     def __init__(self, workspace: Workspace, asker: Coach | Feed | Study) -> None:
         self.workspace, self.log, self.team, self._asker = workspace, workspace.log, asker.team, asker
         self._cards, self.closing = Cards(workspace), ExitStack()
+        self._screening: tuple[Table | None, Screening | None] = None, None
 
     @property
     def interview(self) -> Interview:
@@ -57,6 +59,13 @@ class Service:
         if isinstance(self._asker, Study):
             raise AalError("A study keeps to the rows and the classes of its file, and does not show their labels.")
         return self._asker
+
+    @property
+    def screening(self) -> Screening | None:
+        """None unless the items are papers."""
+        if self._screening[0] is not (table := self.workspace.source.table):
+            self._screening = table, None if self.workspace.is_study else Screening.of(table, self.log, self.coach.goal)
+        return self._screening[1]
 
     @contextmanager
     def turn(self, request: str = "") -> Iterator[None]:
@@ -199,4 +208,6 @@ class Service:
         return question
 
     def _on_show(self, annotator: str) -> dict[str, Any]:
-        return self._cards.card_of(annotator, None if self.workspace.is_study else self.coach.learner)
+        card = self._cards.card_of(annotator, None if self.workspace.is_study else self.coach.learner)
+        card["highlight"] = self.workspace.settings["highlight"]
+        return card | (paper_card(self.screening, card) if self.screening and card["query"] else {})

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import replace
-from itertools import compress
 
-from aal.cli.arguments import Parser, path, read_file
+from aal.cli.arguments import Parser, path, read_files
 from aal.errors import AalError
 
 log = logging.getLogger(__name__)
@@ -14,12 +12,12 @@ log = logging.getLogger(__name__)
 
 def run(arguments: list[str]) -> None:
     parser = Parser("add", __doc__)
-    parser.add_argument("file", type=path)
+    parser.add_argument("files", type=path, nargs="+", metavar="FILE")
     parser.add_argument("--workspace", type=path, required=True, metavar="DIR")
     parser.add_argument("--label", metavar="COL", help="the column with labels, or none; by default the workspace's")
     parser.add_argument("--unfamiliar", action="store_true", help="only the rows that aal predict flagged as such")
     parser.add_file_options()
-    options = parser.parse_args(arguments)
+    options = parser.parse_intermixed_args(arguments)
 
     from aal.io.extract import Wanted
     from aal.io.names import UNFAMILIAR
@@ -29,13 +27,13 @@ def run(arguments: list[str]) -> None:
     workspace = Workspace.open(options.workspace)
     if workspace.is_study:
         raise AalError(f"{workspace.folder} is a study, which keeps to the rows of its file.")
-    table, texts = read_file(options, *workspace.log.items.columns, *filter(None, [options.label]))
+    table, texts = read_files(options.files, options, *workspace.log.items.columns, *filter(None, [options.label]))
     if options.unfamiliar:
         flagged = [cell == "1" for cell in table.texts(table.find(UNFAMILIAR))]
         if not any(flagged):
             log.info("No row of %s is flagged as unfamiliar, so none is added.", table.name)
             return
-        table = replace(table, rows=list(compress(table.rows, flagged)), lines=list(compress(table.lines, flagged)))
+        table = table.only(flagged)
         for name in filter(table.has, [UNFAMILIAR, "aal_prediction", "aal_confidence", "aal_why"]):
             table = table.without(table.find(name))
     wanted = Wanted(texts, label=options.label, decimal=options.decimal)
@@ -44,7 +42,7 @@ def run(arguments: list[str]) -> None:
             arrival = read_arrival(table, workspace.source, workspace.settings, workspace.log.scheme, wanted)
             if (addition := arrival.new_to(workspace.source)).rows:
                 workspace.add(addition)
-            workspace.note_inputs(options.file)
+            workspace.note_inputs(*options.files)
     finally:
         workspace.journal.close()
     log.info("%s", outcome(arrival, addition, workspace.log.items)["message"])

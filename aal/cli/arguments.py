@@ -52,11 +52,11 @@ def named_columns(table: Table, typed: str | None) -> list[str]:
     return names
 
 
-def read_file(options: argparse.Namespace, *expected: str) -> tuple[Table, list[str]]:
-    """Return the file's table, and the names that --text gives."""
-    from aal.io.read import read_table
+def read_files(files: list[Path], options: argparse.Namespace, *expected: str) -> tuple[Table, list[str]]:
+    """Return the files as one table, and the names that --text gives."""
+    from aal.io.read import read_tables
 
-    table = read_table(options.file, hints_in(options, *expected))
+    table = read_tables(files, hints_in(options, *expected))
     return table, text_names(table, options.text)
 
 

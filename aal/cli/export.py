@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 def run(arguments: list[str]) -> None:
     parser = Parser("export", __doc__)
     parser.add_argument("workspace", type=path)
-    parser.add_argument("--out", type=path, metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx or .ris")
+    parser.add_argument("--out", type=path, metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx, .parquet or .ris")
+    parser.add_argument("--only", metavar="CLASS", help="write just the rows of a class, the labelled or the flagged")
     parser.add_argument("--votes", type=path, metavar="FILE", help="every answer, with who gave it")
     parser.add_argument("--shares", type=path, metavar="FILE", help="with goal=share, each class's share and interval")
     parser.add_argument(
@@ -34,12 +35,14 @@ def run(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     if not (options.out or options.votes or options.model or options.shares):
         parser.error("name a file to write, such as --out labels.csv")
+    if options.only is not None and not options.out:
+        parser.error("--only chooses the rows of --out, so name that file")
     if options.light and not options.model:
         parser.error("--light is a kind of saved model, so name its file with --model")
     if options.finetune and (options.light or not (options.out or options.model)):
         parser.error("--finetune trains the encoder, so it takes --out or --model, and not --light")
 
-    from aal.app.export import export_shares, export_votes
+    from aal.app.export import chosen_by, export_shares, export_votes
     from aal.config.learning import Learning
     from aal.io.replacing import refuse_to_replace_data
     from aal.io.write import suffix_of
@@ -51,6 +54,8 @@ def run(arguments: list[str]) -> None:
     if options.model:
         is_onnx(options.model)
     workspace = Workspace.open(options.workspace)
+    if options.only is not None:
+        chosen_by(workspace.log, options.only)
     taken = workspace.inputs()
     for file in filter(None, [options.out, options.votes, options.shares, options.model]):
         refuse_overwrite(file, *taken)
@@ -68,19 +73,24 @@ def run(arguments: list[str]) -> None:
 
 def _export(workspace: Workspace, options: argparse.Namespace) -> None:
     from aal.app.export import export
+    from aal.app.screening import Screening
     from aal.config.learning import NO_MODEL, Attempt, Learning
 
-    items = workspace.log.items
     learning = partial(Learning.of, workspace, [], options.config_dir)
     attempt = Attempt(workspace, learning, waits=True, guesses=bool(options.out), tunes=options.finetune)
     if options.out:
-        whose, notes = export(workspace, options.out, attempt.guesses, attempt.goal, options.verbatim)
-        log.info("Wrote %s rows to %s. %s", f"{len(items):,}", options.out, whose)
+        rows, whose, notes = export(
+            workspace, options.out, attempt.guesses, attempt.goal, options.verbatim, options.only
+        )
+        log.info("Wrote %s rows to %s. %s", f"{rows:,}", options.out, whose)
         for note in notes:
             log.warning("%s", note)
-    if attempt.goal and (standing := attempt.goal.standing(workspace.log)).counts:
-        lines = [f"  {name}: {count:,}" for name, count in standing.counts.items()]
-        log.info("%s", "\n".join([*lines, standing.message, *standing.warnings]))
+    screening = None if workspace.is_study else Screening.of(workspace.source.table, workspace.log, attempt.goal)
+    report = screening and screening.report()
+    if not report and attempt.goal and (standing := attempt.goal.standing(workspace.log)).counts:
+        report = standing.counts, [standing.message, *standing.warnings]
+    if report:
+        log.info("%s", "\n".join([*(f"  {name}: {count:,}" for name, count in report[0].items()), *report[1]]))
     if not options.model:
         if attempt.failure:
             log.warning("The file has no predictions. %s", attempt.failure)

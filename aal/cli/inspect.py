@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 
 def run(arguments: list[str]) -> None:
     parser = Parser("inspect", __doc__)
-    parser.add_argument("file", type=path, help="or a folder")
+    parser.add_argument("files", type=path, nargs="+", metavar="FILE", help="or folders")
     parser.add_argument("--label", metavar="COL", help="the column with labels, or none")
     add_column_options(parser)
     parser.add_argument("--json", action="store_true", help='print {"texts": [...], "labels": [...]} instead')
     parser.add_file_options()
-    options = parser.parse_args(arguments)
+    options = parser.parse_intermixed_args(arguments)
     options.classes = listed(options.classes)
     with _notes_on_stderr() if options.json else nullcontext():
         source = read_source(options)

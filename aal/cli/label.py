@@ -66,26 +66,32 @@ def run(arguments: list[str]) -> None:
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = Parser("label", __doc__)
-    parser.add_argument("words", nargs="*", metavar="FILE | key=value", help="the file, and settings: budget=3600")
+    parser.add_argument("words", nargs="*", metavar="FILE | key=value", help="the files, and settings: budget=3600")
     add_column_options(parser)
     parser.add_argument("--describe", type=path, metavar="FILE", help="a line for each class: name: description")
     parser.add_argument("--check-share", type=float, metavar="SHARE", help="of questions that test the model: 0.1")
     parser.add_argument("--overlap", type=float, metavar="SHARE", help="of answers that a second person gives too: 0")
     parser.add_argument("--show", metavar="COL,COL", help="columns to show beside the text, or none")
+    parser.add_argument(
+        "--highlight", metavar="WORDS", help="to mark for and against, as sleep*,insomnia,-mice; or none"
+    )
     parser.add_argument("--config-dir", type=path, metavar="DIR", help="a folder with options of your own")
     live = "follow the file as it grows, or - for standard input, or with no file what is sent to POST /api/items"
     parser.add_argument("--stream", action="store_true", help=live)
     parser.add_argument("--out", type=path, metavar="FILE", help="with --stream, add each row's prediction to it, or -")
     workspaces.add_server_options(parser)
+    if "--highlight" in arguments[:-1] and not arguments[(at := arguments.index("--highlight")) + 1].startswith("--"):
+        arguments = [*arguments[:at], "=".join(arguments[at : at + 2]), *arguments[at + 2 :]]  # -mice is no option.
     options = parser.parse_intermixed_args(arguments)
     files = [word for word in options.words if _is_a_file(word)]
-    if len(files) > 1:
-        parser.error(f"one file can be labelled at a time, not {' and '.join(files)}")
-    if not options.stream and (options.out or files == ["-"]):
+    if len(files) > 1 and options.stream:
+        parser.error(f"a feed is one file, not {' and '.join(files)}")
+    if not options.stream and (options.out or "-" in files):
         parser.error("standard input and --out are for a live feed, so add --stream")
     if options.out and str(options.out) != "-" and options.out.suffix.lower() != ".jsonl":
         parser.error("a feed's predictions are written as JSON Lines, so end --out in .jsonl")
-    options.file = path(files[0]) if files else None
+    options.files = list(map(path, files))
+    options.file = next(iter(options.files), None)
     options.overrides = [word for word in options.words if word not in files]
     options.classes = listed(options.classes)
     return options
@@ -108,7 +114,7 @@ def _open(
     from aal.storage.workspace import DEFAULTS, Workspace
 
     if source is None or Workspace.exists(folder):
-        workspace = workspaces.reopen(folder, "label", read)
+        workspace = workspaces.reopen(folder, "label", read, options.files)
         source, known = workspace.source, workspace.log
         if options.multi_label and not source.multi_label:
             raise AalError(
@@ -131,7 +137,7 @@ def _open(
         workspace = Workspace.create(folder, source, DEFAULTS | wanted | first, options.file)
     with workspace.turn():
         workspace.start_writing(wanted)
-        workspace.note_inputs(options.file, options.describe, options.guidelines)
+        workspace.note_inputs(*options.files, options.describe, options.guidelines)
         for event in events:
             if not (isinstance(event, ClassAdded) and event.name in workspace.log.classes):
                 workspace.log.record(event)
@@ -150,6 +156,8 @@ def _settings(source: FileItems, learning: Learning, options: argparse.Namespace
         wanted["overlap"] = checks.number("--overlap", options.overlap, 0, 1)
     if options.suggest is not None:
         wanted["suggest"] = next(iter(named_columns(source.table, options.suggest)), None)
+    if options.highlight is not None:
+        wanted["highlight"] = [] if options.highlight == "none" else listed(options.highlight)
     if options.show is not None:
         wanted["show"] = named_columns(source.table, options.show)
     return wanted

@@ -27,7 +27,7 @@ def run(arguments: list[str]) -> None:
     parser.add_argument("model", type=path)
     parser.add_argument("file", type=path, help="or a folder; or - for standard input")
     parser.add_argument(
-        "--out", type=path, help=".csv, .tsv, .jsonl, .xlsx or .ris; a folder; or by default standard output"
+        "--out", type=path, help=".csv, .tsv, .jsonl, .xlsx, .parquet or .ris; a folder; or by default standard output"
     )
     parser.add_argument("--min-confidence", type=float, default=0, metavar="P", help="leave less sure rows empty")
     parser.add_argument("--explain", action="store_true", help="add the words that weighed most, which is slow")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from aal.cli.arguments import Parser, listed, named_columns, read_file
+from aal.cli.arguments import Parser, listed, named_columns, read_files
 
 if TYPE_CHECKING:
     from aal.io.extract import FileItems
@@ -30,7 +30,9 @@ def read_source(options: argparse.Namespace, own: FileItems | None = None) -> Fi
     from aal.io.extract import Wanted
     from aal.storage.additions import items_beside
 
-    table, texts = read_file(options, *listed(options.use), *filter(None, [options.label, options.suggest]))
+    table, texts = read_files(
+        options.files, options, *listed(options.use), *filter(None, [options.label, options.suggest])
+    )
     suggest, use = named_columns(table, options.suggest), named_columns(table, options.use)
     wanted = Wanted(texts, label=options.label, classes=options.classes, decimal=options.decimal, use=use)
     wanted = replace(wanted, multi_label=own.multi_label if own else options.multi_label)

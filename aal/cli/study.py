@@ -6,7 +6,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from aal.cli import workspaces
-from aal.cli.arguments import Parser, listed, path, read_file
+from aal.cli.arguments import Parser, listed, path, read_files
 from aal.errors import AalError
 from aal.utils import checks
 
@@ -41,7 +41,7 @@ def run(arguments: list[str]) -> None:
     typed = {name: value for name in DEFAULTS if (value := vars(options)[name]) is not None}
     with exclusive(folder), listen(options.host, options.port) as listener:
         if source is None or Workspace.exists(folder):
-            workspace = workspaces.reopen(folder, "study", (lambda own: source) if source else None)
+            workspace = workspaces.reopen(folder, "study", (lambda own: source) if source else None, [options.file])
             _refuse_another_plan(workspace, typed)
             learning = Learning.of(workspace)
         else:
@@ -80,7 +80,7 @@ def _refuse_another_plan(workspace: Workspace, typed: dict[str, Any]) -> None:
 def _read(options: argparse.Namespace) -> FileItems:
     from aal.io.extract import Wanted, labelled_items
 
-    table, texts = read_file(options, *filter(None, [options.label]))
+    table, texts = read_files([options.file], options, *filter(None, [options.label]))
     source = labelled_items(table, Wanted(texts, label=options.label, kind="text", needs_labels=True))
     if len(source.classes) < 2:
         raise AalError("A study needs true labels of two or more classes. Name their column with --label.")

@@ -47,7 +47,7 @@ def guidelines(options: argparse.Namespace) -> dict[str, str]:
     return {"guidelines": Content(options.guidelines).whole()}
 
 
-def reopen(folder: Path, mode: str, read: Read | None) -> Workspace:
+def reopen(folder: Path, mode: str, read: Read | None, files: list[Path]) -> Workspace:
     """Open a workspace, and refuse a file that is not the one it was made from."""
     from aal.storage.workspace import Workspace
 
@@ -59,7 +59,8 @@ def reopen(folder: Path, mode: str, read: Read | None) -> Workspace:
         log.info("The photos have moved, so their new place is stored.")
         workspace = workspace.with_first(given)
     is_other = given is not None and not _begins_with(workspace.source, given)
-    if given and is_other and workspace.is_from_an_earlier_reader and _has_the_cells_of(workspace.first, given):
+    is_earlier = given and is_other and workspace.is_from_an_earlier_reader
+    if given and is_earlier and (_is_untouched(workspace, files) or _has_the_cells_of(workspace.first, given)):
         log.warning(
             "%s was read otherwise when %s was made, and that reading stands. To read it as above, choose another "
             "--workspace.",
@@ -80,6 +81,12 @@ def _begins_with(own: FileItems, given: FileItems) -> bool:
     if given.labels != own.labels[: len(given.labels)] or given.items.kind != own.items.kind:
         return False
     return all(map(operator.eq, given.items.keys(), own.items.keys()))
+
+
+def _is_untouched(workspace: Workspace, files: list[Path]) -> bool:
+    if [str(file.resolve()) for file in files] != [workspace.settings["source"]]:
+        return False
+    return max(path.stat().st_mtime for path in [files[0], *files[0].rglob("*")]) < workspace.journal.read()[0].time
 
 
 def _has_the_cells_of(own: FileItems, given: FileItems) -> bool:

@@ -131,12 +131,12 @@ class Learning:
             return f"The encoder has read {done:,} of {encoding.exported:,} documents. {remedy}"
         return None
 
-    def download(self, served: Workspace, what: str, path: Path) -> str | None:
+    def download(self, served: Workspace, what: str, path: Path, only: str | None = None) -> str | None:
         """Read the journal afresh, so that the server need not pause."""
         workspace = Workspace(served.folder, served.first)
         if what == "labels":
             attempt = Attempt(workspace, lambda: self, waits=False)
-            notes = export(workspace, path, attempt.guesses, attempt.goal).notes
+            notes = export(workspace, path, attempt.guesses, attempt.goal, only=only).notes
             return " ".join([*notes, *[f"The file has no predictions. {attempt.failure}"] * bool(attempt.failure)])
         if what == "shares":
             return export_shares(workspace, path, self.assembler.goal())

@@ -21,6 +21,7 @@ from aal.config.learning import Learning
 from aal.errors import AalError
 from aal.features.numeric import dense
 from aal.io.extract import FileItems
+from aal.io.names import RIS_RECORD
 from aal.io.table import Table
 from aal.items.base import ItemSet
 from aal.learners.pool import PoolLearner
@@ -64,9 +65,8 @@ def frame_of(learner: PoolLearner) -> Any:
     store, predictor, estimator = learner.log.store, learner.predictor(), learner.training.estimator
     table = store.workspace.source.table if isinstance(store, ScriptStore) else _table_of(learner.log.items)
     guesses = Trained(predictor, estimator).guesses() if estimator.has_evidence else None
-    return pandas.DataFrame(list(table.rows), columns=table.columns).assign(
-        **added_columns(learner.log, table, guesses, learner.goal)
-    )
+    frame = pandas.DataFrame(list(table.rows), columns=table.columns).drop(columns=RIS_RECORD, errors="ignore")
+    return frame.assign(**added_columns(learner.log, table, guesses, learner.goal))
 
 
 def serve(learner: PoolLearner, assembler: Assembler, folder: Path | None, port: int | None, browser: bool) -> None:

@@ -32,6 +32,7 @@ class Pool:
     """Holds no labels, so that trials and learners can share it. `features` and `rows` never wait for `encoding`."""
 
     def __init__(self, item_set: ItemSet, features: Featurizer) -> None:
+        item_set = item_set.unmerged  # A merge may be taken back.
         self.item_set, self.features, self.encoding = item_set, features, None
         if isinstance(features, Pretrained):
             self.features, self.encoding = features.words, features.encoding(item_set)

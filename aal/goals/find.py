@@ -155,6 +155,18 @@ class Find(Goal):
         message = self._message(reading, done, recall, doubt)
         return Standing(self.name, done, message, self._warnings(reading), figures, _counts(reading))
 
+    def method(self, log: EventLog) -> str:
+        """Return a sentence for a paper, once the goal is reached."""
+        test, total = self.reading(log).test, int(log.items.askable.sum())
+        if not test.unread and not test.unresolved:
+            return f"All {total:,} records were screened."
+        order = "at random" if self.ranking == "random" else "in the order of a model's ranking, and then at random"
+        return (
+            f"Records were screened with aal {order}. Screening stopped after {total - test.unread:,} of {total:,}, "
+            f"when a sequential test on {len(test.pools):,} random ones showed, with {percent(self.confidence)} "
+            f"confidence, that at least {at_least(test.recall_at_least())} of the relevant records had been found."
+        )
+
     def columns(self, log: EventLog) -> dict[str, list]:
         places = {item: place for place, item in enumerate(self.read_in_order(log), start=1)}
         return {"aal_order": [places.get(row) for row in range(len(log.items))]}

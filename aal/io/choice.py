@@ -9,8 +9,9 @@ from statistics import median
 from aal.errors import AalError
 from aal.io import surveys, tools
 from aal.io.columns import holders, is_numeric, is_prose, is_row_number, named_like, sample_of
-from aal.io.names import PHOTO, TEXT_NAMES, TITLE_NAMES
+from aal.io.names import ANNOTATOR_NAMES, PHOTO, TEXT_NAMES, TITLE_NAMES
 from aal.io.numbers import count_numbers, is_blank
+from aal.io.papers import papers_in
 from aal.io.roles import are_ids, role_of
 from aal.io.table import Table, as_text
 from aal.io.values import path_in
@@ -27,6 +28,8 @@ def item_columns(table: Table, apart: Collection[int]) -> tuple[Kind, list[int]]
     others = _others(table, apart)
     if text := _one(table, _named_text(table, others), "text"):
         return "text", _titled(table, text, others)
+    if titles := _titles(table, others):
+        return "text", titles
     usable = [column for column in others if not is_row_number(table, column) and sample_of(table, column)]
     if photos := _one(table, [column for column in usable if holds_photos(table, column)], "photos"):
         return "photo", photos
@@ -52,7 +55,9 @@ def text_columns(table: Table, apart: Collection[int]) -> list[int]:
     others = _others(table, apart)
     if text := _one(table, _named_text(table, others), "text"):
         return _titled(table, text, others)
-    found = _from_prose(table, [column for column in others if is_prose(table, column)], others)
+    found = _titles(table, others) or _from_prose(
+        table, [column for column in others if is_prose(table, column)], others
+    )
     return found or (others if len(others) == 1 and not is_numeric(table, others[0]) else [])
 
 
@@ -91,7 +96,13 @@ def holds_photos(table: Table, column: int) -> bool:
 
 def _others(table: Table, apart: Collection[int]) -> list[int]:
     left_out = {*apart, *holders(table), *surveys.own_columns(table), *tools.own_columns(table)}
+    left_out |= {table.find(name) for name in ANNOTATOR_NAMES if table.has(name) and apart}
     return [column for column in range(len(table.columns)) if column not in left_out]
+
+
+def _titles(table: Table, others: list[int]) -> list[int]:
+    """PubMed's table has no abstracts."""
+    return named_like(table, TITLE_NAMES[:1], others)[:1] if papers_in(table) else []
 
 
 def _from_prose(table: Table, prose: list[int], others: list[int]) -> list[int]:
@@ -104,10 +115,11 @@ def _from_prose(table: Table, prose: list[int], others: list[int]) -> list[int]:
 
 def _titled(table: Table, text: list[int], others: list[int]) -> list[int]:
     """A title belongs to its text, unless it is one such as Mrs or Nurse, which many rows share."""
-    for title in named_like(table, TITLE_NAMES, [it for it in others if it not in text])[: len(text)]:
+    names = (*TITLE_NAMES, {"summary"} if table.has("issue key") else set())  # Jira's.
+    for title in named_like(table, names, [it for it in others if it not in text])[: len(text)]:
         cells = list(map(as_text, sample_of(table, title)))
         if not is_numeric(table, title) and (
-            len(set(cells)) > len(cells) / 2 or (cells and _usual_words(table, title) > 3)
+            papers_in(table) or len(set(cells)) > len(cells) / 2 or (cells and _usual_words(table, title) > 3)
         ):
             return [title, *text]
     return text

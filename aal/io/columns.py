@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from aal.errors import AalError
-from aal.io.names import BY_A_MODEL, LABEL_NAMES, NOT_FEATURES
+from aal.io.names import BY_A_MODEL, FILE, LABEL_NAMES, NOT_FEATURES, RIS_RECORD
 from aal.io.numbers import count_numbers, is_blank
-from aal.io.table import Table, as_text, plain
+from aal.io.table import NULLS, Table, as_text, plain
 
 SAMPLE, MOST_VALUES = 500, 5_000
 NO_LABEL = "-1"  # As Hugging Face and scikit-learn mark a row without one.
 LIST_OF_ONE = re.compile(r"""\[(?:(["'])([^"'\\]*)\1)?\]""")
+CHOICES = re.compile(r"""\A\{["']choices["']: *(\[.*\])\}\Z""", re.DOTALL)  # Label Studio's.
 PROSE_CHARACTERS = 15
 
 
@@ -31,6 +33,7 @@ def named_label_column(table: Table, wanted: str | None, texts: Sequence[str] = 
 
 def only_label_column(table: Table, taken: Sequence[int]) -> int:
     """Return the one column left, or else the one with few different values, preferring words to numbers."""
+    taken = [*taken, *hidden(table)]
     likely = [it for it, name in enumerate(table.columns) if it not in taken and not name.startswith("aal_")]
     if len(likely) > 1:
         likely = [column for column in likely if has_few_values(table, column)]
@@ -42,16 +45,16 @@ def only_label_column(table: Table, taken: Sequence[int]) -> int:
 
 def beside_the_text(table: Table, texts: Sequence[str]) -> int | None:
     """Of two columns without names, one with few values labels the other."""
-    pairs = [(0, 1), (1, 0)] if len(table.columns) == 2 else []
+    pairs = [(0, 1), (1, 0)] if len(table.columns) - table.has(FILE) == 2 else []
     fitting = (label for text, label in pairs if is_prose(table, text) and has_few_values(table, label))
     return next((label for label in fitting if label not in map(table.find, texts)), None)
 
 
 def column_with_classes(table: Table, classes: set[str], texts: Sequence[str]) -> int | None:
     """Return the column that already holds some of these classes, if there is one."""
-    taken = [table.find(name) for name in texts]
+    taken = [*map(table.find, [*texts, *filter(table.has, [FILE])]), *hidden(table)]
     free = [it for it, name in enumerate(table.columns) if it not in taken and plain(name) not in BY_A_MODEL]
-    classes = classes | {f"{name}.0" for name in classes}
+    classes = {spelling(name) for name in classes} | {f"{name}.0" for name in classes}
     named = [column for group in LABEL_NAMES for column in _called(table, group, free, nested=True)]
     held = {column: set(islice(_values_in(table, column), MOST_VALUES)) - ({NO_LABEL} - classes) for column in named}
     found = named_like(table, LABEL_NAMES, [column for column in named if held[column] & classes or not held[column]])
@@ -63,7 +66,7 @@ def column_with_classes(table: Table, classes: set[str], texts: Sequence[str]) -
 
 def holds_only(table: Table, column: int, classes: set[str]) -> bool:
     """Without a telling name, a column of 0 and 1 could be anything."""
-    if is_numeric(table, column) or not {plain(label_text(it)) for it in sample_of(table, column)} <= {"", *classes}:
+    if is_numeric(table, column) or not {spelling(label_text(it)) for it in sample_of(table, column)} <= {"", *classes}:
         return False
     held = set(islice(_values_in(table, column), len(classes) + 1))
     return bool(held) and held <= classes
@@ -72,16 +75,27 @@ def holds_only(table: Table, column: int, classes: set[str]) -> bool:
 def label_text(cell: Any) -> str:
     """A list of one label is that label, as doccano writes it, also once it has been through a CSV file."""
     text = as_text(next(iter(cell), None) if isinstance(cell, list) and len(cell) < 2 else cell).strip()
+    text = CHOICES.sub(r"\1", text)
     return (found[2] or "").strip() if (found := LIST_OF_ONE.fullmatch(text)) else text
+
+
+def spelling(label: str) -> str:
+    """Return the form in which two ways to type one class are equal.
+
+    >>> spelling("Billing."), spelling("ｂｉｌｌｉｎｇ"), spelling("C#")
+    ('billing', 'billing', 'c#')
+    """
+    text = plain(unicodedata.normalize("NFKC", label))
+    return text.rstrip(".。,; ") or text
 
 
 def _values_in(table: Table, column: int) -> Iterator[str]:
     """Yield each different value once."""
-    spellings, values = {""}, {""}
+    spellings, values = {"", *NULLS}, {""}
     for text in map(label_text, table.cells(column)):
         if text not in spellings:
             spellings.add(text)
-            if (value := plain(text)) not in values:
+            if (value := spelling(text)) not in values:
                 values.add(value)
                 yield value
 
@@ -94,9 +108,13 @@ def _no_plain_label(table: Table) -> AalError:
 
 
 def holders(table: Table) -> list[int]:
-    """Return the columns of objects, whose parts have columns of their own."""
-    names = set(table.style.derived.values())
+    """Return the columns that are never taken unasked: objects whose parts have columns, hidden ones and aal's."""
+    names = {*table.style.derived.values(), *table.style.hidden, FILE, RIS_RECORD}
     return [column for column, name in enumerate(table.columns) if name in names]
+
+
+def hidden(table: Table) -> list[int]:
+    return [column for column, name in enumerate(table.columns) if name in table.style.hidden]
 
 
 def named_like(table: Table, groups: Sequence[set[str]], among: Sequence[int]) -> list[int]:

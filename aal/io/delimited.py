@@ -52,19 +52,31 @@ def read_delimited(content: Content, hints: Hints) -> Table:
         with suppress(csv.Error):
             limits.ROWS.check(content.name, sum(1 for _ in islice(rows, MOST_TITLE_ROWS, MOST_TITLE_ROWS + most + 1)))
     errors: list[AalError] = []
+    found: Table | None = None
     for options, note in _dialects(start, delimiter):
         lines = islice(content.lines(), skip, None)
         records = _unprotected(_records(lines, content.name, skip, delimiter=delimiter, **options))
         try:
             # A row that ends early would hide that an unusual dialect is the wrong one.
-            table = Grid(content.name, hints, fills_up=not (note and errors)).table_of(records)
+            table = Grid(content.name, hints, fills_up=not (note and (errors or found))).table_of(records)
         except AalError as error:
             errors.append(error)
             continue
         table.notes += [note] if note else []
-        between = f" with {IN_WORDS.get(delimiter, repr(delimiter))} between its cells" * (len(table.columns) > 1)
-        return replace(table, style=_style(content, table, delimiter, hints), form=f"a table{between}")
-    raise errors[0]
+        if found is None or options.get("quoting") == csv.QUOTE_NONE:
+            found = table
+        if not (delimiter == "\t" and content.count(b'"') and _has_rows_in_a_cell(found)):
+            break
+    if found is None:
+        raise errors[0]
+    between = f" with {IN_WORDS.get(delimiter, repr(delimiter))} between its cells" * (len(found.columns) > 1)
+    return replace(found, style=_style(content, found, delimiter, hints), form=f"a table{between}")
+
+
+def _has_rows_in_a_cell(table: Table) -> bool:
+    """Then a stray quote may have paired up with one in a later row. It has, if the lines are whole without quotes."""
+    cells = (cell for row in table.rows for cell in row if "\t" in cell and '"' not in cell)
+    return not table.has("aal_prediction") and any("\n" in cell or "\r" in cell for cell in cells)
 
 
 def _dialects(start: str, delimiter: str) -> list[Dialect]:

@@ -8,11 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from aal.errors import AalError
 from aal.io import choice, columns, tags, tools
-from aal.io.labels import read_labels
-from aal.io.names import BY_A_MODEL, LABEL_NAMES
+from aal.io.labels import by_majority, read_labels
+from aal.io.names import ANNOTATOR_NAMES, BY_A_MODEL, BY_PEOPLE, LABEL_NAMES
 from aal.io.numbers import decimal_marks
+from aal.io.roles import date_order, role_of
 from aal.io.table import Table, as_text, counted, plain
 from aal.io.values import Reading, check_size
 from aal.items.base import ItemSet
@@ -85,7 +88,8 @@ class FileItems:
 
 
 def labelled_items(table: Table, wanted: Wanted) -> FileItems:
-    if given := tools.labels_by_tool(table, tools.Sought(wanted.label, wanted.classes, wanted.multi_label)):
+    sought = tools.Sought(wanted.label, wanted.classes, wanted.multi_label, as_typed=wanted.needs_labels)
+    if given := tools.labels_by_tool(table, sought):
         table.notes.append(given.note)
         held_in, alone = [given.column], replace(table, columns=[table.columns[given.column]])
         labels = _labels(replace(alone, rows=spooled([cell] for cell in given.cells)), [0], wanted)
@@ -94,7 +98,13 @@ def labelled_items(table: Table, wanted: Wanted) -> FileItems:
         labels = _labels(_without_model_labels(table, held_in), held_in, wanted)
     name = ",".join(table.columns[column] for column in held_in) or None
     reading = _reading(table, wanted, held_in)
-    found = FileItems(table, reading.items(table), labels, name, wanted.multi_label)
+    items = reading.items(table)
+    # Equal rows of numbers may well have turned out differently.
+    if held_in and (items.kind in ("text", "photo") or any(map(table.has, ANNOTATOR_NAMES))):
+        labels = by_majority(
+            table, labels, np.where(items.askable[items.original], items.original, np.arange(len(items)))
+        )
+    found = FileItems(table, items, labels, name, wanted.multi_label)
     _note_left_out(table, wanted, reading, held_in)
     if wanted.classes and (others := [name for name in found.classes if name not in wanted.classes]):
         table.notes.append(f"These labels become classes too: {', '.join(others)}.")
@@ -123,6 +133,8 @@ def _labels(table: Table, held_in: list[int], wanted: Wanted) -> list[Any]:
         return [None] * len(table.rows)
     if wanted.multi_label:
         return tags.read_tags(table, held_in, wanted.classes, wanted.exact_labels)
+    if len(held_in) > 1:
+        return tags.read_one_hot(table, held_in, wanted.classes, wanted.exact_labels)
     return read_labels(table, held_in[0], wanted.classes, wanted.exact_labels)
 
 
@@ -147,10 +159,16 @@ def _tag_columns(table: Table, wanted: Wanted) -> list[int]:
 
 
 def _label_columns(table: Table, wanted: Wanted) -> list[int]:
+    if wanted.label is not None and "," in str(wanted.label) and not table.has(str(wanted.label)):
+        return [table.find(name.strip()) for name in wanted.label.split(",")]
     if wanted.label is None and wanted.classes:
         label = columns.column_with_classes(table, set(map(plain, wanted.classes)), wanted.named)
     else:
         label = columns.named_label_column(table, wanted.label, wanted.named)
+    if label is None and wanted.label is None:
+        one_hot = tags.class_columns(table, wanted.classes, list(map(table.find, wanted.named)))
+        if len(one_hot) > 1:
+            return one_hot
     if label is None and wanted.label is None and not wanted.classes and not table.has_header:
         label = columns.beside_the_text(table, wanted.named)
     if label is None and wanted.needs_labels:
@@ -170,7 +188,7 @@ def _without_model_labels(table: Table, held_in: list[int]) -> Table:
     (column,), source = held_in, table.find("aal_source")
 
     def is_the_models(row: list[Any]) -> bool:
-        return plain(as_text(row[source])) not in ("", "person", "file") and bool(as_text(row[column]).strip())
+        return plain(as_text(row[source])) not in BY_PEOPLE and bool(as_text(row[column]).strip())
 
     if not (count := sum(map(is_the_models, table.rows))):
         return table
@@ -200,7 +218,13 @@ def _reading(table: Table, wanted: Wanted, labels: list[int], in_parts: bool = F
         names = list(wanted.use)
     numeric = used if kind == "table" else _numeric_among(table, wanted, used) if kind == "mixed" else []
     marks = decimal_marks(table, numeric, wanted.decimal) if numeric else []
-    return Reading(kind, used, names, dict(zip(numeric, marks, strict=True)))
+    orders = {it: date_order(table.cells(it)) for it in used if kind == "mixed" and in_parts and _is_date(table, it)}
+    day_first = {column: order == "day" for column, order in orders.items() if order in ("day", "month")}
+    return Reading(kind, used, names, dict(zip(numeric, marks, strict=True)), day_first)
+
+
+def _is_date(table: Table, column: int) -> bool:
+    return role_of(list(map(as_text, columns.sample_of(table, column)))) == "date"
 
 
 def _numeric_among(table: Table, wanted: Wanted, used: list[int]) -> list[int]:
@@ -210,7 +234,8 @@ def _numeric_among(table: Table, wanted: Wanted, used: list[int]) -> list[int]:
 
 
 def _note_left_out(table: Table, wanted: Wanted, reading: Reading, labels: list[int]) -> None:
-    taken = {*reading.columns, *labels, *columns.holders(table)}
+    hidden = set(columns.hidden(table))
+    taken = {*reading.columns, *labels, *set(columns.holders(table)) - hidden}
     if left_out := [it for it, name in enumerate(table.columns) if it not in taken and not name.startswith("aal_")]:
         is_open = not wanted.kind and reading.kind != "photo"
         hint = " To choose the columns yourself: --use, or dataset.use." * is_open

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from statistics import median
 from typing import Any
 
+import numpy as np
+
 from aal.errors import AalError, NoRowsError
 from aal.io.names import KNOWN_NAMES
-from aal.io.numbers import is_blank, is_number
+from aal.io.numbers import MARKS, is_blank, is_number, parse
 from aal.io.roles import DATE
 from aal.io.table import Hints, Record, Style, Table, as_text, counted, gathered, plain
 from aal.utils import limits
@@ -18,6 +21,9 @@ from aal.utils.spool import size_of, spooled
 
 SAMPLE, SAMPLE_SIZE = 200, 20_000_000
 MOST_TITLE_ROWS, MOST_COLUMNS = 20, 2_000
+TOTAL = re.compile(
+    r"(grand )?(totals?|totale|totaal|sum|summe|gesamt|итого|合计|合計)( général| rows)?:?( ?\d+( rows)?)?"
+)
 
 
 class Grid:
@@ -31,7 +37,9 @@ class Grid:
         self._widths: set[int] = set()
         self._empty = self._repeats = self._short = self._first_short = 0
 
-    def table_of(self, records: Iterable[Record], formats: Mapping[int, str] | None = None) -> Table:
+    def table_of(
+        self, records: Iterable[Record], formats: Mapping[int, str] | None = None, hidden: Container[int] = ()
+    ) -> Table:
         """`formats` has those of the grid's columns, once the records have been read."""
         first, records = _peeked(records, 10 * SAMPLE)
         one_column = all(len(cells) <= 1 for _, cells in first)
@@ -56,7 +64,12 @@ class Grid:
         columns = [titles.get(column) or f"column_{place + 1}" for place, column in enumerate(used)]
         shown = {name: formats[at] for name, at in zip(columns, used, strict=True) if formats and at in formats}
         notes = self._notes(position, start[position or 0][0])
-        return Table(self.name, columns, rows, lines, names is not None, Style(formats=shown), notes)
+        if names and not self.hints.header and _header_evidence(names, rows[:SAMPLE], _known(self.hints)) <= 0:
+            notes.append(
+                f"Took the first row as the header: {', '.join(columns)!r:.80}. If it is an item: --no-header."
+            )
+        style = Style(formats=shown, hidden=[name for name, at in zip(columns, used, strict=True) if at in hidden])
+        return _without_totals(Table(self.name, columns, rows, lines, names is not None, style, notes))
 
     def _filled_records(self, records: Iterable[Record], one_column: bool) -> Iterator[Record]:
         for record in records:
@@ -116,12 +129,38 @@ def _padded(cells: list[Any], width: int) -> list[Any]:
     return cells + [None] * (width - len(cells))
 
 
+def _known(hints: Hints) -> set[str]:
+    return KNOWN_NAMES | set(map(plain, hints.names))
+
+
+def _without_totals(table: Table) -> Table:
+    """The last row is one of totals if it says so and holds nothing else but numbers, or if it holds only sums."""
+    last = {at: cell for at, cell in enumerate(table.rows[-1] if len(table.rows) > 2 else ()) if _holds_something(cell)}
+    figures = {at: cell for at, cell in last.items() if is_number(cell) or as_text(cell).startswith("=")}
+    words = [plain(as_text(cell)[:50]) for at, cell in last.items() if at not in figures]
+    says_so = len(words) == 1 and bool(TOTAL.fullmatch(words[0])) and len(table.columns) > 1
+    if not (says_so or (figures and not words and len(last) < len(table.columns))):
+        return table
+    sums = [_is_the_sum(table, column) for column in figures]
+    # Where the numbers are labels, "total" may be what somebody wrote.
+    recurs = [any(row[at] == cell for row in table.sample[:-1]) for at, cell in figures.items()]
+    if not ((any(sums) or not all(recurs) or not figures) if says_so else all(sums) and not any(recurs)):
+        return table
+    table.notes.append(f"Skipped the row of totals on line {table.lines[-1]}.")
+    return table.only([True] * (len(table.rows) - 1))
+
+
+def _is_the_sum(table: Table, column: int) -> bool:
+    readings = ([parse(cell, mark) or 0 for cell in table.cells(column)] for mark in MARKS)
+    return any(np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-4) and numbers[-1] for numbers in readings)
+
+
 def _header_position(records: Sequence[Record], hints: Hints) -> int | None:
     """A row is a title only if it is sparser than the table and a header follows it."""
     if hints.header is False:
         return None
     rows = [cells for _, cells in records]
-    known = KNOWN_NAMES | set(map(plain, hints.names))
+    known = _known(hints)
     usual = Counter(map(len, rows[::-1])).most_common(1)[0][0]
     widest = max(map(_filled, rows))
     candidates = []
@@ -135,7 +174,7 @@ def _header_position(records: Sequence[Record], hints: Hints) -> int | None:
     return 0 if hints.header or _header_evidence(rows[0], rows[1:], known) == 0 else None
 
 
-def _header_evidence(cells: list[Any], below: list[list[Any]], known: set[str]) -> int:
+def _header_evidence(cells: list[Any], below: Sequence[list[Any]], known: set[str]) -> int:
     """Count the columns in which the cell is unlike those below it, less those in which it is like them."""
     if len(cells) > 2 and [as_text(cell) for cell in cells] == [str(number) for number in range(len(cells))]:
         return 1  # As pandas names columns.
@@ -154,6 +193,8 @@ def _header_evidence(cells: list[Any], below: list[list[Any]], known: set[str]) 
             evidence += -1 if _is_date(text) else len(cells)
         elif text.endswith("?") and sum(other.endswith("?") for other in others) < len(others) / 20:
             evidence += len(cells) > 1 and len(set(others)) <= len(others) / 2
+        elif others.count(text) > 1:
+            evidence -= 2
         elif text in others or len(text.split()) > 6 or text.endswith((".", "!", "。")):
             evidence -= 1
         elif len(set(others)) <= len(others) / 2:

@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from aal.errors import AalError
-from aal.io.table import Table, as_text
+from aal.io.table import NULLS, Table, as_text
 from aal.records import Array
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "inf", "-inf", "infinity", "-infinity"}
+MISSING |= set(map(str.lower, NULLS))
 TRUTH = {"true": 1.0, "false": 0.0}
+NARROW = str.maketrans("０１２３４５６７８９．，＋－−％", "0123456789.,+--%")
 MARKS = (".", ",")
 LONGEST = 500
 UNIT = re.compile(r"(?<![\w.,])[$€£¥₹]\s?(?=[-\d])|(?<=\d)\s?[$€£¥₹%](?=\)?$)")
@@ -42,8 +44,8 @@ def parse(cell: Any, mark: str) -> float | None:
     >>> [parse(cell, ".") for cell in ("-$1,200.50", "(3 €)", "12%", "1$2")]
     [-1200.5, -3.0, 12.0, None]
     """
-    text = (str(cell) if isinstance(cell, Number) else as_text(cell)).strip().lower().replace("−", "-")
-    if text in MISSING:
+    text = (str(cell) if isinstance(cell, Number) else as_text(cell)).strip().lower()
+    if (text := text.translate(NARROW)) in MISSING:
         return math.nan
     mark, text = "." if isinstance(cell, Number) else mark, UNIT.sub("", text, count=1)
     if negative := BOOKKEEPERS_MINUS.fullmatch(text):
@@ -127,13 +129,14 @@ def _readings(table: Table, column: int, marks: Sequence[str]) -> dict[str, Arra
 
 
 def _likely_mark(table: Table, column: int) -> str:
-    row = next((row for row, text in enumerate(map(as_text, table.cells(column))) if "," in text), None)
-    if row is None:
-        return "."
-    if table.style.delimiter == ";":
+    """Take a column of values such as 1,200 or 1.200, of which no other column tells."""
+    row, text = next(it for it in enumerate(map(as_text, table.cells(column))) if "," in it[1] or "." in it[1])
+    if table.style.decimal == "," or ("," in text and table.style.delimiter == ";"):
         table.notes.append(f"Read {table.columns[column]!r} with decimal commas.")
         return ","
+    if "," not in text and table.style.delimiter != ";":
+        return "."
     raise AalError(
-        f"{table.place(row, column)}: the comma in {table.rows[row][column]!r} may mark decimals or thousands. "
-        "Give the decimal mark: --decimal , or in a simulation \"dataset.decimal=','\"."
+        f"{table.place(row, column)}: the {'comma' if ',' in text else 'point'} in {text!r} may mark decimals or "
+        "thousands. Give the decimal mark: --decimal , or --decimal . or in a simulation \"dataset.decimal=','\"."
     )

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import base64
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, time, timedelta
+from pathlib import Path
 from typing import IO, Any
 
 from aal.errors import AalError
-from aal.io.table import Hints, Style, Table, gathered
+from aal.io.table import Hints, Style, Table, as_text, gathered
 from aal.io.workbook import as_iso
 from aal.utils import limits
+from aal.utils.spool import batches, spooled
 
 BATCH = 256
+DATE, MOMENT = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
 
 
 def read_parquet(stream: IO[bytes], name: str, hints: Hints) -> Table:
-    try:
-        import pyarrow.parquet
-    except ImportError as error:
-        raise AalError("Parquet needs an extra: pip install 'aal[parquet]'.") from error
+    import pyarrow.parquet
+
     try:
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         limits.COLUMNS.check(name, len(file.schema_arrow))
@@ -34,10 +35,36 @@ def read_parquet(stream: IO[bytes], name: str, hints: Hints) -> Table:
     except (pyarrow.ArrowException, OSError) as error:
         raise AalError(f"{name} is not a readable Parquet file ({error}). Write it again.") from error
     schema, types = file.schema_arrow, pyarrow.types
-    formats = {it.name: "yyyy-mm-dd" for it in schema if types.is_date(it.type)}
-    formats |= {it.name: "yyyy-mm-dd hh:mm:ss" for it in schema if types.is_timestamp(it.type)}
+    formats = {it.name: DATE for it in schema if types.is_date(it.type)}
+    formats |= {it.name: MOMENT for it in schema if types.is_timestamp(it.type)}
     style, names = Style(formats=formats), _class_names(schema.metadata or {})
     return Table(name, list(schema.names), rows, lines, style=style, form="Parquet", class_names=names)
+
+
+def write_parquet(path: Path, columns: list[str], rows: Iterable[Sequence[Any]], style: Style) -> None:
+    """A column whose cells have no one type is written as text."""
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    def typed(cells: Sequence[Any], kind: Any = None) -> Any:
+        if kind == pa.string():
+            return pa.array([None if cell is None else as_text(cell) for cell in cells], kind)
+        return pa.array(cells).cast(kind) if kind and pa.types.is_temporal(kind) else pa.array(cells, kind)
+
+    held, kinds = spooled(map(list, rows)), [pa.null()] * len(columns)
+    for batch in batches(held):
+        for at, cells in enumerate(zip(*batch, strict=True)):
+            try:
+                shown = style.formats.get(columns[at])
+                own = typed(cells, {DATE: pa.date32(), MOMENT: pa.timestamp("us")}.get(shown or "")).type
+                both = [pa.schema({"cell": kind}) for kind in (kinds[at], own)]
+                kinds[at] = pa.unify_schemas(both, promote_options="permissive")[0].type
+            except (pa.ArrowException, OverflowError):
+                kinds[at] = pa.string()
+    kinds = [pa.string() if kind == pa.null() or "struct<>" in str(kind) else kind for kind in kinds]
+    with pyarrow.parquet.ParquetWriter(path, schema := pa.schema(zip(columns, kinds, strict=True))) as file:
+        for batch in batches(held):
+            file.write_table(pa.table(list(map(typed, zip(*batch, strict=True), kinds)), schema=schema))
 
 
 def _rows(file: Any, name: str, hints: Hints) -> Iterator[list[Any]]:

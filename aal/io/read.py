@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,13 +14,13 @@ from typing import Any
 from aal.errors import AalError, NoRowsError
 from aal.io.content import Content
 from aal.io.delimited import read_delimited
-from aal.io.folders import NOT_TEXT, parts_in, read_folder
+from aal.io.folders import NOT_TEXT, REFERENCES, named_files, parts_in, read_folder
 from aal.io.json_records import read_json
-from aal.io.keyed import keyed_table
+from aal.io.keyed import joined
 from aal.io.names import KNOWN_NAMES
 from aal.io.nested import with_nested_columns
 from aal.io.parquet import read_parquet
-from aal.io.references import read_references, tagged_format
+from aal.io.references import holds_references, read_references
 from aal.io.surveys import without_further_headings
 from aal.io.table import Hints, Table, counted, gathered, plain
 from aal.io.workbook import read_xlsx
@@ -41,6 +42,22 @@ def read_table(path: str | PathLike[str], hints: Hints = NO_HINTS) -> Table:
     if not table.rows or not table.columns:
         raise NoRowsError(f"{path} has no rows to read.")
     return replace(table, folder=(path.resolve() if path.is_dir() else path.absolute()).parent)
+
+
+def read_tables(paths: Sequence[Path], hints: Hints = NO_HINTS) -> Table:
+    """Read several files or folders as one table."""
+    paths = list({path.resolve(): path for path in paths}.values())
+    if len(paths) == 1:
+        return read_table(paths[0], hints)
+    are_apart = len({path.name for path in paths}) == len(paths)
+    tables = ((path.name if are_apart else str(path), _with_whole_paths(read_table(path, hints))) for path in paths)
+    return joined(f"{paths[0].name} and {len(paths) - 1:,} more", tables, hints, "file")
+
+
+def _with_whole_paths(table: Table) -> Table:
+    if not table.form.endswith(("photo", "photos")):
+        return table
+    return replace(table, rows=[[str((table.folder or Path()) / file), *rest] for file, *rest in table.rows])
 
 
 def _read_file(content: Content, hints: Hints) -> Table:
@@ -70,10 +87,11 @@ def _read_text(content: Content, hints: Hints) -> Table:
             limits.ROWS.check(content.name, content.count(b"\n{"))
         with content.text() as text:
             return with_nested_columns(read_json(text, content.name, hints), hints.names)
-    if hints.delimiter is None and (tagged := tagged_format(start)):
-        return read_references(content, tagged, hints)
-    if suffix in (".ris", ".nbib"):
-        raise AalError(f"{content.name} has no references: one starts with a line such as 'TY  - JOUR' or 'PMID- 1'.")
+    if hints.delimiter is None and holds_references(start):
+        return read_references(content, hints)
+    if suffix in REFERENCES:
+        fault = AalError if start.strip() else NoRowsError
+        raise fault(f"{content.name} has no references: one starts with a line such as 'TY  - JOUR' or 'PMID- 1'.")
     if suffix in (".txt", ".text") and hints.delimiter is None and not _is_a_table(start, hints):
         rows, lines = gathered(content.name, _documents(content), hints)
         return Table(content.name, ["text"], rows, lines, form="one document a line")
@@ -101,34 +119,16 @@ def _documents(content: Content) -> Iterator[tuple[int, list[Any]]]:
 
 
 def _read_parts(folder: Path, parts: list[Path], hints: Hints) -> Table:
-    """Join tables by their columns' names."""
     contents = [Content(folder / part, hints.encoding, str(folder / part)) for part in parts]
     if not hints.any_size:
         limits.BYTES.check(folder.name, sum(content.size() for content in contents))
-    tables: list[Table] = []
 
-    def records() -> Iterator[dict[str, Any]]:
-        for content in contents:
-            try:
-                table = _read_file(content, hints)
-            except NoRowsError:
-                continue
-            if len(set(table.columns)) < len(table.columns):
-                raise AalError(f"{content.name} has several columns of one name. Rename them, or read it alone.")
-            tables.append(replace(table, rows=[], lines=[]))
-            yield from (dict(zip(table.columns, row, strict=True)) for row in table.rows)
+    def tables() -> Iterator[tuple[str, Table]]:
+        for part, content in zip(parts, contents, strict=True):
+            with suppress(NoRowsError):
+                yield part.as_posix(), _read_file(content, hints)
 
-    joined = keyed_table(folder.name, enumerate(records(), start=1), hints)
-    if not tables:
-        return joined
-    notes = [f"{Path(table.name).name}: {note}" for table in tables for note in table.notes][:10]
-    form = f"{counted(len(parts), 'part')}, the first of them {tables[0].form}"
-    return replace(
-        tables[0],
-        name=joined.name,
-        columns=joined.columns,
-        rows=joined.rows,
-        lines=joined.lines,
-        notes=notes,
-        form=form,
-    )
+    table = joined(folder.name, tables(), hints, "part")
+    if others := sorted(set(named_files(folder)) - set(parts)):
+        table.notes.append(f"Skipped {counted(len(others), 'file')} that are not tables, such as {others[0]}.")
+    return table

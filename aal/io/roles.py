@@ -52,19 +52,26 @@ def number_in(cell: Any) -> float | None:
     return math.nan if cell is None else parse(cell, ".")
 
 
+def date_order(cells: Iterable[Any]) -> Literal["day", "month", "either"] | None:
+    """Return what comes first, as the whole column shows it, or None if no date starts with either."""
+    found = [
+        match for cell in set(map(str, cells)) if (match := DATE.match(cell.strip())) and 0 < len(match[1] or "") < 3
+    ]
+    days, months = (sum(int(match[place]) > 12 for match in found) for place in (1, 3))
+    return "day" if days > months else "month" if months else "either" if found else None
+
+
 def puts_day_first(cells: Iterable[Any]) -> bool:
     """Where no date settles it, points mean that the day comes first, and slashes that the month does."""
-    found = [match for cell in cells if (match := DATE.match(str(cell))) and match[1] and len(match[1]) < 3]
-    if any(int(match[3]) > 12 for match in found):
-        return False
-    return any(int(match[1]) > 12 or match[2] == "." for match in found)
+    order = date_order(cells := set(map(str, cells)))
+    return order == "day" or (order == "either" and any("." in cell.strip()[:3] for cell in cells))
 
 
 def date_in(cell: Any, day_first: bool) -> datetime | None:
     """Return the time on the wall, whatever its zone."""
     from dateutil import parser
 
-    if not isinstance(cell, str) or not (match := DATE.match(cell)):
+    if not isinstance(cell, str) or not (match := DATE.match(cell := cell.strip())):
         return None
     with suppress(ValueError):
         return datetime.fromisoformat(cell).replace(tzinfo=None)

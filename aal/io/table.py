@@ -7,13 +7,19 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 from aal.errors import AalError
+from aal.io.names import RIS_RECORD
 from aal.items.values import is_missing
 from aal.utils import limits
 from aal.utils.spool import Spooler, batches, handfuls, spooled, spread
+
+NULLS = {"NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}
+NULLS |= {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+"""How R, pandas, databases and spreadsheets write a cell that holds nothing."""
 
 Record = tuple[int, list[Any]]
 """The line on which a row starts, and its cells."""
@@ -47,6 +53,8 @@ class Style:
     derived: dict[str, str] = field(default_factory=dict)
     """For each column that is a path into nested values, the column that holds them."""
     is_ris: bool = False
+    hidden: Sequence[str] = ()
+    """The columns that a workbook hides."""
 
 
 @dataclass
@@ -107,6 +115,9 @@ class Table:
         rows = spooled(row[:left_out] + row[left_out + 1 :] for row in self.rows)
         return replace(self, columns=self.columns[:left_out] + self.columns[left_out + 1 :], rows=rows)
 
+    def only(self, is_kept: Sequence[bool]) -> Table:
+        return replace(self, rows=spooled(compress(self.rows, is_kept)), lines=spooled(compress(self.lines, is_kept)))
+
     def has(self, name: str) -> bool:
         return (False, plain(name)) in self._places
 
@@ -115,8 +126,8 @@ class Table:
         return ", ".join(f"{self.columns[column][:60]!r}" for column in columns[:20]) + more
 
     def listing(self) -> str:
-        more = ", ..." if len(self.columns) > 40 else ""
-        return f"Its columns are: {', '.join(f'{name:.60}' for name in self.columns[:40])}{more}."
+        names = [name for name in self.columns if name != RIS_RECORD]
+        return f"Its columns are: {', '.join(f'{name:.60}' for name in names[:40])}{', ...' * (len(names) > 40)}."
 
     @cached_property
     def _places(self) -> dict[tuple[bool, str], list[int]]:
@@ -157,6 +168,22 @@ def as_text(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
         return str(int(cell))
     return json.dumps(cell, ensure_ascii=False, default=str) if isinstance(cell, list | dict | bool) else str(cell)
+
+
+def tidy_text(cell: Any) -> str:
+    """Return what a cell says. A chat program may keep a message in pieces.
+
+    >>> tidy_text(" NA"), tidy_text(["see ", {"type": "link", "text": "the help"}])
+    ('', 'see the help')
+    """
+    if isinstance(cell, list):
+        pieces: list[Any] = [
+            it.get("text", "" if "type" in it else None) if isinstance(it, dict) else it for it in cell
+        ]
+        if all(isinstance(piece, str) for piece in pieces):
+            is_spaced = any(piece != piece.strip() for piece in pieces) or len(set(map(type, cell))) > 1
+            return ("" if is_spaced else " ").join(filter(None, pieces)).strip()
+    return "" if (text := as_text(cell).strip()) in NULLS else text
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,31 +9,59 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from aal.errors import AalError
-from aal.io.columns import named_like
-from aal.io.labels import LIST, SEPARATORS, spelled
+from aal.io.columns import CHOICES, hidden, named_like
+from aal.io.labels import FOR_TAGS, HASH, LIST, SEPARATORS, nulls_among, spelled
 from aal.io.names import ABSENT, NOT_FEATURES, TAG_NAMES, UNKNOWN, UNSEEN
-from aal.io.table import Table, as_text, counted, plain
+from aal.io.table import NULLS, Table, as_text, counted, plain, tidy_text
 from aal.records import MAX_CLASSES, Tags
 
 YES, NO = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔"}, {"0", "0.0", "false", "no", "n"}
+PREFIX = re.compile(r"^(?i:label|class|category|target)_(?=.)")  # As pandas' get_dummies names them.
 NO_COMMA = re.compile(r"(?<=')\s+(?=')")
 
 
 def tag_columns(table: Table, named: str | None, classes: Sequence[str], taken: Sequence[int]) -> list[int]:
     """`named` is what the user said: one column, several with commas between them, or none."""
     if named is not None and table.has(named):
-        return [table.find(named)]
+        return _all_called(table, named)
     if named is not None:
         return [] if named == "none" else [table.find(name.strip()) for name in named.split(",")]
+    taken = [*taken, *hidden(table)]
     others = [column for column in range(len(table.columns)) if column not in taken]
     if found := named_like(table, TAG_NAMES[:3], others):
-        return found[:1]
-    wanted = set(map(plain, classes))
-    found = [column for column in others if plain(table.columns[column]) in wanted and _is_ticked(table, column)]
-    return found or named_like(table, TAG_NAMES, others)[:1]
+        return _all_called(table, table.columns[found[0]])
+    return class_columns(table, classes, taken) or named_like(table, TAG_NAMES, others)[:1]
+
+
+def _all_called(table: Table, name: str) -> list[int]:
+    """Jira gives each tag a column of the same name, and pandas numbers those."""
+    same = re.compile(re.escape(plain(name)) + r"(\.\d+)?")
+    return [column for column, own in enumerate(table.columns) if same.fullmatch(plain(own))]
+
+
+def class_columns(table: Table, classes: Sequence[str], taken: Sequence[int]) -> list[int]:
+    """Return the columns of yes and no that each stand for a class."""
+    wanted, names = set(map(plain, classes)), dict(enumerate(map(plain, table.columns)))
+    named = [at for at, name in names.items() if name in wanted or PREFIX.sub("", name) in wanted]
+    named = named if classes else [at for at, name in names.items() if PREFIX.match(name)]
+    return [column for column in named if column not in taken and _is_ticked(table, column)]
+
+
+def read_one_hot(table: Table, columns: Sequence[int], classes: Sequence[str], exact: bool) -> list[str | None]:
+    if (other := next((it for it in columns if not _is_ticked(table, it)), None)) is not None:
+        raise AalError(
+            f"Several label columns must each hold 1 and 0, and {table.columns[other]!r} does not. {FOR_TAGS}"
+        )
+    rows = [sorted(map(str, it.present)) if it else [] for it in _from_ticks(table, columns, classes, exact)]
+    for row in (row for row, names in enumerate(rows) if len(names) > 1):
+        raise AalError(f"{table.name}, line {table.lines[row]}, has both {' and '.join(rows[row][:2])}. {FOR_TAGS}")
+    count = counted(sum(map(len, rows)), "labelled row")
+    table.notes.append(f"The labels are in {table.named(columns)}, a column for each class: {count} of {len(rows):,}.")
+    return [next(iter(names), None) for names in rows]
 
 
 def ticked_columns(table: Table) -> list[int]:
@@ -63,17 +91,20 @@ def _check_count(table: Table, columns: Sequence[int], names: dict[str, str]) ->
 
 def _is_ticked(table: Table, column: int) -> bool:
     def fits(rows: Iterable[list[Any]]) -> bool:
-        return set(map(plain, {as_text(row[column])[:20] for row in rows})) <= {"", *YES, *NO}
+        return set(map(plain, {as_text(row[column])[:20] for row in rows} - NULLS)) <= {"", *YES, *NO}
 
     return fits(table.sample) and fits(table.rows)
 
 
 def _from_ticks(table: Table, columns: Sequence[int], classes: Sequence[str], exact: bool) -> list[Tags | None]:
     """Where some cells say no, an empty one is unknown. Where none does, it is a no beside any tick in its row."""
-    spelling = spelled(table, Counter(table.columns[column] for column in columns), classes, exact)
-    _check_count(table, columns, spelling)
-    names = [spelling[table.columns[column]] for column in columns]
-    rows = list(zip(*(map(plain, table.texts(column)) for column in columns), strict=True))
+    typed = [table.columns[column] for column in columns]
+    typed = (
+        [PREFIX.sub("", it) for it in typed] if all(PREFIX.match(it) and it not in classes for it in typed) else typed
+    )
+    _check_count(table, columns, spelling := spelled(table, Counter(typed), classes, exact))
+    names = list(map(spelling.__getitem__, typed))
+    rows = list(zip(*(map(plain, map(tidy_text, table.cells(column))) for column in columns), strict=True))
     no = NO if any(cell in NO for row in set(rows) for cell in row) else {""}
 
     @cache
@@ -108,25 +139,53 @@ def _from_lists(table: Table, columns: Sequence[int], classes: Sequence[str], ex
 
 def _lists_in(table: Table, column: int, classes: Sequence[str]) -> list[tuple[str, ...] | None]:
     """An empty cell is None, and an empty list says that no tag applies."""
-    whole, texts = set(map(plain, classes)), [text.strip() for text in table.texts(column)]
-    loose = [text for text in set(texts) if not LIST.fullmatch(text) and plain(text) not in whole]
-    separator = next((mark for mark in SEPARATORS if any(mark in text for text in loose)), None)
+    whole, texts = set(map(plain, classes)), [CHOICES.sub(r"\1", text.strip()) for text in table.texts(column)]
+    nulls = nulls_among(set(texts), classes)
+    loose = [text for text in set(texts) if not LIST.fullmatch(text) and plain(text) not in whole and text not in nulls]
+    separator = next(
+        (it for it in [*map(re.escape, SEPARATORS), HASH] if any(re.search(it, text) for text in loose)), None
+    )
+    bound = _bound_pieces(loose, classes) if separator == "," else set()
 
     @cache
     def tags_in(text: str) -> tuple[str, ...] | None:
         if LIST.fullmatch(text) or text.startswith(('{"', "[{", "[[")):
-            parts = _listed(text)
+            parts = listed(text)
             if not isinstance(parts, list) or any(isinstance(part, list | dict) for part in parts):
                 place = table.place(texts.index(text), column)
                 raise AalError(f'{place}: {text!r:.40} is not a list of tags, such as ["a", "b"]. Mend that cell.')
         else:
-            parts = text.split(separator) if separator and plain(text) not in whole else [text]
+            parts = re.split(separator, text) if separator and plain(text) not in whole else [text]
+            for at in reversed(range(1, len(parts))):
+                if (plain(parts[at - 1].rpartition(",")[2]), plain(parts[at].partition(",")[0])) in bound:
+                    parts[at - 1 : at + 1] = [",".join(parts[at - 1 : at + 1])]
         return tuple(as_text(part).strip() for part in parts if plain(as_text(part))) if plain(text) else None
 
-    return list(map(tags_in, texts))
+    found = [None if text in nulls else tags_in(text) for text in texts]
+    if kept := sorted({tag for tags in set(found) for tag in tags or () if "," in tag and bound} - set(classes)):
+        table.notes.append(f"Took {kept[0]!r:.80} and its like as one tag. To split them, name the tags in --classes.")
+    return found
 
 
-def _listed(text: str) -> Any:
+def _bound_pieces(cells: Sequence[str], classes: Sequence[str]) -> set[tuple[str, str]]:
+    """A survey's option may hold a comma. Return the pieces before and after each such comma.
+
+    They are those of a class, or in brackets, or the second goes on in lower case where options start with capitals.
+    """
+    bound = {pair for name in classes for pair in pairwise(map(plain, name.split(",")))}
+    rows, known = [[piece.strip() for piece in cell.split(",")] for cell in cells], set(map(plain, classes))
+    starts = {plain(pieces[0]) for pieces in rows}
+    has_capitals = not any(pieces[0][:1].islower() for pieces in rows)
+    for pieces in rows:
+        for at, (before, piece) in enumerate(pairwise(pieces), start=1):
+            so_far = "".join(pieces[:at])
+            goes_on = has_capitals and piece[:1].islower() and plain(piece) not in starts | known
+            if so_far.count("(") > so_far.count(")") or goes_on:
+                bound.add((plain(before), plain(piece)))
+    return bound
+
+
+def listed(text: str) -> Any:
     """JSON, or a list as pandas writes one. NumPy leaves out the commas, and Python would join what it reads."""
     with suppress(ValueError, RecursionError):
         return json.loads(text)

@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from aal.io.table import Table, as_text, counted, plain
+from aal.io import decisions
+from aal.io.labels import majority
+from aal.io.names import BY_PEOPLE
+from aal.io.papers import papers_in
+from aal.io.table import Table, as_text, counted, plain, tidy_text
+from aal.io.tags import listed
+
+RESPONSES = re.compile(r"responses\.([^.]+)|([^.]+)\.responses")
+ARGILLAS = re.compile(r"responses|suggestion|^status$|^_server_id$")
 
 
 class Sought(NamedTuple):
     label: str | None
     classes: Sequence[str]
     multi_label: bool
+    as_typed: bool = False
+    """Whether 1 and 0 are the classes' names, as in a simulation."""
 
 
 class Given(NamedTuple):
@@ -23,18 +34,92 @@ class Given(NamedTuple):
 
 
 def labels_by_tool(table: Table, sought: Sought) -> Given | None:
-    if table.has("aal_label") and sought.label is None:
-        return None
-    return next(
-        filter(None, (rule(table, sought) for rule in (_label_studio, _prodigy, _doccano, _hugging_face))), None
-    )
+    is_export = table.has("aal_label") and sought.label is None
+    rules = [_screening] if is_export else [_screening, _label_studio, _argilla, _prodigy, _doccano, _hugging_face]
+    return next(filter(None, (rule(table, sought) for rule in rules)), None)
 
 
 def own_columns(table: Table) -> list[int]:
     """Return those in which a tool keeps its books."""
     if _is_label_studio(table):
         return [column for column, name in enumerate(table.columns) if table.style.derived.get(name) != "data"]
-    return []
+    return [at for at, name in enumerate(table.columns) if ARGILLAS.search(name)] if _questions(table) else []
+
+
+def _screening(table: Table, sought: Sought) -> Given | None:
+    """A paper has a decision if all who have spoken agree: the reviewers, the tools and aal's own export."""
+    if sought.multi_label or not (sought.label is None or table.has(str(sought.label))):
+        return None
+    is_papers, named = papers_in(table) is not None, None if sought.label is None else table.find(sought.label)
+    sides = decisions.sides(sought.classes) if sought.classes else None
+    names = [*decisions.COLUMNS, *["label"] * bool(is_papers and sides)]
+    ticks = [table.find(it) for it in names if table.has(it)] if named is None else [named] * bool(sides)
+    ticks = [it for it in ticks if (is_papers or sides) and not sought.as_typed and _holds_decisions(table, it, sought)]
+    notes = [it for it in decisions.noted_in(table) if named in (None, it)]
+    if not (ticks or notes) or (named is None and table.has("label") and not table.has("aal_label") and not sides):
+        return None
+    own = _own_labels(table) if named is None else []
+    if not (sides := sides or (None if sought.classes else decisions.sides(list({*own} - {""}) or ["include"]))):
+        table.notes.append("It has screening decisions. To read them, call the classes include and exclude.")
+        return None
+    cells, meanings = [], {True: sides[0], False: sides[1], None: None}
+    for row, label in zip(table.rows, own or [""] * len(table.rows), strict=True):
+        said = {meanings[it] for at in (*ticks, *notes) for it in decisions.opinions_in(row[at], at in notes)}
+        cells.append(said | {label} - {""})
+    note = f"Read the screening decisions in {table.named([*ticks, *notes])} as {sides[0]!r} and {sides[1]!r}."
+    if left := sum(len(said) > 1 or None in said for said in cells):
+        note += f" Left open, as a conflict or a maybe: {left:,}."
+    column = table.find("aal_label") if own else [*ticks, *notes][0]
+    return Given(column, [said.pop() if len(said) == 1 else None for said in cells], note)
+
+
+def _holds_decisions(table: Table, column: int, sought: Sought) -> bool:
+    """A column that holds the classes themselves is an ordinary one."""
+    held = {plain(tidy_text(cell)[:20]) for cell in table.cells(column)} - {"", "-1", "-1.0"}
+    is_ordinary = held <= set(map(plain, sought.classes)) and plain(table.columns[column]) not in decisions.COLUMNS
+    return bool(held) and held <= decisions.INCLUDE | decisions.EXCLUDE and not is_ordinary
+
+
+def _own_labels(table: Table) -> list[str]:
+    if not table.has("aal_label"):
+        return []
+    sources = table.texts(table.find("aal_source")) if table.has("aal_source") else [""] * len(table.rows)
+    pairs = zip(table.texts(table.find("aal_label")), sources, strict=True)
+    return [label.strip() if plain(source) in BY_PEOPLE else "" for label, source in pairs]
+
+
+def _questions(table: Table) -> dict[str, int]:
+    """Return the column of each of Argilla's questions."""
+    found = {it[1] or it[2]: at for at, name in enumerate(table.columns) if (it := RESPONSES.fullmatch(name))}
+    suggested = (it[1] for name in table.columns if (it := re.fullmatch(r"(.+)-suggestion", name)))
+    return found | {name: table.find(name) for name in suggested if table.has(name)}
+
+
+def _argilla(table: Table, sought: Sought) -> Given | None:
+    """A suggestion is a model's, and a draft or a discarded response is nobody's label."""
+    questions = _questions(table)
+    named = [it for it, at in questions.items() if sought.label in (it, table.columns[at])]
+    if not questions or not (named or sought.label is None):
+        return None
+    question = next(iter(named), "label" if "label" in questions else next(iter(questions)))
+    column, states = questions[question], f"{table.columns[questions[question]]}.status"
+    cells = []
+    for row in table.rows:
+        given = _as_list(row[column])
+        status = _as_list(row[table.find(states)]) if table.has(states) else []
+        said = [it if isinstance(it, dict) else {"value": it} for it in given]
+        said = [it | {"status": state} for it, state in zip(said, status, strict=False)] or said
+        values = [it.get("value") for it in said if it.get("status") in (None, "submitted")]
+        chosen = majority([tuple(sorted(map(as_text, it))) if isinstance(it, list) else as_text(it) for it in values])
+        cells.append(list(chosen) if isinstance(chosen, tuple) else chosen)
+    note = f"It is from Argilla. The labels are the responses to {question!r}, by the most annotators."
+    others = [name for name in questions if name != question]
+    return Given(column, cells, note + f" For another, use --label {' or '.join(others)}." * bool(others))
+
+
+def _as_list(cell: Any) -> list[Any]:
+    found = listed(cell) if isinstance(cell, str) else cell
+    return found if isinstance(found, list) else []
 
 
 def _is_label_studio(table: Table) -> bool:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from aal.errors import AalError
+from aal.io.duplicates import find_duplicates, merged_texts
 from aal.io.names import PHOTO
 from aal.io.numbers import read_numbers
-from aal.io.roles import role_of
-from aal.io.table import Table, as_text, counted
+from aal.io.papers import Papers, papers_in
+from aal.io.roles import date_in, date_order, puts_day_first, role_of
+from aal.io.table import Table, as_text, counted, tidy_text
 from aal.items.base import ItemSet
 from aal.items.kinds import KINDS
 from aal.items.pictures import usable
@@ -31,13 +33,11 @@ class Joined:
     """A row's document. A large workspace stores only the columns, so what this gives must never change."""
 
     columns: list[int]
+    tidies: bool = True
 
     def __call__(self, row: list[Any]) -> str:
-        if len(self.columns) == 1:
-            text = as_text(row[self.columns[0]]).strip()
-        else:
-            text = "\n\n".join([part for column in self.columns if (part := as_text(row[column]).strip())])
-        return text.replace("\r\n", "\n").replace("\u00a0", " ")
+        parts = [tidy_text(row[it]) if self.tidies else as_text(row[it]).strip() for it in self.columns]
+        return "\n\n".join(filter(None, parts)).replace("\r\n", "\n").replace("\u00a0", " ")
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,17 @@ class Reading:
     names: list[str]
     marks: dict[int, str]
     """The decimal mark of each column that holds numbers."""
+    day_first: dict[int, bool] = field(default_factory=dict)
+    """Of the columns of dates that are to be spelled out, since a model may have learned from another order."""
 
     def items(self, table: Table) -> ItemSet:
         items = KINDS[self.kind](self.values(table), self.names if table.has_header else [])
         self.describe(table)
         if self.kind == "text":
             self._check_lengths(table, items.characters)
-            _note_empty_and_repeated(table, items)
+            if papers := papers_in(table, self.names):
+                items = _each_paper_once(papers, items)
+            _note_empty_and_repeated(table, items, "paper" if papers else "document")
         return items
 
     def values(self, table: Table) -> Items:
@@ -79,11 +83,18 @@ class Reading:
             count = counted(len(self.columns), "number")
             table.notes.append(f"The items are rows of {count}: {table.named(self.columns)}.")
         elif self.kind == "mixed":
-            cells = {it: [as_text(row[it]).strip() or None for row in table.sample] for it in self.columns}
+            cells = {it: [tidy_text(row[it]) or None for row in table.sample] for it in self.columns}
             roles = {it: "number" if it in self.marks else role_of(cells[it]) for it in self.columns}
             groups = {noun: [it for it in self.columns if roles[it] == role] for role, noun in ROLES.items()}
             listing = "; ".join(f"{noun} in {table.named(group)}" for noun, group in groups.items() if group)
             table.notes.append(f"The items are rows with {listing}.")
+            for column in groups["dates"]:
+                if date_order(table.cells(column)) == "either":
+                    first = "day" if puts_day_first(table.cells(column)) else "month"
+                    table.notes.append(
+                        f"No date in {table.columns[column]!r} shows whether the day or the month comes first. A new "
+                        f"model takes the {first}. If that is wrong, write them as 2024-12-31."
+                    )
 
     def _documents(self, table: Table) -> Any:
         if isinstance(table.rows, Spool):
@@ -100,7 +111,10 @@ class Reading:
             )
 
     def _mixed_rows(self, table: Table) -> list[MixedRow]:
-        cells: dict[int, list] = {it: [text.strip() or None for text in table.texts(it)] for it in self.columns}
+        cells: dict[int, list] = {it: [tidy_text(cell) or None for cell in table.cells(it)] for it in self.columns}
+        for column, day_first in self.day_first.items():
+            dates = {cell: str(date_in(cell, day_first) or cell) for cell in set(cells[column]) - {None}}
+            cells[column] = list(map(dates.get, cells[column]))
         numbers = read_numbers(table, list(self.marks), list(self.marks.values()))
         for column, values in zip(self.marks, numbers.T.tolist(), strict=True):
             cells[column] = [None if math.isnan(value) else value for value in values]
@@ -113,11 +127,21 @@ def check_size(table: Table, kind: Kind, columns: int) -> None:
         limit.check(table.name, len(table.rows) * columns)
 
 
-def _note_empty_and_repeated(table: Table, items: ItemSet) -> None:
+def _each_paper_once(papers: Papers, items: ItemSet) -> ItemSet:
+    found = find_duplicates(papers)
+    if found.doubtful:
+        pairs = counted(len(found.doubtful), "pair")
+        papers.table.notes.append(f"Found {pairs} of records that may be one paper. The page's Review lists them.")
+    texts = merged_texts(items.values, papers, found)  # type: ignore[arg-type]
+    return items if texts is items.values else type(items)(texts, items.columns)
+
+
+def _note_empty_and_repeated(table: Table, items: ItemSet, noun: str) -> None:
     if empty := np.count_nonzero(items.words == 0):
         table.notes.append(f"Found {counted(int(empty), 'empty document')}. Those are never asked about.")
     if copies := len(items) - empty - np.count_nonzero(items.askable):
-        table.notes.append(f"Found {counted(int(copies), 'repeated document')}. Identical ones share one answer.")
+        fate = "Identical ones share one answer." if noun == "document" else "Each is read once, in its fullest form."
+        table.notes.append(f"Found {counted(int(copies), f'repeated {noun}')}. {fate}")
 
 
 def photos(table: Table, column: int) -> list[Path]:

@@ -10,16 +10,21 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from itertools import chain, islice
 from typing import IO, Any
+from xml.parsers import expat
 
-from aal.errors import AalError
+from aal.errors import AalError, NoRowsError
 from aal.io.grid import Grid
+from aal.io.keyed import joined
 from aal.io.table import Hints, Record, Table, counted, plain
 from aal.utils import limits
 
+UNREADABLE = zipfile.BadZipFile, zlib.error, expat.ExpatError, LookupError, OSError, SyntaxError, TypeError, ValueError
 ESCAPED = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff]|[Ff]{3}[EeFf])_")
 ZERO_PADDED = re.compile(r"0(?:0|\\?[- ])*0")
 
@@ -31,17 +36,11 @@ def read_xlsx(file: IO[bytes], name: str, hints: Hints) -> Table:
             shared = (member.file_size for member in archive.infolist() if "sharedstrings" in member.filename.lower())
             limits.SHEET_TEXTS.check(name, sum(shared))  # openpyxl holds these in memory.
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # About styles that it does not know.
-            sheet, notes = _chosen_sheet(file, name, hints.sheet)
-            table = Grid(name, hints, is_sheet=True).table_of(sheet.records(), sheet.formats)
+            return _chosen_sheets(file, name, hints)
     except AalError:
         raise
-    except (zipfile.BadZipFile, zlib.error, LookupError, OSError, SyntaxError, TypeError, ValueError) as error:
+    except UNREADABLE as error:
         raise AalError(f"{name} is not a readable xlsx file ({error}). Save it again, as xlsx or CSV.") from error
-    if sheet.unsolved:
-        notes.append(f"Read {counted(sheet.unsolved, 'formula')} as text, since the file holds no result for them.")
-    has_accents = not all(str(row).isascii() for row in [table.columns, *table.sample])
-    style = replace(table.style, is_marked=has_accents)
-    return replace(table, notes=[*notes, *table.notes], style=style, form=f"the sheet {sheet.title!r} of a workbook")
 
 
 class Sheet:
@@ -51,14 +50,51 @@ class Sheet:
         self.unsolved = 0
         cells.reset_dimensions()  # Some programs record a wrong size.
 
+    @cached_property
     def length(self) -> int:
         return sum(map(any, self._cells.iter_rows(values_only=True)))
 
-    def records(self) -> Iterator[Record]:
+    def table(self, name: str, hints: Hints) -> Table:
+        hidden, merged = self._layout()
+        table = Grid(name, hints, is_sheet=True).table_of(self.records(merged), self.formats, hidden)
+        if self.unsolved:
+            formulas = counted(self.unsolved, "formula")
+            table.notes.append(f"Read {formulas} as text, since the file holds no result for them.")
+        style = replace(table.style, is_marked=not all(str(row).isascii() for row in [table.columns, *table.sample]))
+        return replace(table, style=style, form=f"the sheet {self.title!r} of a workbook")
+
+    def _layout(self) -> tuple[set[int], dict[int, dict[int, int]]]:
+        """Return the hidden columns and, by the line and the column at which cells are merged, their last line.
+
+        openpyxl tells neither unless it holds the whole sheet in memory.
+        """
+        from openpyxl.utils import range_boundaries
+
+        hidden: set[int] = set()
+        merged: dict[int, dict[int, int]] = {}
+
+        def note(tag: str, facts: dict[str, str]) -> None:
+            if tag.endswith("col") and facts.get("hidden") in ("1", "true"):
+                hidden.update(range(int(facts["min"]) - 1, min(int(facts["max"]), 2**14)))
+            elif tag.endswith("mergeCell"):
+                left, top, _, bottom = (it or 1 for it in range_boundaries(facts["ref"]))
+                merged.setdefault(top, {})[left - 1] = bottom
+
+        (parser := expat.ParserCreate()).StartElementHandler = note
+        with self._cells._get_source() as source:
+            parser.ParseFile(source)
+        return hidden, merged
+
+    def records(self, merged: dict[int, dict[int, int]]) -> Iterator[Record]:
         """Empty rows at the end are no rows at all."""
-        last = 0
+        last, spans = 0, dict[int, tuple[int, Any]]()
         for line, cells, results in self._rows():
             values = [self._value(column, *both) for column, both in enumerate(zip(cells, results, strict=True))]
+            spans |= {at: (end, values[at]) for at, end in merged.get(line, {}).items() if at < len(values)}
+            for column, (end, value) in spans.items() if any(it is not None for it in values) else ():
+                if line <= end:
+                    values += [None] * (column + 1 - len(values))
+                    values[column] = value
             while values and (values[-1] is None or not str(values[-1]).strip()):
                 values.pop()
             if values:
@@ -118,13 +154,26 @@ def _workbook(file: IO[bytes], data_only: bool) -> Any:
     return openpyxl.load_workbook(file, read_only=True, data_only=data_only)
 
 
-def _chosen_sheet(file: IO[bytes], name: str, wanted: str | None) -> tuple[Sheet, list[str]]:
-    sheets = _workbook(file, data_only=False).worksheets
-    titles = ", ".join(sheet.title for sheet in sheets)
-    if wanted is None:
-        candidates = [Sheet(file, sheet) for sheet in sheets if sheet.sheet_state == "visible"]
-    elif not (candidates := [Sheet(file, sheet) for sheet in sheets if plain(sheet.title) == plain(str(wanted))]):
-        raise AalError(f"{name} has no sheet {wanted!r}. Its sheets are: {titles}.")
-    chosen = max(candidates, key=Sheet.length) if len(candidates) != 1 else candidates[0]
-    note = f"Read only the longest sheet, {chosen.title!r}, of: {titles}. To read another, give its name."
-    return chosen, [note] if len(sheets) > 1 and wanted is None else []
+def _chosen_sheets(file: IO[bytes], name: str, hints: Hints) -> Table:
+    """Unless one is named, they are the longest one and those with the same columns."""
+    every = _workbook(file, data_only=False).worksheets
+    if hints.sheet is not None:
+        if not (named := [it for it in every if plain(it.title) == plain(str(hints.sheet))]):
+            raise AalError(
+                f"{name} has no sheet {hints.sheet!r}. Its sheets are: {', '.join(it.title for it in every)}."
+            )
+        return Sheet(file, named[0]).table(name, hints)
+    sheets = [Sheet(file, it) for it in every if it.sheet_state == "visible"]
+    longest = max(sheets, key=lambda it: it.length) if len(sheets) != 1 else sheets[0]
+    table, alike = longest.table(name, hints), {}
+    for sheet in sheets:
+        with suppress(NoRowsError):
+            other = table if sheet is longest else sheet.table(name, hints)
+            if other.has_header and sorted(map(plain, other.columns)) == sorted(map(plain, table.columns)):
+                alike[sheet.title] = other
+    if len(alike) > 1:
+        table = joined(name, alike.items(), hints, "sheet")
+    if left := [repr(it.title) for it in every if it.title not in (*alike, longest.title)]:
+        why = "are hidden or have other columns"
+        table.notes.insert(0, f"Not read, since they {why}: the sheets {', '.join(left)}. To read one, give its name.")
+    return table

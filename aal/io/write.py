@@ -12,6 +12,8 @@ from typing import Any
 
 from aal.errors import AalError
 from aal.io.formulas import inert
+from aal.io.names import RIS_RECORD
+from aal.io.parquet import write_parquet
 from aal.io.ris_writer import write_ris
 from aal.io.table import Style, Table, as_text
 from aal.io.xlsx_writer import check_xlsx_size, write_xlsx
@@ -19,7 +21,7 @@ from aal.utils.files import atomic_path
 
 Rows = Iterable[Sequence[Any]]
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".ris")
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".ris")
 
 
 def write_table(path: Path, table: Table, added: Mapping[str, Sequence[Any]], verbatim: bool = False) -> list[str]:
@@ -31,7 +33,11 @@ def write_table(path: Path, table: Table, added: Mapping[str, Sequence[Any]], ve
 def write_rows(path: Path, table: Table, names: list[str], added: Rows, verbatim: bool = False) -> list[str]:
     """The added cells are taken row by row. Their column replaces one of its name, which an earlier export left."""
     suffix, style = suffix_of(path), table.style
-    left_out = {*names, *(style.derived if suffix == ".jsonl" else ())}
+    left_out = {
+        *names,
+        *(style.derived if suffix in (".jsonl", ".parquet") else ()),
+        *[RIS_RECORD] * (suffix != ".ris"),
+    }
     kept = [column for column, name in enumerate(table.columns) if name not in left_out]
     columns = [*(table.columns[column] for column in kept), *names]
     rows = ([*(row[column] for column in kept), *more] for row, more in zip(table.rows, added, strict=True))
@@ -41,8 +47,10 @@ def write_rows(path: Path, table: Table, names: list[str], added: Rows, verbatim
             return write_xlsx(scratch, columns, rows, style)
         if suffix == ".ris":
             return write_ris(scratch, columns, rows, style)
-        if suffix == ".jsonl":
-            _write_json_lines(scratch, columns, rows)
+        if suffix == ".parquet":
+            write_parquet(scratch, _distinct(columns), rows, style)
+        elif suffix == ".jsonl":
+            _write_json_lines(scratch, _distinct(columns), rows)
         else:
             _write_delimited(scratch, columns, rows, "\t" if suffix == ".tsv" else style.delimiter, style, verbatim)
     return []
@@ -66,12 +74,16 @@ def _write_delimited(path: Path, columns: list[str], rows: Rows, delimiter: str,
         writer.writerows(map(written, row) for row in rows)
 
 
-def _write_json_lines(path: Path, columns: list[str], rows: Rows) -> None:
+def _distinct(columns: list[str]) -> list[str]:
     keys: dict[str, None] = {}
     for place, name in enumerate(columns, start=1):
         while name in keys:
             name = f"{name}_{place}"
         keys[name] = None
+    return list(keys)
+
+
+def _write_json_lines(path: Path, keys: list[str], rows: Rows) -> None:
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
         file.writelines(encode(dict(zip(keys, map(_finite, row), strict=True))) + "\n" for row in rows)

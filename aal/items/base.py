@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -22,6 +23,7 @@ class ItemSet(ABC):
         """As featurizers take them."""
         self.columns = tuple(columns)
         """The names of the columns that they came from, if they are known."""
+        self._unmerged: Self | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -36,6 +38,21 @@ class ItemSet(ABC):
     def askable(self) -> Array:
         """Whether each item has something to show, and is not a copy."""
         return self._has_content() & (self.original == np.arange(len(self)))
+
+    @property
+    def unmerged(self) -> Self:
+        return self if self._unmerged is None else self._unmerged
+
+    def merged(self, pairs: Collection[tuple[int, int]]) -> Self:
+        """Return a set in which the first item of each pair counts as a copy of the second."""
+        if not pairs:
+            return self.unmerged
+        original, merged = self.unmerged.original.copy(), copy.copy(self.unmerged)
+        for item, into in pairs:
+            original[original == original[item]] = original[into]
+        merged._unmerged, merged.original = self.unmerged, original
+        merged.askable = self.unmerged.askable & (original == np.arange(len(self)))
+        return merged
 
     def original_of(self, item: Any) -> int:
         """As `original`, for a position that a user gave."""

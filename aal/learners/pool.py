@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from aal.annotations.event_log import EventLog
-from aal.annotations.events import Answered, Asked, Changed, ClassDeleted, Event, Labelled, Taught
+from aal.annotations.events import Answered, Asked, Changed, ClassDeleted, Event, Labelled, Paired, Taught
 from aal.errors import AalError
 from aal.features.pool import Pool
 from aal.learners.clone import Clone
@@ -215,6 +215,8 @@ class PoolLearner(Interview):
                 self._read_ahead()
             case Taught(item, label) if label is not None:
                 self._drop([item])
+            case Paired(item, into):
+                self._drop([item, into])
             case Labelled(items, _) | ClassDeleted(_, items):
                 self._drop(items)
             case Answered(number) | Changed(number):

@@ -21,7 +21,7 @@ class RandomChecks:
         self, items: ItemSet, share: float = 0.0, known: Iterable[int] = (), trial: int = 0, sizes: Iterable[int] = ()
     ) -> None:
         """`known` are the items that came with labels, and `sizes` the pool's size before each addition to it."""
-        self.share = share
+        self.share, items = share, items.unmerged
         self.reserve: list[int] = []
         if share:
             is_unknown = items.askable.copy()
@@ -46,5 +46,5 @@ class RandomChecks:
 
     def untouched(self, log: EventLog, held: Container[int], start: int = 0) -> Iterator[int]:
         """Go through the reserve from a place in it, for the items that may still be asked about."""
-        labels = log.labels
-        return (item for item in islice(self.reserve, start, None) if labels.is_untouched(item) and item not in held)
+        labels, rest = log.labels, islice(self.reserve, start, None)
+        return (item for item in rest if labels.is_untouched(item) and item not in held and log.items.askable[item])

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,12 @@ from aal.annotations.classes import Classes
 from aal.annotations.events import ItemsAdded
 from aal.errors import AalError
 from aal.io.columns import named_label_column, named_like
+from aal.io.decisions import noted_in
+from aal.io.duplicates import find_duplicates, merged_texts
 from aal.io.extract import FileItems, Wanted, labelled_items
 from aal.io.labels import read_labels
-from aal.io.names import TEXT_NAMES, TITLE_NAMES
+from aal.io.names import FILE, TEXT_NAMES, TITLE_NAMES
+from aal.io.papers import Papers, papers_in
 from aal.io.table import Table, as_text, counted, plain
 from aal.items.base import ItemSet
 from aal.records import MAX_CLASSES, Label
@@ -89,13 +93,15 @@ def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], sche
     """`wanted` has what the user said about this table. The rest follows the workspace."""
     own, classes = source.items, [str(name) for name in (*scheme.names, *scheme.successors)]
     columns = () if own.kind == "photo" and not all(map(table.has, own.columns)) else own.columns
-    if own.kind == "text" and len(columns) == 2 and not wanted.text and not all(map(table.has, columns)):
+    has_a_title = own.kind == "text" and (len(columns) == 2 or papers_in(source.table, columns))
+    if has_a_title and not wanted.text and (papers_in(table) or not all(map(table.has, columns))):
         wanted = replace(wanted, text=_title_and_text(table))  # Each database of papers has its own names for them.
     if missing := [name for name in columns if not table.has(name) and not wanted.text]:
         hint = " Rename it, or name another with --text." if own.kind == "text" else ""
         raise AalError(f"{table.name} lacks the workspace's column {missing[0]!r}. {table.listing()}{hint}")
     label = wanted.label or settings.get("label", None if source.classes else "none")
     label = label if wanted.label or label in (None, "none") or table.has(label) else None
+    label = None if not wanted.label and label != "none" and noted_in(table) else label
     suggest = settings["suggest"] if settings["suggest"] and table.has(settings["suggest"]) else None
     chosen = wanted.like(own.kind, columns, own.numeric)
     suggested = read_suggestions(table, suggest, classes) if suggest else [None] * len(table.rows)
@@ -107,9 +113,13 @@ def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], sche
     own_names = [*own.columns, settings.get("label") if source.table.has(settings.get("label") or "none") else None]
     pairs = zip([*file.items.columns, file.label_column], own_names, strict=False)
     same = {name: as_own for name, as_own in pairs if as_own} if len(file.items.columns) == len(own.columns) else {}
+    same = {name: as_own for name, as_own in same.items() if not table.has(as_own)}
     table = replace(table, columns=[same.get(name, name) for name in table.columns])
+    if (papers := papers_in(table)) and own.kind == "text" and (earlier := papers_in(source.table, own.columns)):
+        file = replace(file, items=_as_earlier(file.items, papers, own, earlier))
+        table = table if table.has(FILE) else _with_its_name(table)
     set_apart = {*own.columns, *filter(None, [file.label_column, settings.get("label"), suggest])}
-    set_apart |= set((file.label_column or "").split(",") if source.multi_label else ())
+    set_apart |= set((file.label_column or "").split(","))
     set_apart |= {name for name in table.columns if name.startswith("aal_")}
     return Arrival(
         FileItems(table, file.items, file.labels), list(map(scheme.now, suggested)), set(map(plain, set_apart))
@@ -118,7 +128,19 @@ def read_arrival(table: Table, source: FileItems, settings: dict[str, Any], sche
 
 def _title_and_text(table: Table) -> list[str]:
     found = [named_like(table, names, range(len(table.columns))) for names in (TITLE_NAMES, TEXT_NAMES)]
-    return [table.columns[it[0]] for it in found] if all(len(it) == 1 for it in found) else []
+    is_plain = all(len(it) == 1 for it in found) or (papers_in(table) and not found[1])
+    return [table.columns[it[0]] for it in found if it] if is_plain else []
+
+
+def _as_earlier(items: ItemSet, papers: Papers, own: ItemSet, earlier: Papers) -> ItemSet:
+    """A paper that is there already keeps its text, and so its answer."""
+    found = find_duplicates(chain(earlier, papers))
+    texts = merged_texts([*own.values, *items.values], chain(earlier, papers), found, fixed=len(own))
+    return type(items)(list(islice(texts, len(own), None)), items.columns)
+
+
+def _with_its_name(table: Table) -> Table:
+    return replace(table, columns=[*table.columns, FILE], rows=spooled([*row, table.name] for row in table.rows))
 
 
 def items_beside(table: Table, suggest: str | None, wanted: Wanted) -> FileItems:

@@ -13,7 +13,7 @@ from aal.storage import migrations
 from aal.storage.codec import check_format, read_state, write_state
 from aal.utils.randomness import Generators
 
-FORMAT = 4
+FORMAT = 5
 
 
 class Recipe(Protocol):

@@ -71,7 +71,9 @@ def _kept(folder: Path, values: Any, files: dict[Blocks, str]) -> Any:
         with atomic_path(folder / files[blocks]) as scratch:
             blocks.copy_to(scratch)
     place = {"file": files[blocks], "starts": blocks.starts.tolist(), "offsets": blocks.offsets.tolist()}
-    return place | ({"joined": values.view.columns} if isinstance(values.view, Joined) else {})
+    return place | (
+        {"joined": values.view.columns, "tidies": values.view.tidies} if isinstance(values.view, Joined) else {}
+    )
 
 
 def _opened(folder: Path, kept: Any) -> Any:
@@ -80,5 +82,5 @@ def _opened(folder: Path, kept: Any) -> Any:
     path = folder / Path(kept["file"]).name
     if path.stat().st_size != kept["offsets"][-1]:
         raise ValueError(f"{path.name} beside it has not the size that it was written with")
-    view = Joined(kept["joined"]) if "joined" in kept else None
+    view = Joined(kept["joined"], migrations.rows_on_disk(kept)["tidies"]) if "joined" in kept else None
     return Spool(Blocks(path.open("rb"), kept["starts"], kept["offsets"]), view=view)

@@ -15,7 +15,7 @@ from aal.errors import AalError
 from aal.storage.codec import check_format
 from aal.utils.files import atomic_path
 
-FORMAT = 8
+FORMAT = 9
 SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
 CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, annotator TEXT NOT NULL, kind TEXT NOT NULL,

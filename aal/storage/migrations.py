@@ -8,11 +8,13 @@
 | Checkpoint   | 2      | Fewer kinds of event, and several keys came without a new number                      |
 |              | 3      | The settings had no format, and a kernel model's factors were kept                    |
 |              | 4      | As a workspace before format 8                                                        |
+|              | 5      | As a workspace before format 9                                                        |
 | Workspace    | 2      | Only the overrides were kept, which conf_1.json gives their meaning                   |
 |              | 3 to 5 | Fewer kinds of event, item and label                                                  |
 |              | 6      | The settings had no format                                                            |
 |              | 7      | No feed, no entry 0, and the checks of goal=finish had no weights                     |
 |              | 8      | No language model's replies, and no draws of goal=share                               |
+|              | 9      | No merged papers, reasons or highlights. A text kept NA, and its pieces as JSON       |
 | Run folder   | 2      | Settings came without a new number, and `request` was a digest of that release's conf/ |
 """
 
@@ -255,6 +257,7 @@ def _unless_kernel(snapshot: State | None) -> State | None:
 CONF_1 = Path(__file__).with_name("conf_1.json")
 """The conf/ of workspace format 1, file by file. Never change it."""
 LATER_SETTINGS = {"overlap": 0.0, "show": [], "suggest": None, "checks_seed": 0, "reader": 1, "inputs": []}
+LATER_SETTINGS |= {"highlight": []}
 SOLVER_KEYS = ("solver", "tolerance", "max_steps")
 
 
@@ -266,6 +269,10 @@ def journal(entries: list[Entry]) -> list[Entry]:
 def events(entries: list[Entry]) -> list[Entry]:
     """Format 1 also kept the checks' predictions, which a review now works out."""
     return [entry for entry in entries if entry.kind != "score"]
+
+
+def rows_on_disk(kept: State) -> State:
+    return {"tidies": False} | kept
 
 
 def documents(stored: State, first_items: Any) -> State:

@@ -28,7 +28,7 @@ FEED, STREAM = "feed.json", "stream.aal"
 OWN = JOURNAL, f"{JOURNAL}-journal", DOCUMENTS, BLOCKS, LOCK, TURN, TOKEN, OPENER, FEED, STREAM, "tensorboard"
 # With the seed 0, the items that are set aside for checks would be the very ones whose features are made first.
 DEFAULTS = {"mode": "label", "guidelines": "", "check_share": 0.1, "checks_seed": 1}
-READER = 3  # Raise it when a file comes to give other items or labels than it did.
+READER = 4  # Raise it when a file comes to give other items or labels than it did.
 
 
 class Workspace:

@@ -75,6 +75,7 @@ CASES = {
     "predict": [("size", "predicted", *case) for case in ([500_000], [5_000_000], [500_000, 2])],
     "limits": [("size", "at_limit", name, share) for name in LIMITS.split() for share in (0.99, 1.02)],
     "find": [("screening", "compared", contender) for contender in ("asreview", "lsa", "pretrained")],
+    "duplicates": [("duplicates", "found"), *(("duplicates", "timed", records) for records in (50_000, 500_000))],
     "finish": [
         ("stopping", "finish_banking77"),
         ("stopping", "finish", "agnews", 1_000, 60),

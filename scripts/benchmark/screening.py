@@ -19,10 +19,13 @@ REVIEWS = ("UrinaryIncontinence", "NSAIDS", "Triptans", "ADHD", "Kitchenham_2010
 SEEDS = 5
 
 
+def source_of(name: str) -> Path:
+    return Path(os.environ["AAL_DATA"]) / "screening" / f"{name}.csv.gz"
+
+
 def review(name):
     """Return the distinct records that have some text, and which are hits."""
-    path = Path(os.environ["AAL_DATA"]) / "screening" / f"{name}.csv.gz"
-    dataset = File(str(path), ["title", "abstract"], "label_included").load()
+    dataset = File(str(source_of(name)), ["title", "abstract"], "label_included").load()
     rows = np.flatnonzero(item_set(dataset.items).askable)
     return [dataset.items[row] for row in rows], dataset.targets[rows] == dataset.classes.index("1")
 

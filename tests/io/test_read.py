@@ -18,7 +18,7 @@ from aal.io.table import Hints
 from aal.utils import limits
 from tests.helpers import write_csv
 
-LABELS = ["NA", "None", "0", "-1", "007", "neutral"]
+LABELS = ["N/A", "None", "0", "-1", "007", "neutral"]
 ROWS = [[f'Le café {n} était "très" bon, vraiment; merci.\nÀ bientôt', LABELS[n % 6]] for n in range(24)]
 NUMBERS = [[f"{n}.5", f"-{n}.25", "ab"[n % 2]] for n in range(12)]
 

@@ -71,6 +71,24 @@ export async function pickTags(title, classes, before, { none = null } = {}) {
   return { label: isCleared ? null : [...holder.querySelectorAll('[aria-pressed="true"]')].map((it) => it.value), among: classes };
 }
 
+/** Resolves to the reason, or to null. Earlier ones take one click, or their number. */
+export async function askForReason(earlier) {
+  const input = element("input", { dir: "auto", maxLength: 200, required: true, autocomplete: "off" });
+  const choice = (reason, place) =>
+    element("button", { type: "button", onclick: () => {
+      input.value = reason;
+      dialog.close("ok");
+    } }, place < 9 && element("kbd", {}, place + 1), className(reason));
+  const choices = earlier.map(choice);
+  input.onkeydown = (event) => {
+    if (input.value || !choices[event.key - 1]) return;
+    event.preventDefault();
+    choices[event.key - 1].click();
+  };
+  const body = [element("label", {}, "Reason", input), element("div", { className: "choices many" }, ...choices)];
+  return (await show("Exclude it", body, { ok: "Exclude" })) ? input.value.trim() : null;
+}
+
 /** Resolves to the note and the flag, or to null. */
 export async function askForNote(text, flagged) {
   const note = element("input", { value: text, dir: "auto", maxLength: 2000, autocomplete: "off" });

@@ -3,6 +3,7 @@
 import { call, query } from "./api.js";
 import { askForNote, pickClass, pickTags, show } from "./dialogs.js";
 import { $, button, cells, className, counted, element, fields, quoted } from "./dom.js";
+import { marked } from "./highlight.js";
 import { attempt, notify } from "./notices.js";
 import { send } from "./outbox.js";
 import { THUMBNAIL, openPhoto, showPhoto } from "./photos.js";
@@ -109,8 +110,8 @@ export class DocumentList {
 }
 
 export function preview({ item, text, row }) {
-  if (row) return element("dl", { className: "fields" }, ...cells(row.map(([name, value]) => [name, value.length > LONGEST_CELL ? `${value.slice(0, LONGEST_CELL)} …` : value])));
-  if (session.about.kind !== "photo") return element("p", { className: "prose" }, text);
+  if (row) return element("dl", { className: "fields" }, ...cells(row.map(([name, value]) => [name, value.length > LONGEST_CELL ? `${value.slice(0, LONGEST_CELL)} …` : value]), marked));
+  if (session.about.kind !== "photo") return element("p", { className: "prose" }, ...marked(text));
   const holder = button(null, () => attempt(() => openPhoto(item)), { className: "photo", ariaLabel: `Enlarge photo ${item + 1}` });
   showPhoto(holder, item, THUMBNAIL);
   return holder;
@@ -162,5 +163,5 @@ function statement({ annotator, label, among, kind, view, size }) {
 
 async function openWhole(item) {
   const { whole } = await call(query("document", { item }));
-  await show("The whole document", [element("p", { className: "prose whole", tabIndex: 0 }, whole)], { cancel: "Close" });
+  await show("The whole document", [element("p", { className: "prose whole", tabIndex: 0 }, ...marked(whole))], { cancel: "Close" });
 }

@@ -38,8 +38,8 @@ export function table(heads, rows) {
 export const fields = (pairs) =>
   pairs.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", { dir: "auto" }, value)));
 
-export function cells(pairs) {
-  const made = fields(pairs.map(([name, value]) => [name, value || element("i", {}, "missing")]));
+export function cells(pairs, marked) {
+  const made = fields(pairs.map(([name, value]) => [name, value ? element("span", {}, ...marked(value)) : element("i", {}, "missing")]));
   for (const [place, cell] of made.entries()) cell.classList.toggle("wide", pairs[place][1].length > 40);
   return made;
 }

@@ -1,19 +1,25 @@
-import { query, request } from "./api.js";
-import { $, element } from "./dom.js";
+import { call, query, request } from "./api.js";
+import { THINKING_MS } from "./documents.js";
+import { $, element, number, table } from "./dom.js";
 import { attempt, notify, refuse } from "./notices.js";
 import { session } from "./session.js";
 
 const LARGEST_MB = 45;
 
-export function showFiles() {
+export async function showFiles() {
   $("added").replaceChildren();
   $("shares-download").hidden = session.about.goal !== "share";
+  const { counts, lines, classes } = await call("screening", { slowMs: THINKING_MS });
+  const subsets = [["Every row", ""], ["The labelled", "labelled"], ["The flagged", "flagged"], ...classes.map((name) => [`Only ${name}`, name])];
+  $("only").replaceChildren(...subsets.map((it) => new Option(...it)));
+  $("prisma").hidden = !counts.length;
+  $("prisma-counts").replaceChildren(table([], counts.map(([name, count]) => [name, number(count)])), ...lines.map((line) => element("p", {}, line)));
 }
 
 async function download(name) {
   const [what, format] = name.split(".");
   notify("Preparing the file…");
-  const reply = await request(query("export", format === "aal" ? { what } : { what, format }));
+  const reply = await request(query("export", format === "aal" ? { what } : { what, format, only: what === "labels" ? $("only").value : "" }));
   const href = URL.createObjectURL(await reply.blob());
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);

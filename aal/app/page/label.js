@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { endSearch, showChoices } from "./choices.js";
 import { Clock, face } from "./clock.js";
-import { askFor, askForNote } from "./dialogs.js";
+import { askFor, askForNote, askForReason } from "./dialogs.js";
 import { $, counted, number, write } from "./dom.js";
 import { listenToKeys } from "./keyboard.js";
 import { attempt, notify } from "./notices.js";
@@ -61,6 +61,8 @@ function render() {
   }
   $("confirm").disabled = Boolean(covered) || !question.classes.length;
   $("cant-tell").disabled = $("flag").disabled = $("zoom").disabled = Boolean(covered);
+  $("reason").hidden = !question?.exclusion;
+  $("reason").disabled = Boolean(covered);
   $("more").disabled = Boolean(covered) || !question.has_more;
   $("undo").disabled = Boolean(covered?.resumable) || !question?.last_answer;
   $("pause").disabled = !question?.query;
@@ -78,6 +80,8 @@ export async function act(action = flush) {
   await attempt(action);
   const before = state.question?.query;
   await attempt(async () => (state.question = await call("next")));
+  session.about.highlight = state.question?.highlight ?? session.about.highlight;
+  if (document.activeElement !== $("highlight")) $("highlight").value = session.about.highlight.join(", ");
   if (!state.progress) await refreshProgress();
   if (state.question?.query !== before) {
     state.isFresh = true;
@@ -91,13 +95,24 @@ export async function act(action = flush) {
   refreshProgress();
 }
 
-function answer(label) {
+function answer(label, reason = "") {
   if (state.isFresh || state.isBusy || (label !== null && isLoading())) return;
   endSearch();
   notify(null);
   // A tag that someone has added meanwhile was not on show, so the answer must not rule it out.
-  const { query, classes, seen } = state.question;
-  act(() => send("answer", { query, label, among: Array.isArray(label) ? classes : undefined, seen, seconds: clock.seconds }));
+  const { query, item, classes, seen, reason: earlier = "" } = state.question;
+  act(async () => {
+    const sent = [send("answer", { query, label, among: Array.isArray(label) ? classes : undefined, seen, seconds: clock.seconds })];
+    if (reason !== earlier) sent.push(send("note", { item, reason }));
+    await Promise.all(sent);
+  });
+}
+
+async function excludeForAReason() {
+  if (state.isFresh || state.isBusy) return;
+  const { query, exclusion, reasons } = state.question;
+  const reason = await askForReason(reasons);
+  if (reason !== null && state.question.query === query) answer(exclusion, reason);
 }
 
 function tick(name) {
@@ -163,6 +178,12 @@ export function start() {
   $("more").onclick = () => {
     const { query, size } = state.question;
     act(() => call("more", { body: { query, size, seconds: clock.seconds } }));
+  };
+  $("reason").onclick = excludeForAReason;
+  $("highlight").onchange = ({ target }) => {
+    const words = target.value.split(",");
+    target.blur();
+    attempt(() => send("highlight", { words })).then(() => act());
   };
   $("undo").onclick = undo;
   $("pause").onclick = $("resume").onclick = togglePause;

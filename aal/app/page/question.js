@@ -1,6 +1,8 @@
 // The card of the question screen.
 
 import { $, cells, counted, element, fields, redraw, write } from "./dom.js";
+import { marked } from "./highlight.js";
+import { citation } from "./papers.js";
 import { CARD, showPhoto, unzoom, zoomable } from "./photos.js";
 import { session } from "./session.js";
 
@@ -23,7 +25,8 @@ export function showQuestion(question, onLoad) {
   if (text === null) return;
   const isPhoto = session.about.kind === "photo";
   for (const [id, isUsed] of Object.entries({ snippet: !row && !isPhoto, row, photo: isPhoto })) $(id).hidden = !isUsed;
-  if (row) redraw($("row"), [query, row], () => cells(row));
+  const words = session.about.highlight;
+  if (row) redraw($("row"), [query, row, words], () => cells(row, marked));
   if (query !== shown.query) $("row").scrollTop = 0;
   if (isPhoto && query !== shown.query) {
     unzoom($("photo"));
@@ -39,9 +42,21 @@ export function showQuestion(question, onLoad) {
   write($("extent"), row || isPhoto ? "" : view === "whole" ? "Shown whole" : `${EXTENTS[view] ?? ""} ${counted(size, "word")}`);
   redraw($("fields"), question.fields, () => fields(question.fields));
   $("fields").hidden = !question.fields.length;
-  if (query !== shown.query || text !== shown.text) showText(text, query === shown.query ? shown.text : "");
-  shown = { query, text };
+  const rest = withoutTitle(question);
+  if (query !== shown.query || rest !== shown.text || `${words}` !== shown.words) showText(rest, query === shown.query && rest !== shown.text ? shown.text : "");
+  shown = { query, text: rest, words: `${words}` };
   showWhetherMoreIsBelow();
+}
+
+/** A paper's title is set apart, if the snippet has all of it. Returns the rest. */
+function withoutTitle({ text, paper }) {
+  const title = paper && text.startsWith(paper.title) ? paper.title : "";
+  $("paper").hidden = !paper;
+  if (!paper) return text;
+  redraw($("paper-title"), [title, session.about.highlight], () => marked(title));
+  $("paper-title").hidden = !title;
+  redraw($("citation"), paper, () => citation(paper));
+  return text.slice(title.length).trimStart();
 }
 
 /** A phone shows no scroll bar, and a cut can fall between two lines. */
@@ -58,9 +73,9 @@ function showText(text, before) {
   let same = 0;
   while (same < before.length && before[same] === text[same]) same++;
   if (same < before.length) same = Math.max(0, text.lastIndexOf(" ", same));
-  const read = element("span", { className: "read" }, text.slice(0, same));
-  $("text").replaceChildren(read, text.slice(same));
-  snippet.classList.toggle("long", text.length > LONG);
+  const read = element("span", { className: "read" }, ...marked(text.slice(0, same)));
+  $("text").replaceChildren(read, ...marked(text.slice(same)));
+  snippet.classList.toggle("long", text.length > LONG || !$("paper").hidden);
   snippet.scrollTop = 0;
   const kept = (LINES_KEPT + 0.5) * parseFloat(getComputedStyle(snippet).lineHeight);
   if (same) snippet.scrollTop = read.getBoundingClientRect().bottom - snippet.getBoundingClientRect().top - kept;

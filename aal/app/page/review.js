@@ -1,6 +1,7 @@
 import { call } from "./api.js";
 import { DocumentList, THINKING_MS, asLabel, items } from "./documents.js";
 import { $, counted, number, write } from "./dom.js";
+import { showPairs } from "./papers.js";
 
 const COUNTS = {
   disputed: ({ total }) => (total ? `People gave different labels to ${items(total)}.` : "No disagreement is open."),
@@ -30,5 +31,5 @@ const lists = Object.keys(COUNTS).map((only) => [
 
 export async function showReview() {
   write($("suspects-count"), "The model is looking at every label…");
-  await Promise.all(lists.map(([only, list]) => list.load({ only })));
+  await Promise.all([showPairs(), ...lists.map(([only, list]) => list.load({ only }))]);
 }

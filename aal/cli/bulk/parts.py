@@ -94,6 +94,6 @@ def _finish(part: Part, classifying: Classifying) -> None:
 
 
 def _written(name: Path) -> Path:
-    """A part keeps its format, if aal writes that."""
+    """A part keeps its format if aal writes that, but Parquet becomes JSON Lines."""
     name = name.with_suffix("") if name.suffix.lower() == ".gz" else name
-    return name if name.suffix.lower() in SUFFIXES else name.with_suffix(".jsonl")
+    return name if name.suffix.lower() in set(SUFFIXES) - {".parquet"} else name.with_suffix(".jsonl")
