@@ -6,6 +6,7 @@ import re
 import runpy
 import signal
 import sys
+from contextlib import suppress
 
 import httpx
 

@@ -162,7 +162,7 @@ def _cells(fields: Fields, form: Format) -> dict[str, str]:
     if form is PUBMED:
         ids = [*fields.get("LID", ()), *fields.get("AID", ())]
         cells["doi"] = next((it.removesuffix(" [doi]") for it in ids if it.endswith(" [doi]")), "")
-    return cells | {tag: "\n".join(values) for tag, values in fields.items() if tag not in cells}
+    return cells | {tag: "\n".join(values) for tag, values in fields.items() if tag not in cells and any(values)}
 
 
 def _from_bibtex(lines: list[str], first: int, name: str) -> Iterator[Numbered]:

@@ -177,9 +177,7 @@ def tidy_text(cell: Any) -> str:
     ('', 'see the help')
     """
     if isinstance(cell, list):
-        pieces: list[Any] = [
-            it.get("text", "" if "type" in it else None) if isinstance(it, dict) else it for it in cell
-        ]
+        pieces: Any = [it.get("text", "" if "type" in it else None) if isinstance(it, dict) else it for it in cell]
         if all(isinstance(piece, str) for piece in pieces):
             is_spaced = any(piece != piece.strip() for piece in pieces) or len(set(map(type, cell))) > 1
             return ("" if is_spaced else " ").join(filter(None, pieces)).strip()
