@@ -150,6 +150,14 @@ def test_workspace_format_8_and_checkpoint_format_4_with_replies_and_shares(tmp_
     assert {name: pytest.approx(it) for name, it in expected_in("checkpoint_4").items()} == resumed
 
 
+def test_workspace_format_9_and_checkpoint_format_5_with_merged_papers(tmp_path):
+    folder, then = shutil.copytree(SAMPLES / "workspace_9", tmp_path / "w"), read_csv(SAMPLES / "workspace_9.csv")
+    assert main(["export", str(folder), "--out", str(tmp_path / "out.csv")]) == 0
+    assert all(old.items() <= now.items() for now, old in zip(read_csv(tmp_path / "out.csv"), then, strict=True))
+    assert Workspace.open(folder).settings["highlight"] == ["moss", "-owls"]
+    assert aal.resume(SAMPLES / "checkpoint_5/pool.aal").labels == [row["aal_label"] or None for row in then]
+
+
 def test_an_old_model_that_is_saved_again_holds_no_vocabulary(tmp_path):
     aal.load_model(old := SAMPLES / "model_2_rare/reordered.aal").save(tmp_path / "m.aal")
     assert b'"wx' in old.read_bytes() and b'"wx' not in (tmp_path / "m.aal").read_bytes()
