@@ -45,6 +45,12 @@ def test_runs_are_named_by_what_differs_and_other_data_is_kept_apart(tmp_path):
     assert {(test["first"], test["second"]) for test in tests} == {("random model.C=1", "random model.C=5")}
 
 
+def test_a_part_that_is_left_out_is_named_once(tmp_path):
+    for number, more in enumerate(["seed=0", "model.base.kernel=null"]):
+        simulate(tmp_path / str(number), "experiment=one_student", "strategy=random", "limit=100", "budget=60", more)
+    assert [row["run"] for row in report(tmp_path)[0]] == ["random", "random model.base.kernel=None"]
+
+
 @pytest.mark.parametrize(
     "summary, message", [(None, "no finished run"), ("{", "damaged"), (json.dumps({"format": 99}), "Upgrade")]
 )

@@ -110,7 +110,7 @@ def test_the_reader_uses_word_columns_and_says_what_it_leaves_out(tmp_path, capl
     rows = [[f"R{n}", 500 + n, "NL" if n % 3 else "NA", n % 2 == 0, "" if n == 4 else f"{n},5"] for n in range(12)]
     found = read(tmp_path, [["ref", "OrderId", "land", "is_new", "amount"], *rows], classes=["pass", "fail"])
     assert found.items.values[3:5] == [
-        {"land": "NA", "is_new": 0, "amount": 3.5},
+        {"land": None, "is_new": 0, "amount": 3.5},
         {"land": "NL", "is_new": 1, "amount": None},
     ]
     assert "numbers in 'is_new', 'amount'; categories in 'land'" in caplog.text
