@@ -24,12 +24,15 @@ class Keywords(OnView):
     Args:
         share: The share of the terms that are expected to tell the classes apart.
         smoothing: The documents' worth of no evidence that such a term starts with.
+        on_snippets: How much of its weight it keeps if every label is from a snippet. It then foresees the annotator's
+            mistakes too, which the combiner cannot tell from being right.
     """
 
-    def __init__(self, share: float = 0.01, smoothing: float = 1.0) -> None:
+    def __init__(self, share: float = 0.01, smoothing: float = 1.0, on_snippets: float = 0.4) -> None:
         super().__init__(Linear(), TERMS)
         self.share = checks.number("share", checks.positive("share", share), 0, 0.99)
         self.smoothing = checks.positive("smoothing", smoothing)
+        self.on_snippets = checks.number("on_snippets", on_snippets, 0, 1)
 
     def suits(self, data: TrainingSet) -> bool:
         return SHOWN in data.labels.views and not data.link.multi_label and bool(data.labels.weights.any())
@@ -60,6 +63,10 @@ class Keywords(OnView):
         labels = self.model.logits(whole).index_add_(0, rows, values[:, None] * (without - weights[places]))
         pool = self.model.logits(data.pool.views[TERMS])
         self._standardise(Logits(labels, pool, torch.zeros_like(pool)), data)
+        in_all = tensors.entries(data.labels.views[TERMS])[0].to(self.device).bincount(minlength=len(members))
+        kept = 1 - (1 - self.on_snippets) * (owners.bincount(minlength=len(members)) < in_all).float().mean()
+        self.scale, self.shift = kept * self.scale, kept * self.shift
+        self.held_out = self.held_out.affine(kept, torch.zeros_like(self.shift))
 
     def _lifts(self, counts: Tensor, usual: Tensor) -> Tensor:
         """Return how many times as likely as usual each class is, given a term that does tell them apart."""

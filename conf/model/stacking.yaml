@@ -19,6 +19,7 @@ base:  # Set one to null to leave it out. Any classifier can be added.
     _target_: aal.models.keywords.Keywords
     share: 0.01  # Of the terms, that are expected to tell the classes apart.
     smoothing: 1.0
+    on_snippets: 0.4  # The share of its weight that it keeps there, since it also learns the annotator's misreadings.
   suggestions:  # Another model's labels, from --suggest.
     _target_: aal.models.weak_supervision.WeakLabels
     odds: 3.0  # That one is right, before any answer.
