@@ -111,7 +111,7 @@ class Duplicates:
 def find_duplicates(papers: Iterable[Paper]) -> Duplicates:
     records = [Record.of(row, paper) for row, paper in enumerate(papers)]
     groups: dict[int, list[Record]] = {}
-    doubtful: dict[tuple[int, int], None] = {}
+    doubtful: list[tuple[int, int]] = []
     for one, other in _neighbours(records):
         own, theirs = groups.get(one.row) or [one], groups.get(other.row) or [other]
         if own is theirs or (verdict := compared(one, other)) is None:
@@ -122,10 +122,12 @@ def find_duplicates(papers: Iterable[Paper]) -> Duplicates:
             larger += smaller
             groups |= dict.fromkeys((it.row for it in [larger[0], *smaller]), larger)
         else:
-            doubtful[min(one.row, other.row), max(one.row, other.row)] = None
+            doubtful.append((one.row, other.row))
     distinct = (group for row, group in groups.items() if row == group[0].row)
     ordered = [[it.row for it in sorted(group, key=lambda it: (-it.length, it.row))] for group in distinct]
-    return Duplicates(ordered, sorted(pair for pair in doubtful if groups.get(pair[0], 0) is not groups.get(pair[1])))
+    leaders = {row: group[0] for group in ordered for row in group}
+    pairs = (sorted(leaders.get(row, row) for row in pair) for pair in doubtful)
+    return Duplicates(ordered, sorted({(one, other) for one, other in pairs if one != other}))
 
 
 def merged_texts(texts: Sequence[str], papers: Iterable[Paper], found: Duplicates, fixed: int = 0) -> Any:

@@ -130,5 +130,5 @@ def _read_parts(folder: Path, parts: list[Path], hints: Hints) -> Table:
 
     table = joined(folder.name, tables(), hints, "part")
     if others := sorted(set(named_files(folder)) - set(parts)):
-        table.notes.append(f"Skipped {counted(len(others), 'file')} that are not tables, such as {others[0]}.")
+        table.notes.append(f"Skipped {counted(len(others), 'file')} with no table or references, such as {others[0]}.")
     return table
