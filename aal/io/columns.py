@@ -11,7 +11,7 @@ from typing import Any
 from aal.errors import AalError
 from aal.io.names import BY_A_MODEL, FILE, LABEL_NAMES, NOT_FEATURES, RIS_RECORD
 from aal.io.numbers import count_numbers, is_blank
-from aal.io.table import NULLS, Table, as_text, plain
+from aal.io.table import NULLS, Table, as_text, plain, tidy_text
 
 SAMPLE, MOST_VALUES = 500, 5_000
 NO_LABEL = "-1"  # As Hugging Face and scikit-learn mark a row without one.
@@ -86,7 +86,7 @@ def spelling(label: str) -> str:
     ('billing', 'billing', 'c#')
     """
     text = plain(unicodedata.normalize("NFKC", label))
-    return text.rstrip(".。,; ") or text
+    return text.rstrip(".。,;! ") or text
 
 
 def _values_in(table: Table, column: int) -> Iterator[str]:
@@ -147,7 +147,12 @@ def has_few_values(table: Table, column: int) -> bool:
 
 
 def is_prose(table: Table, column: int) -> bool:
-    texts = [cell for cell in sample_of(table, column) if isinstance(cell, str)]
+    cells = sample_of(table, column)
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    pieces = (
+        it for it in cells if isinstance(it, list) and any(str(piece).count(" ") > 2 for piece in it)
+    )  # Not tags.
+    texts += [text for text in map(tidy_text, pieces) if not text.startswith("[")]
     wordy = [text for text in texts if _has_words(text[:200]) and len(text.encode()) >= PROSE_CHARACTERS]
     return len(wordy) > len(texts) / 2 and len(set(texts)) > min(len(texts) / 2, 20)
 

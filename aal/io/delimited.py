@@ -53,9 +53,12 @@ def read_delimited(content: Content, hints: Hints) -> Table:
             limits.ROWS.check(content.name, sum(1 for _ in islice(rows, MOST_TITLE_ROWS, MOST_TITLE_ROWS + most + 1)))
     errors: list[AalError] = []
     found: Table | None = None
+    line = 0
     for options, note in _dialects(start, delimiter):
         lines = islice(content.lines(), skip, None)
         records = _unprotected(_records(lines, content.name, skip, delimiter=delimiter, **options))
+        if options.get("quoting") == csv.QUOTE_NONE and delimiter != "\t" and found is None:
+            break
         try:
             # A row that ends early would hide that an unusual dialect is the wrong one.
             table = Grid(content.name, hints, fills_up=not (note and (errors or found))).table_of(records)
@@ -65,18 +68,28 @@ def read_delimited(content: Content, hints: Hints) -> Table:
         table.notes += [note] if note else []
         if found is None or options.get("quoting") == csv.QUOTE_NONE:
             found = table
-        if not (delimiter == "\t" and content.count(b'"') and _has_rows_in_a_cell(found)):
+        if (line := content.count(b'"') and _line_of_rows_in_a_cell(found, delimiter)) == 0:
             break
     if found is None:
         raise errors[0]
+    if line:
+        found.notes.append(f"Warning: the quotes on line {line} make one cell of what look like several rows.")
     between = f" with {IN_WORDS.get(delimiter, repr(delimiter))} between its cells" * (len(found.columns) > 1)
     return replace(found, style=_style(content, found, delimiter, hints), form=f"a table{between}")
 
 
-def _has_rows_in_a_cell(table: Table) -> bool:
-    """Then a stray quote may have paired up with one in a later row. It has, if the lines are whole without quotes."""
-    cells = (cell for row in table.rows for cell in row if "\t" in cell and '"' not in cell)
-    return not table.has("aal_prediction") and any("\n" in cell or "\r" in cell for cell in cells)
+def _line_of_rows_in_a_cell(table: Table, delimiter: str) -> int:
+    """Return where a stray quote seems to have paired up with one in a later row, or 0.
+
+    A tab is rare inside a cell. A comma is not, so there a line must end in a label that other rows have.
+    """
+    endings = Counter(row[-1] for row in table.sample if len(row) > 1)
+    for line, row in () if table.has("aal_prediction") else zip(table.lines, table.rows, strict=True):
+        for cell in (cell for cell in row if "\n" in cell and delimiter in cell and '"' not in cell):
+            ending = cell.splitlines()[0].rpartition(delimiter)
+            if delimiter == "\t" or (ending[1] and ending[2] and endings[ending[2]] > 1):
+                return line
+    return 0
 
 
 def _dialects(start: str, delimiter: str) -> list[Dialect]:
@@ -91,10 +104,9 @@ def _dialects(start: str, delimiter: str) -> list[Dialect]:
         dialects.insert(0 if is_usual else len(dialects), single)
     if '\\"' in start:
         dialects.append(Dialect({"escapechar": "\\"}, "Read with a backslash before the quotes in its cells."))
-    if delimiter == "\t":  # Many programs write tab-separated files in which a quote is an ordinary character.
-        note = "Read with quotes as ordinary characters, since they do not pair up."
-        dialects.append(Dialect({"quoting": csv.QUOTE_NONE}, note))
-    return dialects
+    # Many programs write tab-separated files in which a quote is an ordinary character.
+    note = "Read with quotes as ordinary characters, since they do not pair up."
+    return [*dialects, Dialect({"quoting": csv.QUOTE_NONE}, note)]
 
 
 def _in_single_quotes(start: str, delimiter: str) -> list[str]:

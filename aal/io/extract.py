@@ -134,7 +134,7 @@ def _labels(table: Table, held_in: list[int], wanted: Wanted) -> list[Any]:
     if wanted.multi_label:
         return tags.read_tags(table, held_in, wanted.classes, wanted.exact_labels)
     if len(held_in) > 1:
-        return tags.read_one_hot(table, held_in, wanted.classes, wanted.exact_labels)
+        return tags.read_several(table, held_in, wanted.classes, wanted.exact_labels)
     return read_labels(table, held_in[0], wanted.classes, wanted.exact_labels)
 
 

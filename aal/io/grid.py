@@ -21,6 +21,7 @@ from aal.utils.spool import size_of, spooled
 
 SAMPLE, SAMPLE_SIZE = 200, 20_000_000
 MOST_TITLE_ROWS, MOST_COLUMNS = 20, 2_000
+SURE = 3  # The evidence for a header that a known name gives.
 TOTAL = re.compile(
     r"(grand )?(totals?|totale|totaal|sum|summe|gesamt|итого|合计|合計)( général| rows)?:?( ?\d+( rows)?)?"
 )
@@ -64,7 +65,7 @@ class Grid:
         columns = [titles.get(column) or f"column_{place + 1}" for place, column in enumerate(used)]
         shown = {name: formats[at] for name, at in zip(columns, used, strict=True) if formats and at in formats}
         notes = self._notes(position, start[position or 0][0])
-        if names and not self.hints.header and _header_evidence(names, rows[:SAMPLE], _known(self.hints)) <= 0:
+        if names and not self.hints.header and _header_evidence(names, rows[:SAMPLE], _known(self.hints)) < SURE:
             notes.append(
                 f"Took the first row as the header: {', '.join(columns)!r:.80}. If it is an item: --no-header."
             )
@@ -134,25 +135,31 @@ def _known(hints: Hints) -> set[str]:
 
 
 def _without_totals(table: Table) -> Table:
-    """The last row is one of totals if it says so and holds nothing else but numbers, or if it holds only sums."""
-    last = {at: cell for at, cell in enumerate(table.rows[-1] if len(table.rows) > 2 else ()) if _holds_something(cell)}
-    figures = {at: cell for at, cell in last.items() if is_number(cell) or as_text(cell).startswith("=")}
-    words = [plain(as_text(cell)[:50]) for at, cell in last.items() if at not in figures]
+    """A footer may follow them."""
+    for row in reversed(range(max(2, len(table.rows) - 3), len(table.rows))):
+        if _holds_totals(table, row):
+            table.notes.append(f"Skipped the row of totals on line {table.lines[row]}.")
+            return table.only([place != row for place in range(len(table.rows))])
+    return table
+
+
+def _holds_totals(table: Table, row: int) -> bool:
+    """It does if it says so and holds nothing else but numbers, or if it holds only sums."""
+    cells = {at: cell for at, cell in enumerate(table.rows[row]) if _holds_something(cell)}
+    figures = {at: cell for at, cell in cells.items() if is_number(cell) or as_text(cell).startswith("=")}
+    words = [plain(as_text(cell)[:50]) for at, cell in cells.items() if at not in figures]
     says_so = len(words) == 1 and bool(TOTAL.fullmatch(words[0])) and len(table.columns) > 1
-    if not (says_so or (figures and not words and len(last) < len(table.columns))):
-        return table
-    sums = [_is_the_sum(table, column) for column in figures]
+    if not (says_so or (figures and not words and len(cells) < len(table.columns))):
+        return False
     # Where the numbers are labels, "total" may be what somebody wrote.
-    recurs = [any(row[at] == cell for row in table.sample[:-1]) for at, cell in figures.items()]
-    if not ((any(sums) or not all(recurs) or not figures) if says_so else all(sums) and not any(recurs)):
-        return table
-    table.notes.append(f"Skipped the row of totals on line {table.lines[-1]}.")
-    return table.only([True] * (len(table.rows) - 1))
+    recurs = [sum(other[at] == cell for other in table.sample) > 1 for at, cell in figures.items()]
+    sums = (_is_the_sum(table, row, column) for column in figures)
+    return (not figures or not all(recurs) or any(sums)) if says_so else not any(recurs) and all(sums)
 
 
-def _is_the_sum(table: Table, column: int) -> bool:
+def _is_the_sum(table: Table, row: int, column: int) -> bool:
     readings = ([parse(cell, mark) or 0 for cell in table.cells(column)] for mark in MARKS)
-    return any(np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-4) and numbers[-1] for numbers in readings)
+    return any(np.isclose(np.nansum(numbers[:row]), numbers[row], rtol=1e-4) and numbers[row] for numbers in readings)
 
 
 def _header_position(records: Sequence[Record], hints: Hints) -> int | None:
@@ -183,9 +190,11 @@ def _header_evidence(cells: list[Any], below: Sequence[list[Any]], known: set[st
         text = plain(as_text(cell)[:500])
         others = [plain(as_text(row[column])[:500]) for row in below if column < len(row) and not is_blank(row[column])]
         if text in known and others.count(text) < 2:
-            evidence += 3
+            evidence += SURE
         elif not others or is_blank(cell):
             continue
+        elif others.count(text) > 1:
+            evidence -= 2
         elif sum(map(is_number, others)) > 0.8 * len(others):
             evidence += -1 if is_number(cell) else 1
         elif len(others) > 1 and all(map(_is_date, others)):
@@ -193,8 +202,6 @@ def _header_evidence(cells: list[Any], below: Sequence[list[Any]], known: set[st
             evidence += -1 if _is_date(text) else len(cells)
         elif text.endswith("?") and sum(other.endswith("?") for other in others) < len(others) / 20:
             evidence += len(cells) > 1 and len(set(others)) <= len(others) / 2
-        elif others.count(text) > 1:
-            evidence -= 2
         elif text in others or len(text.split()) > 6 or text.endswith((".", "!", "。")):
             evidence -= 1
         elif len(set(others)) <= len(others) / 2:

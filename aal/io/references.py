@@ -70,7 +70,7 @@ WEB_OF_SCIENCE = Format(
 ENDNOTE = Format("EndNote's tagged form", r"%0 \w", r"(%\S)(?: |$)(.*)", ("%T", "%X", "%A", "%D", "%J %B", "%R", "%K"))
 BIBTEX = Format(
     "BibTeX",
-    r"\s*@(?i:string\s*{|[a-z]+\s*{[^\s,]*,\s*(?:$|\w+\s*=))",
+    r"\s*@(?i:string\s*{|[a-z]+\s*{[^,{}]*,\s*(?:$|\w+\s*=))",
     tags=("title", "abstract", "author", "year date", "journal journaltitle booktitle", "doi", "keywords"),
 )
 CSV = Format("CSV", r"(?!\s|%|\w+\s+[-=] )(?=[^=]*[,;\t])" + _cell("title") + _cell("abstract", "doi", "pmid"))
@@ -80,6 +80,7 @@ START = re.compile("|".join(f"({it.start})" for it in FORMATS))
 SEAM = re.compile(
     r"\ufeff(?=TY |PMID-|FN |%0 |@)|(?:(?<=^ER  - )|(?<=^ER  -)|(?<=^EF)|(?<=^}))(?=TY  -|PMID-|FN |%0 |@)"
 )
+ENCLOSED = re.compile(r'\A["{](.*)["}]\Z', re.DOTALL)
 FRAME = ("FN ", "VR ", "EF", "ER")
 ENDNOTES_OTHERS = {"%V": "volume", "%P": "pages", "%U": "url", "%Z": "notes"}
 
@@ -172,12 +173,14 @@ def _from_bibtex(lines: list[str], first: int, name: str) -> Iterator[Numbered]:
     logging.getLogger("bibtexparser").setLevel(logging.ERROR)
     for block in bibtexparser.parse_string("".join(lines)).blocks:
         line = first + (block.start_line or 0)
-        # Two searches may use one key.
+        # Two searches may use one key. The parser then leaves the values in their braces.
         entry = block.ignore_error_block if isinstance(block, ParsingFailedBlock) else block
         if entry is None:
             raise AalError(f"{name}, line {line}, starts a BibTeX entry that is not closed. Mend its braces.")
         if isinstance(entry, Entry):
-            fields = {it.key.lower(): [_without_latex(it.key.lower(), str(it.value))] for it in entry.fields}
+            values = {it.key.lower(): str(it.value) for it in entry.fields}
+            values = values if entry is block else {key: ENCLOSED.sub(r"\1", text) for key, text in values.items()}
+            fields = {key: [_without_latex(key, text)] for key, text in values.items()}
             fields["author"] = fields.get("author", [""])[0].split(" and ")
             yield line, _cells(fields, BIBTEX) | {"key": entry.key}
 
@@ -185,7 +188,7 @@ def _from_bibtex(lines: list[str], first: int, name: str) -> Iterator[Numbered]:
 def _without_latex(key: str, text: str) -> str:
     """Databases leave % and & as they are, where LaTeX would see a comment or a table."""
     if key in ("doi", "url", "file"):
-        return text.replace("\\", "")
+        return re.sub(r"[\\{}]", "", text)
     if re.search(r"[\\{$]", text):
         text = _latex().latex_to_text(re.sub(r"(?<!\\)([%&#]|\$(?=\d))", r"\\\1", text))
     return " ".join(text.split())

@@ -8,19 +8,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from aal.errors import AalError
 from aal.io.columns import CHOICES, hidden, named_like
-from aal.io.labels import FOR_TAGS, HASH, LIST, SEPARATORS, nulls_among, spelled
+from aal.io.labels import FOR_TAGS, HASH, LIST, SEPARATORS, majority, nulls_among, read_labels, spelled
 from aal.io.names import ABSENT, NOT_FEATURES, TAG_NAMES, UNKNOWN, UNSEEN
 from aal.io.table import NULLS, Table, as_text, counted, plain, tidy_text
 from aal.records import MAX_CLASSES, Tags
 
 YES, NO = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔"}, {"0", "0.0", "false", "no", "n"}
-PREFIX = re.compile(r"^(?i:label|class|category|target)_(?=.)")  # As pandas' get_dummies names them.
+PREFIX = re.compile(r"^(?i:label|class|category|target|is)_(?=.)")  # As pandas' get_dummies names them.
 NO_COMMA = re.compile(r"(?<=')\s+(?=')")
 
 
@@ -47,21 +48,25 @@ def class_columns(table: Table, classes: Sequence[str], taken: Sequence[int]) ->
     """Return the columns of yes and no that each stand for a class."""
     wanted, names = set(map(plain, classes)), dict(enumerate(map(plain, table.columns)))
     named = [at for at, name in names.items() if name in wanted or PREFIX.sub("", name) in wanted]
-    named = named if classes else [at for at, name in names.items() if PREFIX.match(name)]
+    named = (
+        named if classes else [at for at, name in names.items() if PREFIX.match(name) and not name.startswith("is_")]
+    )
     return [column for column in named if column not in taken and _is_ticked(table, column)]
 
 
-def read_one_hot(table: Table, columns: Sequence[int], classes: Sequence[str], exact: bool) -> list[str | None]:
-    if (other := next((it for it in columns if not _is_ticked(table, it)), None)) is not None:
-        raise AalError(
-            f"Several label columns must each hold 1 and 0, and {table.columns[other]!r} does not. {FOR_TAGS}"
-        )
+def read_several(table: Table, columns: Sequence[int], classes: Sequence[str], exact: bool) -> list[str | None]:
+    """Each column is one class's, with 1 and 0 or the like, or else one annotator's."""
+    if not all(_is_ticked(table, column) for column in columns):
+        votes = [read_labels(replace(table, notes=[]), column, classes, exact) for column in columns]
+        names = spelled(table, Counter(filter(None, chain(*votes))), classes, exact)
+        table.notes.append(f"The labels are the majority's in {table.named(columns)}. A tie is no label.")
+        return [majority([names[vote] for vote in own if vote]) for own in zip(*votes, strict=True)]
     rows = [sorted(map(str, it.present)) if it else [] for it in _from_ticks(table, columns, classes, exact)]
-    for row in (row for row, names in enumerate(rows) if len(names) > 1):
+    for row in (row for row, ticked in enumerate(rows) if len(ticked) > 1):
         raise AalError(f"{table.name}, line {table.lines[row]}, has both {' and '.join(rows[row][:2])}. {FOR_TAGS}")
     count = counted(sum(map(len, rows)), "labelled row")
     table.notes.append(f"The labels are in {table.named(columns)}, a column for each class: {count} of {len(rows):,}.")
-    return [next(iter(names), None) for names in rows]
+    return [next(iter(ticked), None) for ticked in rows]
 
 
 def ticked_columns(table: Table) -> list[int]:

@@ -75,7 +75,7 @@ def _screening(table: Table, sought: Sought) -> Given | None:
 
 def _holds_decisions(table: Table, column: int, sought: Sought) -> bool:
     """A column that holds the classes themselves is an ordinary one."""
-    held = {plain(tidy_text(cell)[:20]) for cell in table.cells(column)} - {"", "-1", "-1.0"}
+    held = {plain(tidy_text(cell)[:20]) for cell in table.cells(column)} - {"", "-1", "-1.0", "maybe"}
     is_ordinary = held <= set(map(plain, sought.classes)) and plain(table.columns[column]) not in decisions.COLUMNS
     return bool(held) and held <= decisions.INCLUDE | decisions.EXCLUDE and not is_ordinary
 
@@ -92,7 +92,11 @@ def _questions(table: Table) -> dict[str, int]:
     """Return the column of each of Argilla's questions."""
     found = {it[1] or it[2]: at for at, name in enumerate(table.columns) if (it := RESPONSES.fullmatch(name))}
     suggested = (it[1] for name in table.columns if (it := re.fullmatch(r"(.+)-suggestion", name)))
-    return found | {name: table.find(name) for name in suggested if table.has(name)}
+    found |= {name: table.find(name) for name in suggested if table.has(name)}
+    if not found and table.has("responses") and table.has("fields"):  # As its server gives them.
+        given = (it.get("values") for row in table.sample for it in _objects(row[table.find("responses")]))
+        found = {name: table.find("responses") for values in given if isinstance(values, dict) for name in values}
+    return found
 
 
 def _argilla(table: Table, sought: Sought) -> Given | None:
@@ -109,7 +113,10 @@ def _argilla(table: Table, sought: Sought) -> Given | None:
         status = _as_list(row[table.find(states)]) if table.has(states) else []
         said = [it if isinstance(it, dict) else {"value": it} for it in given]
         said = [it | {"status": state} for it, state in zip(said, status, strict=False)] or said
-        values = [it.get("value") for it in said if it.get("status") in (None, "submitted")]
+        said = [
+            it.get("values", {question: it}).get(question) for it in said if it.get("status") in (None, "submitted")
+        ]
+        values = [it.get("value") for it in said if it]
         chosen = majority([tuple(sorted(map(as_text, it))) if isinstance(it, list) else as_text(it) for it in values])
         cells.append(list(chosen) if isinstance(chosen, tuple) else chosen)
     note = f"It is from Argilla. The labels are the responses to {question!r}, by the most annotators."

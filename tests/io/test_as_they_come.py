@@ -66,8 +66,21 @@ def test_stray_quotes_swallow_no_row_and_real_ones_still_hold_a_line_break(inspe
     assert inspected("a.tsv", quoted.getvalue())[0] == ["One\n\ttwo\nthree", *TEXTS]
 
 
+def test_stray_quotes_among_commas_are_undone_or_warned_of(inspected):
+    content = as_csv(ROWS, ("text", "label")).replace(TEXTS[0], f'"{TEXTS[0]}').replace(TEXTS[1], f'{TEXTS[1]}"')
+    assert inspected("a.csv", content)[1] == LABELS
+    assert "quotes on line 2" in inspected("a.csv", content + '"Wet, and loud",leak\n')[2]
+
+
+def test_a_column_for_each_annotator(inspected):
+    content = with_labels([["leak", "Leak", "noise"], ["leak", "", "noise"]], ("text", "ann", "bo", "cy"))
+    assert inspected("a.csv", content, "--label", "ann,bo,cy")[1] == ["leak", None]
+
+
 def test_a_short_first_row_is_no_header_if_its_label_comes_again_and_a_doubt_is_said(inspected):
     assert inspected("a.csv", as_csv(ROWS, ("Help", "leak")))[:2] == (["Help", *TEXTS], ["leak", *LABELS])
+    assert inspected("a.csv", with_labels([0, 1] * 3, ("Help", 1)))[0] == ["Help", *TEXTS]
+    assert "--no-header" in inspected("a.csv", as_csv(ROWS, ("Help", "other")))[2]
     assert "--no-header" in inspected("a.csv", "fig\npear\nplum\nlime\n")[2]
 
 

@@ -137,13 +137,17 @@ def test_a_folder_of_searches_with_notes_beside_them(tmp_path):
 
 
 def test_bibtex_loses_its_latex_and_names_a_broken_entry(inspected, tmp_path):
-    entry = '@string{j = "Notes"}\n@Article{a,\n Title = {{M}\\"{u}ller\'s $\\beta$ \\& 5% of $3},\n'
+    entry = '@string{j = "Notes"}\n@Article{ a 1,\n Title = {{M}\\"{u}ller\'s $\\beta$ \\& 5% of $3},\n'
     entry += " journal = j, doi={10.1/a\\_b}}\n"
     assert inspected("a.bib", entry)[0] == ["Müller's β & 5% of $3"]
     assert next(iter(papers_in(read_table(tmp_path / "a.bib"))))[4:6] == ("Notes", "10.1/a_b")
     (tmp_path / "a.bib").write_text(entry + "@book{b,\n title = {Open\n@book{c,\n title = {Shut}}")
     with pytest.raises(AalError, match="line 5"):
         read_table(tmp_path / "a.bib")
+
+
+def test_bibtex_entries_may_share_a_key(inspected):
+    assert inspected("a.bib", '@book{a, title="Moss"}\n@book{a, title="Owls"}')[0] == ["Moss", "Owls"]
 
 
 def test_a_record_that_lacks_its_first_line_is_kept(inspected):
