@@ -48,7 +48,7 @@ CASES = {
     ],
     "encoders": [("encoders", "encoder", name, HALF) for name in ENCODERS],
     "finetune": [
-        ("finetune", contender, dataset, HALF)
+        ("finetune", contender, dataset)
         for dataset in ("banking77", "suite/emotions", "stance")
         for contender in ("aal", "setfit")
     ],
