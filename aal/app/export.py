@@ -127,7 +127,7 @@ def added_columns(
     fills_in = goal is not None and goal.fills_in and goal.is_reached(log)
     guesses = guesses or {"aal_prediction": blank.copy(), "aal_confidence": blank.copy()}
     for row, (label, confidence) in ({} if goal is None else goal.completion(log)).items():
-        guesses["aal_prediction"][row], guesses["aal_confidence"][row] = label, confidence
+        guesses["aal_prediction"][row], guesses["aal_confidence"][row] = label, round(confidence, 6)
     is_open = (~log.labels.is_complete & log.items.askable)[log.items.original]
     for row, guess in enumerate(guesses["aal_prediction"]):
         if guess is not None and fills_in and is_open[row]:

@@ -123,7 +123,8 @@ def predicted(rows, jobs=1):
 
     with tempfile.TemporaryDirectory() as name:
         folder, texts = Path(name), list(islice(documents(12), 2_000))
-        aal.Classifier().fit(texts, [CLASSES[n % 4] if n < 200 else None for n in range(2_000)]).save(folder / "m.aal")
+        labels = [CLASSES[n % 4] if n < 200 else None for n in range(2_000)]
+        aal.Classifier(["features=lsa"]).fit(texts, labels).save(folder / "m.aal")
         write(folder / "in.csv", ["id", "text"], enumerate(islice(documents(12), rows)))
         return Command(folder, "predict", "m.aal", "in.csv", "--out", "out.csv", "--jobs", jobs).finish()
 
