@@ -113,10 +113,8 @@ def _argilla(table: Table, sought: Sought) -> Given | None:
         status = _as_list(row[table.find(states)]) if table.has(states) else []
         said = [it if isinstance(it, dict) else {"value": it} for it in given]
         said = [it | {"status": state} for it, state in zip(said, status, strict=False)] or said
-        said = [
-            it.get("values", {question: it}).get(question) for it in said if it.get("status") in (None, "submitted")
-        ]
-        values = [it.get("value") for it in said if it]
+        submitted = [it for it in said if it.get("status") in (None, "submitted")]
+        values = [answer.get("value") for it in submitted if (answer := it.get("values", {question: it}).get(question))]
         chosen = majority([tuple(sorted(map(as_text, it))) if isinstance(it, list) else as_text(it) for it in values])
         cells.append(list(chosen) if isinstance(chosen, tuple) else chosen)
     note = f"It is from Argilla. The labels are the responses to {question!r}, by the most annotators."

@@ -152,7 +152,7 @@ def differing(own: Settings, everyone: Sequence[Settings], among_those_with_it: 
             peers = [other for other in peers if any(name.partition(".")[0] == group for name in other)]
             peers += [other for other in everyone if key in other and not key.endswith(("_target_", "_partial_"))]
         # A part that is set to null differs under its own key, and not under each of the keys that it would have.
-        above = [key[:end] for end, mark in enumerate(key) if mark == "."]
+        above = [key[:end] for end, mark in enumerate(key) if mark == "."][1:]  # Below the group.
         peers = [other for other in peers if all(other.get(part, "") is not None for part in above)]
         is_left_out = value is None and any(name.startswith(f"{key}.") for other in peers for name in other)
         if is_left_out or any(other.get(key) != value for other in peers):
