@@ -60,7 +60,8 @@ def column_with_classes(table: Table, classes: set[str], texts: Sequence[str]) -
     found = named_like(table, LABEL_NAMES, [column for column in named if held[column] & classes or not held[column]])
     found = found or [column for column in free if holds_only(table, column, classes)]
     if len(found) > 1:
-        raise _no_plain_label(table)
+        votes = ",".join(str(column + 1) for column in found)
+        raise AalError(f"{_no_plain_label(table)} If each is an annotator's, --label {votes} takes the majority.")
     return found[0] if found else None
 
 

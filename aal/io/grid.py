@@ -24,7 +24,9 @@ MOST_TITLE_ROWS, MOST_COLUMNS = 20, 2_000
 SURE = 3  # The evidence for a header that a known name gives.
 TOTAL = re.compile(
     r"(grand )?(totals?|totale|totaal|sum|summe|gesamt|итого|合计|合計)( général| rows)?:?( ?\d+( rows)?)?"
+    r"|\(\d+ rows?( affected)?\)"  # From a database's shell.
 )
+RULE = re.compile(r"\s*(:?-{3,}:?\s*)+")  # Under the header, in Markdown or from a database's shell.
 
 
 class Grid:
@@ -53,7 +55,11 @@ class Grid:
         if position is None or names is None:
             self._header = [""] * Counter(len(cells) for _, cells in start).most_common(1)[0][0]
         else:
-            self._header, records = [as_text(cell).strip() for cell in names], islice(records, position + 1, None)
+            below = [cells for _, cells in start[position + 1 :]]
+            is_ruled = len(below) > 1 and len(names) > 1 and bool(RULE.fullmatch(" ".join(map(as_text, below[0]))))
+            self._header = [""] * (not self.is_sheet and _lacks_row_numbers(names, below))
+            self._header += [as_text(cell).strip() for cell in names]
+            records = islice(records, position + 1 + is_ruled, None)
         limits.COLUMNS.check(self.name, len(self._header))
         rows, lines = gathered(self.name, self._body(records, names, one_column), self.hints)
 
@@ -128,6 +134,12 @@ def _peeked(records: Iterable[Record], count: int) -> tuple[list[Record], Iterat
 
 def _padded(cells: list[Any], width: int) -> list[Any]:
     return cells + [None] * (width - len(cells))
+
+
+def _lacks_row_numbers(names: list[Any], below: Sequence[list[Any]]) -> bool:
+    """R's write.table gives them no name, so its header is one cell short."""
+    numbered = {cells[0] for cells in below if len(cells) == len(names) + 1 and as_text(cells[0]).isdecimal()}
+    return len(numbered) == len(below) > 2 and any(_holds_something(cells[-1]) for cells in below)
 
 
 def _known(hints: Hints) -> set[str]:

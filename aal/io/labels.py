@@ -20,6 +20,7 @@ MOST_SPELLINGS = 50_000  # Enough to tell that there are too many classes.
 SEPARATORS = "\n|;,"  # Of tags. The first that a column has is the one.
 HASH = r"(?<=\S)#(?=[^#\s])"  # As doccano joins tags. C# and #news stay whole.
 LIST = re.compile(r"""\[\s*(?:["'\d].*)?\]""", re.DOTALL)
+PLACEHOLDERS = {"n/a", "none", "?", "-", "."}
 IF_A_CLASS = "If it is a class, name it in --classes or, in a simulation, add dataset.exact_labels=true."
 FOR_TAGS = "If a row may have several tags, add --multi-label or, in a simulation, dataset.multi_label=true."
 
@@ -59,7 +60,9 @@ def read_labels(table: Table, column: int, classes: Sequence[str] = (), exact: b
 
 
 def nulls_among(labels: Collection[str], classes: Sequence[str]) -> list[str]:
-    return sorted(it for it in NULLS.intersection(labels) if plain(it) not in map(plain, classes))
+    """N/A, None or a dash may be a class, but not where the classes are named and it is not among them."""
+    nulls = (it for it in labels if it in NULLS or (classes and plain(it[:20]) in PLACEHOLDERS))
+    return sorted(it for it in nulls if plain(it) not in map(plain, classes))
 
 
 def _typed(table: Table, column: int) -> list[str]:

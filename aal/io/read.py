@@ -29,6 +29,7 @@ from aal.utils import limits
 
 NO_HINTS = Hints()
 JSON_START = re.compile(r'[\s\[]*{\s*"')
+PUBMEDS_SUMMARY = re.compile(r"\s*1\. .{0,20000}?\nPMID: \d+", re.DOTALL)
 
 
 def read_table(path: str | PathLike[str], hints: Hints = NO_HINTS) -> Table:
@@ -89,6 +90,11 @@ def _read_text(content: Content, hints: Hints) -> Table:
             return with_nested_columns(read_json(text, content.name, hints), hints.names)
     if hints.delimiter is None and holds_references(start):
         return read_references(content, hints)
+    if suffix == ".xml" or PUBMEDS_SUMMARY.match(start):
+        form = "XML" if suffix == ".xml" else "PubMed's abstracts as text"
+        raise AalError(
+            f"aal cannot read {form}. Export {content.name} again, as RIS, in PubMed's own format or as CSV."
+        )
     if suffix in REFERENCES:
         fault = AalError if start.strip() else NoRowsError
         raise fault(f"{content.name} has no references: one starts with a line such as 'TY  - JOUR' or 'PMID- 1'.")
@@ -101,7 +107,7 @@ def _read_text(content: Content, hints: Hints) -> Table:
 def _is_a_table(start: str, hints: Hints) -> bool:
     """Excel saves tab-separated tables as .txt."""
     lines = [line for line in re.split(r"[\r\n]", start[:200_000])[:200] if line.strip()]
-    cells = re.split("[\t;,]", lines[0]) if lines else []
+    cells = re.split("[\t;,|]", lines[0]) if lines else []
     known = KNOWN_NAMES | set(map(plain, hints.names))
     is_named = any(plain(cell).strip('"') in known for cell in cells) and all(len(it.split()) <= 4 for it in cells)
     tabs, count = Counter(line.lstrip("\t").count("\t") for line in lines).most_common(1)[0] if lines else (0, 0)

@@ -17,9 +17,21 @@ from aal.items.values import is_missing
 from aal.utils import limits
 from aal.utils.spool import Spooler, batches, handfuls, spooled, spread
 
-NULLS = {"NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}
-NULLS |= {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+NULLS = {"NA", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "(null)", "[NULL]", "\\N"}
+NULLS |= {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"}
+NULLS |= {
+    "#NV",
+    "#N/D",
+    "#N/B",
+    "#Н/Д",
+    "#WERT!",
+    "#VALEUR!",
+    "#¡VALOR!",
+    "#BEZUG!",
+    "#¡REF!",
+}  # Excel translates them.
 """How R, pandas, databases and spreadsheets write a cell that holds nothing."""
+SPEAKER, SAID = ("role", "from", "speaker", "author", "sender"), ("content", "text", "value", "message")
 
 Record = tuple[int, list[Any]]
 """The line on which a row starts, and its cells."""
@@ -171,17 +183,26 @@ def as_text(cell: Any) -> str:
 
 
 def tidy_text(cell: Any) -> str:
-    """Return what a cell says. A chat program may keep a message in pieces.
+    """Return what a cell says. A chat program may keep a message in pieces, and a conversation in turns.
 
     >>> tidy_text(" NA"), tidy_text(["see ", {"type": "link", "text": "the help"}])
     ('', 'see the help')
+    >>> tidy_text([{"role": "user", "content": "Hello"}])
+    'user: Hello'
     """
     if isinstance(cell, list):
+        if None not in (turns := list(map(_turn, cell))):
+            return "\n".join(filter(None, turns))
         pieces: Any = [it.get("text", "" if "type" in it else None) if isinstance(it, dict) else it for it in cell]
         if all(isinstance(piece, str) for piece in pieces):
             is_spaced = any(piece != piece.strip() for piece in pieces) or len(set(map(type, cell))) > 1
             return ("" if is_spaced else " ").join(filter(None, pieces)).strip()
     return "" if (text := as_text(cell).strip()) in NULLS else text
+
+
+def _turn(piece: Any) -> str | None:
+    who, what = ([piece[key] for key in keys if isinstance(piece, dict) and key in piece] for keys in (SPEAKER, SAID))
+    return (said := tidy_text(what[0])) and f"{as_text(who[0])}: {said}" if who and what else None
 
 
 def counted(count: int, noun: str) -> str:

@@ -21,7 +21,7 @@ from aal.io.table import NULLS, Table, as_text, counted, plain, tidy_text
 from aal.records import MAX_CLASSES, Tags
 
 YES, NO = {"1", "1.0", "true", "yes", "y", "x", "✓", "✔"}, {"0", "0.0", "false", "no", "n"}
-PREFIX = re.compile(r"^(?i:label|class|category|target|is)_(?=.)")  # As pandas' get_dummies names them.
+PREFIX = re.compile(r"^(?i:(?:label|class|category|target|is)_|cats\.)(?=.)")  # From get_dummies, and from spaCy.
 NO_COMMA = re.compile(r"(?<=')\s+(?=')")
 
 
@@ -155,7 +155,8 @@ def _lists_in(table: Table, column: int, classes: Sequence[str]) -> list[tuple[s
     @cache
     def tags_in(text: str) -> tuple[str, ...] | None:
         if LIST.fullmatch(text) or text.startswith(('{"', "[{", "[[")):
-            parts = listed(text)
+            if isinstance(parts := listed(text), list):  # GitHub's tags are objects.
+                parts = [part.get("name", part) if isinstance(part, dict) else part for part in parts]
             if not isinstance(parts, list) or any(isinstance(part, list | dict) for part in parts):
                 place = table.place(texts.index(text), column)
                 raise AalError(f'{place}: {text!r:.40} is not a list of tags, such as ["a", "b"]. Mend that cell.')

@@ -39,13 +39,65 @@ def workbook(**sheets):
     return book
 
 
-@pytest.mark.parametrize("null", ["NA", "NULL", r"\N", "#N/A", "#REF!", "nan"])
+@pytest.mark.parametrize("null", ["NA", "NULL", r"\N", "#N/A", "#REF!", "nan", "#NV", "(null)"])
 def test_a_null_is_no_label_and_no_text_unless_it_is_named_as_a_class(inspected, null):
     content = with_labels(["leak", null, "None"])
     assert inspected("a.csv", content)[1] == ["leak", None, "None"]
     assert inspected("a.csv", content, "--multi-label")[1] == [["leak"], None, ["None"]]
-    assert inspected("a.csv", content, "--classes", f"leak,{null}")[1] == ["leak", null, "None"]
+    assert inspected("a.csv", content, "--classes", f"leak,{null},None")[1] == ["leak", null, "None"]
     assert inspected("a.csv", as_csv([["Owls", null], [null, null]], ("title", "abstract")))[0] == ["Owls", ""]
+
+
+@pytest.mark.parametrize("mark", ["N/A", "None", ".", "?"])
+def test_a_placeholder_is_no_label_where_the_classes_leave_it_out(inspected, mark):
+    content = with_labels(["leak", mark, "rust"])
+    _, labels, notes = inspected("a.csv", content, "--classes", "leak,noise")
+    assert labels == ["leak", None, "rust"] and f"Took {mark} as no label" in notes
+    assert inspected("a.csv", content)[1] == inspected("a.csv", content, "--classes", f"leak,{mark}")[1]
+
+
+@pytest.mark.parametrize(
+    "name, head, row, foot",
+    [
+        ("r.tsv", '"text"\t"label"\n', '"{number}"\t"{text}"\t"{label}"\n', ""),
+        ("markdown.txt", "| text | label |\n|:---|---|\n", "| {text} | {label} |\n", ""),
+        ("sqlcmd.csv", "text,label\n----,-----\n", "{text},{label}\n", "\n(6 rows affected)\n"),
+        ("psql.txt", "text|label\n", "{text}|{label}\n", "(6 rows)\n"),
+    ],
+)
+def test_tables_as_r_markdown_and_databases_print_them(inspected, name, head, row, foot):
+    rows = [row.format(number=number, text=text, label=label) for number, (text, label) in enumerate(ROWS, start=1)]
+    assert inspected(name, head + "".join(rows) + foot)[:2] == (TEXTS, LABELS)
+
+
+def test_a_comma_in_every_text_is_not_taken_for_row_numbers(tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\n" + "".join(f"{text}, sadly,{label}\n" for text, label in ROWS))
+    with pytest.raises(AalError, match="line 2, has 3 cells"):
+        read_table(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("speaker, said", [("role", "content"), ("from", "value")])
+def test_a_conversation_is_shown_turn_by_turn(inspected, speaker, said):
+    turns = [[("user", text), ("bot", None), ("bot", [{"type": "text", "text": "Sorry"}])] for text in TEXTS]
+    rows = [{"id": n, "chat": [{speaker: who, said: it} for who, it in own]} for n, own in enumerate(turns)]
+    assert inspected("a.json", json.dumps(rows))[0] == [f"user: {text}\nbot: Sorry" for text in TEXTS]
+
+
+def test_spacys_categories_and_githubs_labels(inspected):
+    rows = [{"text": text, "cats": {it: float(it == label) for it in LABELS}} for text, label in ROWS]
+    assert inspected("a.json", json.dumps(rows))[1] == LABELS
+    rows = [{"body": text, "labels": [{"id": 7, "name": label}]} for text, label in ROWS]
+    assert inspected("a.json", json.dumps(rows), "--multi-label")[1] == [[label] for label in LABELS]
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [("a.xml", "<xml><records></records></xml>"), ("a.txt", "1. Sleep. 2019;28:1.\n\nOwls.\n\nPMID: 123\n\n")],
+)
+def test_references_in_a_form_that_cannot_be_read_are_not_taken_line_by_line(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(AalError, match="again, as RIS"):
+        read_table(tmp_path / name)
 
 
 def test_a_class_called_na_comes_back_from_an_export(inspected):
