@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from aal.errors import AalError
-from aal.io import choice, columns, tags, tools
+from aal.io import choice, columns, leaks, tags, tools
 from aal.io.labels import by_majority, read_labels
 from aal.io.names import ANNOTATOR_NAMES, BY_A_MODEL, BY_PEOPLE, LABEL_NAMES
 from aal.io.numbers import decimal_marks
@@ -98,6 +98,8 @@ def labelled_items(table: Table, wanted: Wanted) -> FileItems:
         labels = _labels(_without_model_labels(table, held_in), held_in, wanted)
     name = ",".join(table.columns[column] for column in held_in) or None
     reading = _reading(table, wanted, held_in)
+    if name == "aal_label" and reading.kind in ("table", "mixed") and not wanted.named:
+        reading = _reading(table, wanted, [*held_in, *leaks.earlier_label_columns(table, labels, reading.columns)])
     items = reading.items(table)
     # Equal rows of numbers may well have turned out differently.
     if held_in and (items.kind in ("text", "photo") or any(map(table.has, ANNOTATOR_NAMES))):

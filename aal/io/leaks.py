@@ -1,16 +1,19 @@
-"""Keep labels and ids out of the rows that a script hands over, as the reader does for a file."""
+"""Keep labels and ids out of the rows that a script hands over, and out of an export that is read again."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
-from aal.io.names import LABEL_NAMES
+from aal.io.columns import label_text, spelling
+from aal.io.names import LABEL_NAMES, TAG_NAMES
 from aal.io.roles import are_ids
-from aal.io.table import as_text, plain
+from aal.io.table import Table, as_text, plain
+from aal.io.tags import class_columns
 from aal.items.values import is_missing, unwrapped
-from aal.records import Label
+from aal.records import Label, Tags
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +44,27 @@ def without_label_columns(items: Any, labels: Sequence[Any], classes: Iterable[L
     if is_frame:
         return items.drop(columns=left_out)
     return [{name: cell for name, cell in row.items() if name not in left_out} for row in items]
+
+
+def earlier_label_columns(table: Table, labels: Sequence[Any], among: Sequence[int]) -> list[int]:
+    """An export still has the columns that the file's own labels came from."""
+    source = table.find("aal_source") if table.has("aal_source") else None
+    labelled = ((row, label) for row, label in zip(table.rows, labels, strict=True) if label is not None)
+    given = list(islice((it for it in labelled if source is None or it[0][source] == "file"), FEWEST_ALIKE))
+    classes = {name for it in set(labels) - {None} for name in (it.mentioned if isinstance(it, Tags) else [it])}
+    ticked = class_columns(table, list(classes), ())
+
+    def says(cell: Any, label: Any) -> bool:
+        text = spelling(label_text(cell))
+        return all(spelling(it) in text for it in label.present) if isinstance(label, Tags) else text == spelling(label)
+
+    def holds_them(column: int) -> bool:
+        if column in ticked or plain(table.columns[column]) in TAG_NAMES[2] | ALWAYS:
+            return True
+        is_telling = any(getattr(label, "present", label) for _, label in given)
+        return is_telling and all(says(row[column], label) for row, label in given)
+
+    return list(filter(holds_them, among))
 
 
 def without_ids(items: Any) -> Any:

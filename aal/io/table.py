@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -190,10 +191,13 @@ def tidy_text(cell: Any) -> str:
     >>> tidy_text([{"role": "user", "content": "Hello"}])
     'user: Hello'
     """
+    if isinstance(cell, str) and cell.startswith(('["', '[{"')) and '{"' in cell:  # It has been through a CSV file.
+        with suppress(ValueError, RecursionError):
+            return said if (said := tidy_text(pieces := json.loads(cell))) != as_text(pieces) else cell.strip()
     if isinstance(cell, list):
         if None not in (turns := list(map(_turn, cell))):
             return "\n".join(filter(None, turns))
-        pieces: Any = [it.get("text", "" if "type" in it else None) if isinstance(it, dict) else it for it in cell]
+        pieces = [it.get("text", "" if "type" in it else None) if isinstance(it, dict) else it for it in cell]
         if all(isinstance(piece, str) for piece in pieces):
             is_spaced = any(piece != piece.strip() for piece in pieces) or len(set(map(type, cell))) > 1
             return ("" if is_spaced else " ").join(filter(None, pieces)).strip()

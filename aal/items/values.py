@@ -43,7 +43,7 @@ def as_items(
     listed = list(values)
     kind = kind or kind_like(next((value for value in listed if not is_missing(value)), ""))
     if kind == "text":
-        return [_as_document(value, position) for position, value in enumerate(listed)]
+        return [_as_document(value, position, columns) for position, value in enumerate(listed)]
     if kind == "photo":
         return [_as_photo(value, position) for position, value in enumerate(listed)]
     if kind == "mixed":
@@ -75,8 +75,8 @@ def as_row(values: Any, width: int | None = None, columns: Sequence[str] = (), n
     """Return one row as floats. None, NaN and infinities are missing values."""
     if sparse.issparse(values := unwrapped(values)):
         values = values.toarray().ravel()
-    if _are_names(columns) and (names := names_in(values)):
-        values = values.to_numpy()[_places(names, columns, name)]
+    if _are_names(columns) and (isinstance(values, Mapping) or names_in(values)):
+        values = _by_name(values, columns, name)
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise AalError(f"{name} must be a sequence of numbers, not the {type(values).__name__} {values!r:.40}.")
     if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biuf":
@@ -183,6 +183,12 @@ def _places(names: list[str], columns: Sequence[str], owner: str) -> list[int]:
     return list(map(names.index, columns))
 
 
+def _by_name(row: Any, columns: Sequence[str], owner: str) -> list[Any]:
+    """Return these cells of a dict or of a pandas row."""
+    cells = list(row.items())
+    return [cells[place][1] for place in _places([str(name) for name, _ in cells], columns, owner)]
+
+
 def _holds_words(values: Array) -> bool:
     return any(isinstance(cell, str) for cell in values.flat)
 
@@ -192,11 +198,8 @@ def _from_frame(frame: Any, kind: Kind | None, columns: Sequence[str]) -> Any:
     names = list(map(str, frame.columns))
     if _are_names(columns) and _are_names(names) and not (kind in ("text", "photo") and len(names) == 1):
         frame = frame.iloc[:, _places(names, columns, "The frame")]
-        if kind == "text":  # As a file's title and abstract are.
-            parts = zip(*(as_items(column, kind) for _, column in frame.items()), strict=True)
-            return (
-                ["\n\n".join(filter(None, map(str.strip, row))) for row in parts] if columns[1:] else frame.iloc[:, 0]
-            )
+        if kind == "text":
+            return frame.to_dict("records")
     if kind == "table" or (kind is None and all(_holds_numbers(column) for _, column in frame.items())):
         return np.asarray(frame)
     if len(frame.columns) == 1 and kind != "mixed":
@@ -252,7 +255,10 @@ def _as_photo(value: Any, position: int) -> Path:
     return Path(value).expanduser().absolute()
 
 
-def _as_document(value: Any, position: int) -> str:
+def _as_document(value: Any, position: int, columns: Sequence[str] = ()) -> str:
+    if isinstance(value, Mapping) and _are_names(columns):  # Joined as a file's title and abstract are.
+        parts = [_as_document(part, position) for part in _by_name(value, columns, f"Document {position}")]
+        value = "\n\n".join(filter(None, map(str.strip, parts))) if parts[1:] else parts[0]
     if is_missing(value):
         return ""
     if not isinstance(value, str):

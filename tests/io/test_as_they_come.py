@@ -80,7 +80,27 @@ def test_a_comma_in_every_text_is_not_taken_for_row_numbers(tmp_path):
 def test_a_conversation_is_shown_turn_by_turn(inspected, speaker, said):
     turns = [[("user", text), ("bot", None), ("bot", [{"type": "text", "text": "Sorry"}])] for text in TEXTS]
     rows = [{"id": n, "chat": [{speaker: who, said: it} for who, it in own]} for n, own in enumerate(turns)]
-    assert inspected("a.json", json.dumps(rows))[0] == [f"user: {text}\nbot: Sorry" for text in TEXTS]
+    shown = [f"user: {text}\nbot: Sorry" for text in TEXTS]
+    assert inspected("a.json", json.dumps(rows))[0] == shown
+    assert inspected("a.csv", as_csv([[json.dumps(row["chat"]), "a"] for row in rows], ("chat", "label")))[0] == shown
+
+
+@pytest.mark.parametrize(
+    "header, cells, options",
+    [
+        (["label"], {"leak": ["leak"], "noise": ["noise"]}, []),
+        (["outcome"], {"leak": [1], "noise": [0]}, ["--label", "outcome"]),
+        (["leak", "noise"], {"leak": [1, 0], "noise": [0, 1]}, ["--label", "leak,noise"]),
+        (["faults"], {"leak": ["leak;wet"], "noise": ["noise"]}, ["--label", "faults", "--multi-label"]),
+    ],
+)
+def test_an_export_of_rows_does_not_learn_from_the_column_that_its_labels_came_from(
+    inspected, tmp_path, serve, header, cells, options
+):
+    rows = [[n / 2, n % 3, *(cells[label] if n < 20 else [""] * len(header))] for n, label in enumerate(LABELS * 5)]
+    first = inspected("a.csv", as_csv(rows, ["size", "age", *header]), *options)
+    server = serve("label", "a.csv", "--workspace", "w", *options)
+    assert inspected("out.csv", server.client.get("/api/export?format=csv").content, *options[2:])[:2] == first[:2]
 
 
 def test_spacys_categories_and_githubs_labels(inspected):

@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from fastapi.testclient import TestClient
@@ -129,3 +130,17 @@ def test_the_server_has_the_pages_token_and_limits_and_says_how_to_call_it():
     assert client.get("/health", headers=stranger).json() == {"status": "ok"}
     assert "POST /predict" in client.get("/docs").text and "http" not in client.get("/docs").text
     assert set(client.get("/openapi.json").json()["paths"]) == {"/predict", "/health"}
+
+
+def test_objects_are_read_by_column_for_numbers_and_for_documents(tmp_path, serve):
+    numbers = pd.DataFrame({"size": range(20), "noise": [1, 0] * 10})
+    client = client_of(aal.pool_learner(numbers, labels=["small"] * 10 + ["large"] * 10).predictor())
+    items = [{"noise": 1, "id": "a", "size": 19}, {"noise": None, "size": 0}]
+    assert client.post("/predict", json={"items": items}).json()["labels"] == ["large", "small"]
+    assert "lacks the column 'size'" in client.post("/predict", json={"items": [{"noise": 1}]}).text
+
+    rows = [[f"{animal} {n}", f"On the {animal}", animal] for n in range(5) for animal in ("owl", "cat")]
+    write_csv(tmp_path / "papers.csv", [["title", "abstract", "label"], *rows])
+    items = [{"abstract": "On the owl", "title": None}, {"title": "cat", "abstract": ""}, "An owl"]
+    reply = serve("label", "papers.csv", "--workspace", "w").client.post("/api/predict", json={"items": items})
+    assert reply.json()["labels"] == ["owl", "cat", "owl"]
