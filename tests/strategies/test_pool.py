@@ -54,11 +54,11 @@ def test_a_tiny_pool_of_one_class_or_no_answers_runs_out(strategy, label):
     assert set(asked) == set(range(6)) and len(asked) <= (6 if label else 12)
 
 
-def late_sizes(answer, seconds=lambda size: 5 + size / 8, overrides=(), questions=150):
-    """Return the median size of the last 30 questions, over three annotators who behave alike."""
+def late_sizes(answer, seconds=lambda size: 5 + size / 8, overrides=(), questions=150, annotators=3):
+    """Return the median size of the last 30 questions, over several annotators who behave alike."""
     texts, labels = demo(900)
     sizes = []
-    for seed in range(3):
+    for seed in range(annotators):
         learner, rng = (
             aal.pool_learner(texts, overrides=["batch_size=3", *overrides], seed=seed),
             np.random.default_rng(seed),
@@ -80,7 +80,7 @@ def test_recommended_drifts_to_longer_text_when_snippets_get_no_answer():
 
 def test_recommended_drifts_to_longer_text_when_snippets_get_guesses():
     classes = sorted(set(demo()[1]))
-    assert late_sizes(lambda query, truth, rng: truth if query.size > 60 else rng.choice(classes)) > 60
+    assert late_sizes(lambda query, truth, rng: truth if query.size > 60 else rng.choice(classes), annotators=6) > 60
 
 
 def test_recommended_drifts_to_longer_text_when_length_costs_nothing():

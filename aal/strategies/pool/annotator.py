@@ -67,7 +67,8 @@ class Reliability:
             agreement, strength = (given * predicted).sum(axis=1), (predicted**2).sum(axis=1)
             noise = given.var(axis=0).sum() / (given.shape[1] - 1)
             fits = HARDNESS * (reliability @ agreement) - HARDNESS**2 * (reliability**2 @ strength) / 2
-            evidence = logsumexp(fits / noise, axis=0, b=HARDNESS_PRIOR)
+            # Where no answer would teach much, the size hardly matters, so that case has less say.
+            evidence = logsumexp(fits / noise, axis=0, b=HARDNESS_PRIOR * HARDNESS)
         self.chances = softmax(evidence + np.log(DECAY_PRIOR))
 
     def drawn(self, rng: np.random.Generator) -> Self:
