@@ -51,12 +51,16 @@ def earlier_label_columns(table: Table, labels: Sequence[Any], among: Sequence[i
     source = table.find("aal_source") if table.has("aal_source") else None
     labelled = ((row, label) for row, label in zip(table.rows, labels, strict=True) if label is not None)
     given = list(islice((it for it in labelled if source is None or it[0][source] == "file"), FEWEST_ALIKE))
-    classes = {name for it in set(labels) - {None} for name in (it.mentioned if isinstance(it, Tags) else [it])}
+    classes = {str(name) for it in set(labels) - {None} for name in (it.mentioned if isinstance(it, Tags) else [it])}
     ticked = class_columns(table, list(classes), ())
 
     def says(cell: Any, label: Any) -> bool:
         text = spelling(label_text(cell))
-        return all(spelling(it) in text for it in label.present) if isinstance(label, Tags) else text == spelling(label)
+        return (
+            all(spelling(str(it)) in text for it in label.present)
+            if isinstance(label, Tags)
+            else text == spelling(label)
+        )
 
     def holds_them(column: int) -> bool:
         if column in ticked or plain(table.columns[column]) in TAG_NAMES[2] | ALWAYS:
