@@ -18,7 +18,7 @@ from aal.errors import AalError
 from aal.io.leaks import without_ids, without_label_columns
 from aal.io.table import plain
 from aal.items.kinds import item_set, stored_item_set
-from aal.items.values import as_items, as_labels, readable, without_marks
+from aal.items.values import as_items, as_labels, is_missing, readable, without_marks
 from aal.learners.pool import PoolLearner
 from aal.learners.stream import StreamLearner
 from aal.records import Label
@@ -181,7 +181,7 @@ def _suggested(labels: list[Any], learner: PoolLearner, classes: list[Label]) ->
         raise AalError("Suggestions need one class an item.")
     if len(labels) != len(learner.pool):
         raise AalError(f"There are {len(learner.pool):,} items but {len(labels):,} suggestions. Put None for a gap.")
-    labels = without_marks(labels, classes)
+    labels = without_marks([None if is_missing(it) else it for it in labels], classes)
     if not classes:
         learner.add_classes(dict.fromkeys(label for label in labels if label is not None))
     spelled = {plain(str(name)): name for name in learner.classes}

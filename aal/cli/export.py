@@ -45,6 +45,7 @@ def run(arguments: list[str]) -> None:
     from aal.app.export import chosen_by, export_shares, export_votes
     from aal.config.learning import Learning
     from aal.io.replacing import refuse_to_replace_data
+    from aal.io.table import counted
     from aal.io.write import suffix_of
     from aal.storage.saved_model import is_onnx
     from aal.storage.workspace import Workspace
@@ -56,14 +57,15 @@ def run(arguments: list[str]) -> None:
     workspace = Workspace.open(options.workspace)
     if options.only is not None:
         chosen_by(workspace.log, options.only)
-    taken = workspace.inputs()
-    for file in filter(None, [options.out, options.votes, options.shares, options.model]):
-        refuse_overwrite(file, *taken)
+    outputs = [file for file in (options.out, options.votes, options.shares, options.model) if file]
+    if len({file.resolve() for file in outputs}) < len(outputs):
+        parser.error("give each output a name of its own")
+    for file in outputs:
+        refuse_overwrite(file, *workspace.inputs())
         refuse_to_replace_data(file, workspace.log.items.columns)
-        taken.append(file)
     if options.votes:
         count = export_votes(workspace, options.votes, options.verbatim)
-        log.info("Wrote %s answers to %s.", f"{count:,}", options.votes)
+        log.info("Wrote %s to %s.", counted(count, "answer"), options.votes)
     if options.shares:
         goal = Learning.of(workspace, [], options.config_dir).assembler.goal()
         log.info("Wrote the shares to %s.\n%s", options.shares, export_shares(workspace, options.shares, goal))
@@ -75,6 +77,7 @@ def _export(workspace: Workspace, options: argparse.Namespace) -> None:
     from aal.app.export import export
     from aal.app.screening import Screening
     from aal.config.learning import NO_MODEL, Attempt, Learning
+    from aal.io.table import counted
 
     learning = partial(Learning.of, workspace, [], options.config_dir)
     attempt = Attempt(workspace, learning, waits=True, guesses=bool(options.out), tunes=options.finetune)
@@ -82,7 +85,7 @@ def _export(workspace: Workspace, options: argparse.Namespace) -> None:
         rows, whose, notes = export(
             workspace, options.out, attempt.guesses, attempt.goal, options.verbatim, options.only
         )
-        log.info("Wrote %s rows to %s. %s", f"{rows:,}", options.out, whose)
+        log.info("Wrote %s to %s. %s", counted(rows, "row"), options.out, whose)
         for note in notes:
             log.warning("%s", note)
     screening = None if workspace.is_study else Screening.of(workspace.source.table, workspace.log, attempt.goal)

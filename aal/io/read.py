@@ -98,19 +98,22 @@ def _read_text(content: Content, hints: Hints) -> Table:
     if suffix in REFERENCES:
         fault = AalError if start.strip() else NoRowsError
         raise fault(f"{content.name} has no references: one starts with a line such as 'TY  - JOUR' or 'PMID- 1'.")
-    if suffix in (".txt", ".text") and hints.delimiter is None and not _is_a_table(start, hints):
+    is_piped = not suffix and hints.of_documents and not hints.header
+    if (is_piped or suffix in (".txt", ".text")) and not (hints.delimiter or _is_a_table(start, hints, is_piped)):
         rows, lines = gathered(content.name, _documents(content), hints)
         return Table(content.name, ["text"], rows, lines, form="one document a line")
     return read_delimited(content, hints)
 
 
-def _is_a_table(start: str, hints: Hints) -> bool:
-    """Excel saves tab-separated tables as .txt."""
+def _is_a_table(start: str, hints: Hints, is_piped: bool) -> bool:
+    """Excel saves tab-separated tables as .txt. From a pipe, any line that looks like a header is one."""
     lines = [line for line in re.split(r"[\r\n]", start[:200_000])[:200] if line.strip()]
     cells = re.split("[\t;,|]", lines[0]) if lines else []
     known = KNOWN_NAMES | set(map(plain, hints.names))
     is_named = any(plain(cell).strip('"') in known for cell in cells) and all(len(it.split()) <= 4 for it in cells)
     tabs, count = Counter(line.lstrip("\t").count("\t") for line in lines).most_common(1)[0] if lines else (0, 0)
+    if is_piped and (is_named or (len(cells) > 1 and all(it.count(" ") < 2 and it[:1] != " " for it in cells))):
+        return True
     return len(cells) > 1 and (is_named or (tabs > 0 and count > max(1, 0.9 * len(lines))))
 
 

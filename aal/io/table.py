@@ -49,6 +49,8 @@ class Hints:
     sheet: str | None = None
     names: tuple[str, ...] = ()
     """Columns that the user expects, which help to find the header."""
+    of_documents: bool = False
+    """Whether the items are known to be documents, so that a file with no suffix may hold one a line."""
     any_size: bool = False
     """Whether the rows will be taken a few at a time, so that their number needs no limit."""
 

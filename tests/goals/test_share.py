@@ -146,3 +146,7 @@ def test_suggestions_are_checked(caplog):
         aal.pool_learner(TEXTS[:4], TOPICS, suggestions=["ant"])
     with pytest.raises(aal.AalError, match="goal=share"):
         learner.shares()
+
+
+def test_a_gap_in_a_pandas_column_is_no_suggestion_and_no_class():
+    assert list(aal.pool_learner(TEXTS[:3], suggestions=["ant", float("nan"), "dog"]).classes) == ["ant", "dog"]

@@ -144,3 +144,20 @@ def test_objects_are_read_by_column_for_numbers_and_for_documents(tmp_path, serv
     items = [{"abstract": "On the owl", "title": None}, {"title": "cat", "abstract": ""}, "An owl"]
     reply = serve("label", "papers.csv", "--workspace", "w").client.post("/api/predict", json={"items": items})
     assert reply.json()["labels"] == ["owl", "cat", "owl"]
+
+
+@pytest.mark.parametrize(
+    "piped, texts",
+    [
+        ("where is it\nwhat rate\n", ["where is it", "what rate"]),
+        ("Hello, where is it\n", ["Hello, where is it"]),
+        ('It says "no\nWell, well, well\n', ['It says "no', "Well, well, well"]),
+        ('text\n"Well, well"\n', ["Well, well"]),
+        ("question,asked by\nwhere is my new card,Ann\nwhat is the rate today,Bo\n", None),
+    ],
+)
+def test_piped_lines_are_documents_unless_they_have_a_header(model_file, monkeypatch, capsysbinary, piped, texts):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
+    assert main(["predict", str(model_file), "-"]) == 0
+    printed = pd.read_csv(io.BytesIO(capsysbinary.readouterr().out))
+    assert list(printed.iloc[:, 0]) == (texts or ["where is my new card", "what is the rate today"])

@@ -29,7 +29,7 @@ from aal.io.extract import Wanted, tell, unlabelled_reading
 from aal.io.names import PHOTO, UNFAMILIAR
 from aal.io.read import read_table
 from aal.io.replacing import refuse_to_replace_data
-from aal.io.table import Table
+from aal.io.table import Table, counted
 from aal.io.values import Reading, whole_paths
 from aal.io.write import write_rows
 from aal.learners.explanation import weightiest
@@ -62,7 +62,7 @@ class Classifying:
 
     def file(self, source: Path, out: Path | None) -> None:
         """With no `out`, it writes to standard output: JSON Lines if it read JSON, and otherwise CSV."""
-        hints = self.request.hints
+        hints = replace(self.request.hints, of_documents=self.model.kind == "text")
         if out is not None and not (source.is_dir() and self.model.kind == "photo"):
             refuse_overwrite(out, source)
         table = read_table(source, replace(hints, names=(*hints.names, *self.model.columns)))
@@ -90,7 +90,7 @@ class Classifying:
                 with written.open("rb") as file:
                     shutil.copyfileobj(file, sys.stdout.buffer)
                 sys.stdout.flush()
-        wrote = f"Wrote {len(table.rows):,} rows to {out or 'standard output'}."
+        wrote = f"Wrote {counted(len(table.rows), 'row')} to {out or 'standard output'}."
         log.info("%s", "\n".join([wrote, *notes, *tally.lines(self.model, out)]))
 
     def _reading(self, table: Table) -> Reading:
