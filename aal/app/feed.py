@@ -132,7 +132,7 @@ class Feed(Interview):
     def predictor(self) -> Predictor:
         self._catch_up()
         with self._streaming, uncached():
-            return self.stream.deployed()
+            return replace(self.stream.deployed(), columns=tuple(self._names))
 
     def standing(self) -> Standing:
         tally, recent = self.tally, Counter(list(self._recent))

@@ -56,6 +56,7 @@ def run(arguments: list[str]) -> None:
         return
     quoted = shlex.quote(str(folder))
     again = f"{shlex.quote(str(live.file))} --stream " if live and live.file else "--stream " * bool(live)
+    again += f"--out {shlex.quote(str(options.out))} " if options.out else ""
     log.info(
         "%s",
         as_typed(

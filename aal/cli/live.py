@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,8 @@ from aal.config.learning import Learning
 from aal.errors import AalError
 from aal.io.extract import FileItems, Wanted, labelled_items
 from aal.io.following import Follower, Record
-from aal.io.table import Table
+from aal.io.numbers import decimal_marks
+from aal.io.table import Style, Table
 from aal.items.kinds import item_set
 from aal.learners.stream import StreamLearner
 from aal.storage.cache import fingerprint
@@ -80,7 +82,11 @@ class Live:
             range(1, len(rows) + 1),
         )
         wanted = Wanted(listed(options.text), label=options.label, classes=options.classes, use=listed(options.use))
-        return labelled_items(table, wanted)
+        found = labelled_items(table, replace(wanted, decimal=options.decimal))
+        numeric = found.items.columns if found.items.kind == "table" else found.items.numeric
+        if "," in decimal_marks(table, list(map(table.find, numeric)), options.decimal):
+            table.style = Style(";", ",")  # The later rows are read by it.
+        return found
 
     def service(self, workspace: Workspace, learning: Learning, closing: ExitStack) -> Service:
         if workspace.log.items.kind == "photo" or workspace.log.task.multi_label:

@@ -8,11 +8,13 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from aal.errors import AalError
+from aal.io.content import Content
 from aal.io.table import Hints
 
 POLL_SECONDS, LONGEST_LINE = 0.1, 2**20
@@ -35,6 +37,7 @@ class Follower:
         if path is not None and (not path.is_file() or path.suffix.lower() in NOT_BY_LINE):
             raise AalError(f"{path} cannot be followed. That takes a file of CSV, TSV, JSON Lines or plain lines.")
         self.path, self.hints, self.is_stopped, self.offset = path, hints, False, 0
+        self._encoding()  # So that one that will not do is refused here, and not in a thread.
 
     def records(self, start: int = 0, waits: bool = True) -> Iterator[Record]:
         """Yield those from the offset `start` on. Without `waits`, it ends where the file does now."""
@@ -73,17 +76,24 @@ class Follower:
                 yield Record(None, self.offset)
 
     def _lines(self, file: BinaryIO, waits: bool) -> Iterator[str]:
-        pending = b""
+        pending, encoding = b"", self._encoding()
         while not self.is_stopped:
             pending += (more := file.readline(LONGEST_LINE))
             if pending.endswith(b"\n") or len(pending) >= LONGEST_LINE or (pending and not more and self.path is None):
                 self.offset += len(pending)
-                yield pending.decode(self.hints.encoding or "utf-8-sig", "replace")
+                yield pending.decode(encoding, "replace").lstrip("\ufeff")
                 pending = b""
             elif not more:
                 if not waits or self._is_another(file):
                     return
                 time.sleep(POLL_SECONDS)
+
+    def _encoding(self) -> str:
+        encoding = Content(self.path, self.hints.encoding).encoding if self.path else self.hints.encoding or "utf-8"
+        with suppress(LookupError):
+            if b"a\n".decode(encoding, "replace") == "a\n":  # Lines are found among the bytes.
+                return encoding
+        raise AalError(f"A feed cannot be read as {encoding}. Have it written as UTF-8.")
 
     def _is_another(self, file: BinaryIO) -> bool:
         assert self.path is not None

@@ -60,6 +60,7 @@ def test_a_growing_file_is_followed_across_a_restart_and_exports_as_a_pool(host,
     assert [row["text"] for row in written] == texts
     assert np.mean([row["aal_prediction"] == truth[row["text"]] for row in written[-200:]]) > 0.6
     assert server.get("browse", only="suspects")["total"] >= 0 and server.post("predict", items=texts[:2])["labels"]
+    assert server.post("predict", items=[{"text": texts[0]}]) == server.post("predict", items=texts[:1])
 
     assert main(["export", "w", "--out", "labels.csv", "--model", "m.aal"]) == 0
     given = {row["text"]: row["aal_label"] for row in read_csv(Path("labels.csv")) if row["aal_label"]}
@@ -125,6 +126,25 @@ def test_rows_of_numbers_and_lines_that_cannot_be_read(host):
         file.write("oops;1\n1;2;3\n4;5\n6;")
     assert passed(server, 41)["counts"]["Lines that could not be read"] == 2
     assert [name for name, _ in server.get("next")["row"]] == ["a", "b"]
+
+
+def test_a_feed_with_decimal_commas_is_read_to_its_end(host):
+    Path("in.csv").write_text("a;b\n" + "".join(f"{n},5;{n}\n" for n in range(20)))
+    server = host("label", "in.csv", *WORDS)
+    with Path("in.csv").open("a") as file:
+        file.write("1.200;0,25\n")
+    assert "Lines that could not be read" not in passed(server, 21)["counts"]
+    item = server.get("next")["item"]
+    assert server.log.items.values[item].tolist() == [1200, 0.25]
+
+
+def test_a_followed_file_is_decoded_as_any_other_is(tmp_path):
+    text = "Le café crème est déjà arrivé, mais la fenêtre était cassée"
+    (path := tmp_path / "in.txt").write_text(f"{text}\n" * 5, encoding="cp1252")
+    assert next(Follower(path, Hints()).records()).cells == {"text": text}
+    path.write_text(f"{text}\n", encoding="utf-16")
+    with pytest.raises(aal.AalError, match="written as UTF-8"):
+        next(Follower(path, Hints()).records())
 
 
 def test_a_follower_waits_for_whole_records_and_starts_again_in_a_new_file(tmp_path):
