@@ -93,7 +93,9 @@ def compared(one: Record, other: Record) -> Verdict | None:
     if differs:
         return "doubtful" if abstract and author is not False else None
     facts = [doi, pmid, year, author, abstract, *_places_agree(one.paper, other.paper)]
-    if False not in facts and (abstract or (is_equal and year and (is_telling or (author and facts[-1])))):
+    is_a_copy = author and one.paper._replace(file="") == other.paper._replace(file="")
+    is_placed = is_a_copy or (year and (is_telling or (author and facts[-1])))
+    if False not in facts and (abstract or (is_equal and is_placed)):
         return "same"
     is_late = year is False and abs(int(one.year) - int(other.year)) > 1
     if abstract or (is_equal and is_telling and not (is_late and author is False)):

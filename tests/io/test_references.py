@@ -186,6 +186,12 @@ def test_whether_two_records_are_one_paper(inspected, changes, verdict):
     assert paper(0)["abstract"] in texts[2]
 
 
+def test_a_record_with_a_short_title_is_its_own_copy(inspected):
+    rows = [["Tea and sleep", "", author, year] for author, year in [("Ash, B.", 2020)] * 2 + [("Ash, B.", 2021)]]
+    first, copy, later = inspected("a.csv", as_csv(rows, ("title", "abstract", "authors", "year")))[0]
+    assert first == copy != later
+
+
 def test_a_common_title_and_a_record_without_ids_join_no_two_papers(inspected):
     letters = [
         paper(it, title="Reply", abstract="", authors=[name], **BARE) for it, name in enumerate(["A Ash", "B Elm"])
