@@ -88,6 +88,9 @@ def test_a_preset_sweeps_valid_settings(tmp_path, monkeypatch, preset):
     monkeypatch.setattr(job, "run_job", lambda settings, folder, request: built.append(Builder(settings)("strategy")))
     narrowed = {"streams_baselines": ["dataset=ecoli", "split=cv2"], "streams_pools": ["dataset=ecoli"]}
     narrowed["one_student"] = ["-m", "strategy=recommended,uncertainty"]  # It leaves the strategies to the user.
+    if preset == "suite":  # Each strategy on one task, and then each task, since all 70 pairs take half a minute.
+        assert main(["experiment=suite", "dataset=suite/stance"]) == 0
+        narrowed["suite"] = ["strategy=random"]
     assert main([f"experiment={preset}", *narrowed.get(preset, [])]) == 0
     assert len(built) >= 2
 
