@@ -26,7 +26,7 @@ TOTAL = re.compile(
     r"(grand )?(totals?|totale|totaal|sum|summe|gesamt|итого|合计|合計)( général| rows)?:?( ?\d+( rows)?)?"
     r"|\(\d+ rows?( affected)?\)"  # From a database's shell.
 )
-RULE = re.compile(r"\s*(:?-{3,}:?\s*)+")  # Under the header, in Markdown or from a database's shell.
+RULE = re.compile(r"\s*(:?-{3,}+:?+\s*+)++")  # Under the header, in Markdown or from a database's shell.
 
 
 class Grid:

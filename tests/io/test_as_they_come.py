@@ -70,6 +70,11 @@ def test_tables_as_r_markdown_and_databases_print_them(inspected, name, head, ro
     assert inspected(name, head + "".join(rows) + foot)[:2] == (TEXTS, LABELS)
 
 
+def test_a_first_text_that_starts_with_a_long_line_of_dashes_is_a_row(inspected):
+    texts = ["-" * 200 + " Forwarded message", *TEXTS[1:]]
+    assert inspected("a.csv", as_csv(list(map(list, zip(texts, LABELS, strict=True))), ("text", "label")))[0] == texts
+
+
 def test_a_comma_in_every_text_is_not_taken_for_row_numbers(tmp_path):
     (tmp_path / "a.csv").write_text("text,label\n" + "".join(f"{text}, sadly,{label}\n" for text, label in ROWS))
     with pytest.raises(AalError, match="line 2, has 3 cells"):
