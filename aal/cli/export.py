@@ -60,8 +60,9 @@ def run(arguments: list[str]) -> None:
     outputs = [file for file in (options.out, options.votes, options.shares, options.model) if file]
     if len({file.resolve() for file in outputs}) < len(outputs):
         parser.error("give each output a name of its own")
+    inputs = workspace.inputs()
     for file in outputs:
-        refuse_overwrite(file, *workspace.inputs())
+        refuse_overwrite(file, *inputs)
         refuse_to_replace_data(file, workspace.log.items.columns)
     if options.votes:
         count = export_votes(workspace, options.votes, options.verbatim)

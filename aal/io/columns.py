@@ -150,9 +150,8 @@ def has_few_values(table: Table, column: int) -> bool:
 def is_prose(table: Table, column: int) -> bool:
     cells = sample_of(table, column)
     texts = [cell for cell in cells if isinstance(cell, str)]
-    pieces = (
-        it for it in cells if isinstance(it, list) and any(str(piece).count(" ") > 2 for piece in it)
-    )  # Not tags.
+    # A list of tags has no piece of several words.
+    pieces = (it for it in cells if isinstance(it, list) and any(str(piece).count(" ") > 2 for piece in it))
     texts += [text for text in map(tidy_text, pieces) if not text.startswith("[")]
     wordy = [text for text in texts if _has_words(text[:200]) and len(text.encode()) >= PROSE_CHARACTERS]
     return len(wordy) > len(texts) / 2 and len(set(texts)) > min(len(texts) / 2, 20)

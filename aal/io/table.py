@@ -20,17 +20,7 @@ from aal.utils.spool import Spooler, batches, handfuls, spooled, spread
 
 NULLS = {"NA", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "(null)", "[NULL]", "\\N"}
 NULLS |= {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"}
-NULLS |= {
-    "#NV",
-    "#N/D",
-    "#N/B",
-    "#Н/Д",
-    "#WERT!",
-    "#VALEUR!",
-    "#¡VALOR!",
-    "#BEZUG!",
-    "#¡REF!",
-}  # Excel translates them.
+NULLS |= {"#NV", "#N/D", "#N/B", "#Н/Д", "#WERT!", "#VALEUR!", "#¡VALOR!", "#BEZUG!", "#¡REF!"}  # In other languages.
 """How R, pandas, databases and spreadsheets write a cell that holds nothing."""
 SPEAKER, SAID = ("role", "from", "speaker", "author", "sender"), ("content", "text", "value", "message")
 
